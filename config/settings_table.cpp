@@ -1,0 +1,136 @@
+#include <algorithm>
+#include <array>
+
+#include "config/settings.h"
+#include "config/values.h"
+#include "shadow/model/text.h"
+
+namespace clshadow {
+namespace {
+
+constexpr std::array<std::string_view, 4> kModeNames{"full", "deep", "field", "capture"};
+
+template <auto Member, auto Parse>
+bool store(Settings& settings, std::string_view text) {
+  auto value = Parse(text);
+  if (value) settings.*Member = std::move(*value);
+  return value.has_value();
+}
+
+std::optional<std::string> any_text(std::string_view text) { return std::string(text); }
+
+std::optional<Mode> parse_mode(std::string_view text) {
+  const auto* found = std::ranges::find(kModeNames, lower_case(text));
+  if (found == kModeNames.end()) return std::nullopt;
+  return static_cast<Mode>(found - kModeNames.begin());
+}
+
+std::optional<std::optional<int>> parse_exitcode(std::string_view text) {
+  if (text.empty()) return std::optional<int>();
+  const auto status = parse_count(text);
+  if (!status || *status > 255) return std::nullopt;
+  return static_cast<int>(*status);
+}
+
+std::optional<bool> parse_refusal(std::string_view text) {
+  const std::string word = lower_case(text);
+  if (word != "skip" && word != "refuse") return std::nullopt;
+  return word == "refuse";
+}
+
+std::optional<double> parse_budget(std::string_view text) {
+  const auto share = parse_share(text);
+  return share > 0.0 ? share : std::nullopt;
+}
+
+constexpr std::string_view kSize = "a size, such as 512M";
+constexpr std::string_view kTime = "a time, such as 30s";
+constexpr std::string_view kBudget = "a share above 0, such as 0.02 or 2%";
+constexpr std::string_view kSwitch = "true or false";
+
+constexpr auto kSpecs = std::to_array<SettingSpec>({
+    {"mode", "full", "full, deep, field or capture",
+     "full compares every launch. deep also audits each kernel for faults that its output hides. "
+     "field samples within a budget. capture saves launches and replays nothing.",
+     store<&Settings::mode, parse_mode>},
+    {"out", "", "a folder",
+     "Where results and captures go. Without it the layer writes to standard error only, and "
+     "`clshadow run` uses clshadow-out.",
+     store<&Settings::out, any_text>},
+    {"exitcode", "", "a number from 0 to 255",
+     "The status that the bare layer gives a process that had findings and would have exited 0.",
+     store<&Settings::exitcode, parse_exitcode>},
+    {"min_checked", "0", "a share from 0 to 1",
+     "The least share of launches that `run` and `replay` accept as checked.",
+     store<&Settings::min_checked, parse_share>},
+    {"shadow", "", "a name pattern or an ICD library",
+     "The device that replays launches. Without it: PoCL, else another CPU device.",
+     store<&Settings::shadow, any_text>},
+    {"simulator", "auto", "auto, off or Oclgrind's ICD library",
+     "The simulator that audits kernels and gives a second opinion.",
+     store<&Settings::simulator, any_text>},
+    {"kernels", "*", "name patterns, separated by commas", "The kernels to check or capture.",
+     store<&Settings::kernels, any_text>},
+    {"launches", "0-", "launch numbers, such as 0,10-20,100-",
+     "The launches to check or capture. Each process counts from 0.",
+     store<&Settings::launches, parse_launch_numbers>},
+    {"unknown_binaries", "skip", "skip or refuse",
+     "What to do with a program binary whose source is not known. refuse fails the call, so that "
+     "an application with a kernel cache rebuilds from source.",
+     store<&Settings::refuse_unknown_binaries, parse_refusal>},
+    {"source_store_limit", "256M", kSize,
+     "Disk for the sources of binaries that applications fetch. 0 stores none.",
+     store<&Settings::source_store_limit, parse_size>},
+    {"memory_limit", "1G", kSize,
+     "Memory for snapshots that wait to be checked. One larger launch is let through alone.",
+     store<&Settings::memory_limit, parse_size>},
+    {"capture_limit", "2G", kSize, "Disk for the captures under `out`.",
+     store<&Settings::capture_limit, parse_size>},
+    {"capture_size_limit", "4G", kSize, "The largest capture to open, once decompressed.",
+     store<&Settings::capture_size_limit, parse_size>},
+    {"timeout", "30s", kTime, "How long the shadow may take to build a kernel, and to run it.",
+     store<&Settings::timeout, parse_duration>},
+    {"diagnosis_time", "40s", kTime, "How long the experiments on one fault may take.",
+     store<&Settings::diagnosis_time, parse_duration>},
+    {"audit_time", "2s", kTime,
+     "How long each audit may spend on groups besides the first, last and edge ones.",
+     store<&Settings::audit_time, parse_duration>},
+    {"audit_launches", "1", "a whole number",
+     "How many launches of each kernel and shape deep mode audits.",
+     store<&Settings::audit_launches, parse_count>},
+    {"budget", "2%", kBudget, "The share of the application's time that field mode may take.",
+     store<&Settings::budget, parse_budget>},
+    {"cpu_budget", "25%", kBudget,
+     "The share of the time that field mode may keep the shadow busy.",
+     store<&Settings::cpu_budget, parse_budget>},
+    {"confine", "true", kSwitch,
+     "Deny the shadow and the simulator the network, and writes outside their cache.",
+     store<&Settings::confine, parse_switch>},
+    {"quiet", "false", kSwitch, "Leave the summary off standard error. Findings are still printed.",
+     store<&Settings::quiet, parse_switch>},
+});
+
+}  // namespace
+
+std::string_view mode_name(Mode mode) { return kModeNames.at(static_cast<size_t>(mode)); }
+
+std::span<const SettingSpec> setting_specs() { return kSpecs; }
+
+std::string SettingSpec::variable_name() const {
+  std::string name = cat("CLSHADOW_", key);
+  for (char& c : name)
+    if (c >= 'a' && c <= 'z') c = static_cast<char>(c - 'a' + 'A');
+  return name;
+}
+
+std::string SettingSpec::flag_name() const {
+  return "--" + replace_all(std::string(key), "_", "-");
+}
+
+bool Settings::selects_launch(uint64_t number) const {
+  return std::ranges::any_of(launches, [&](const LaunchNumbers& span) {
+    return number >= span.first && number <= span.last;
+  });
+}
+
+}  // namespace clshadow

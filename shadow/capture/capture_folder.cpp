@@ -1,0 +1,59 @@
+#include "shadow/capture/capture_folder.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include "shadow/capture/capture_file.h"
+#include "shadow/model/text.h"
+#include "shadow/system/descriptor.h"
+
+namespace clshadow {
+namespace {
+
+constexpr std::string_view kCaptures = "captures";
+
+std::string capture_name(const Capture& capture, std::string_view digest) {
+  std::string kernel = capture.launch.kernel.substr(0, 80);
+  for (char& c : kernel)
+    if (!is_identifier_char(c)) c = '_';
+  std::string number = cat(capture.launch.number);
+  if (number.size() < 6) number.insert(0, 6 - number.size(), '0');
+  return cat(capture.process.pid, '-', number, '-', kernel, '-', digest, kCaptureExtension);
+}
+
+}  // namespace
+
+uint64_t CaptureFolder::measure() const {
+  uint64_t total = 0;
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator(out_ / kCaptures, error))
+    if (const uint64_t size = entry.file_size(error); !error) total += size;
+  return total;
+}
+
+SavedCapture CaptureFolder::save(const Capture& capture) {
+  const fs::path folder = out_ / kCaptures;
+  const auto failure = [&] {
+    return SavedCapture{.problem = cat("cannot save a capture in ", folder.string(), ": ",
+                                       error_text(), "; set `out` to a writable folder")};
+  };
+  const std::string file = encode_capture(capture);
+  mkdir(folder.c_str(), 0700);
+  const Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!lock) return failure();
+  flock(lock.get(), LOCK_EX);
+
+  std::error_code ignored;
+  if (fs::last_write_time(folder, ignored) != measured_) used_ = measure();
+  if (used_ + file.size() > limit_)
+    return {.problem = cat(folder.string(), " has reached its limit of ", limit_,
+                           " bytes, so captures are left out; raise `capture_limit`")};
+  const std::string name = capture_name(capture, std::string_view(file).substr(file.size() - 6));
+  if (!write_file_atomically(folder / name, file)) return failure();
+  used_ += file.size();
+  measured_ = fs::last_write_time(folder, ignored);
+  return {.path = cat(kCaptures, '/', name)};
+}
+
+}  // namespace clshadow

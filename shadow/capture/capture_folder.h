@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "shadow/model/launch.h"
+#include "shadow/system/files.h"
+
+namespace clshadow {
+
+struct SavedCapture {
+  // Relative to the results folder; empty if the capture was not saved.
+  std::string path;
+  std::string problem;
+};
+
+// The captures under a results folder, kept below a size that all processes share.
+class CaptureFolder {
+ public:
+  CaptureFolder(fs::path out, uint64_t limit) : out_(std::move(out)), limit_(limit) {}
+
+  SavedCapture save(const Capture& capture);
+
+ private:
+  [[nodiscard]] uint64_t measure() const;
+
+  fs::path out_;
+  uint64_t limit_;
+  uint64_t used_ = 0;
+  // The folder's time after our last write: a later one means that somebody else wrote too.
+  fs::file_time_type measured_;
+};
+
+}  // namespace clshadow

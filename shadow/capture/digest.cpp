@@ -1,0 +1,27 @@
+#include "shadow/capture/digest.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "shadow/capture/codec.h"
+
+namespace clshadow {
+
+std::string digest_of(std::string_view bytes) {
+  XXH128_canonical_t hash;
+  XXH128_canonicalFromHash(&hash, XXH3_128bits(bytes.data(), bytes.size()));
+  std::string digits;
+  for (const unsigned char byte : hash.digest) {
+    digits += "0123456789abcdef"[byte >> 4];
+    digits += "0123456789abcdef"[byte & 15];
+  }
+  return digits;
+}
+
+std::shared_ptr<const Program> seal(Program program) {
+  program.digest.clear();
+  program.digest = digest_of(encode(program));
+  return std::make_shared<const Program>(std::move(program));
+}
+
+}  // namespace clshadow

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "shadow/model/launch.h"
+
+namespace clshadow {
+
+// 32 hexadecimal digits of XXH3.
+std::string digest_of(std::string_view bytes);
+
+// Gives the program its digest.
+std::shared_ptr<const Program> seal(Program program);
+
+}  // namespace clshadow

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+
+#include "shadow/capture/fields.h"
+
+// What the layer and its checker say to each other.
+namespace clshadow {
+
+inline constexpr int kCheckerSocket = 3;
+
+struct Hello {
+  static constexpr uint8_t kTag = 1;
+  Process process;
+  // Names the results file, which a restarted checker continues.
+  uint64_t started = 0;
+  bool restarted = false;
+};
+
+// Sent as soon as the memory before is known, so that it survives a launch that kills the process.
+struct LaunchBegun {
+  static constexpr uint8_t kTag = 2;
+  uint64_t ticket = 0;
+  Launch launch;
+};
+
+struct LaunchEnded {
+  static constexpr uint8_t kTag = 3;
+  uint64_t ticket = 0;
+  Outcome outcome;
+  // There is nothing to check: the driver refused the launch, or the layer has counted it.
+  bool withdrawn = false;
+};
+
+// The application is exiting and waits for the checker to close the socket.
+struct Goodbye {
+  static constexpr uint8_t kTag = 4;
+};
+
+// The checker no longer needs the launch's shared memory.
+struct LaunchReleased {
+  static constexpr uint8_t kTag = 5;
+  uint64_t ticket = 0;
+  double seconds_spent = 0;
+};
+
+void fields(auto& visit, Hello& v) { visit(v.process, v.started, v.restarted); }
+void fields(auto& visit, LaunchBegun& v) { visit(v.ticket, v.launch); }
+void fields(auto& visit, LaunchEnded& v) { visit(v.ticket, v.outcome, v.withdrawn); }
+void fields(auto& /*visit*/, Goodbye& /*v*/) {}
+void fields(auto& visit, LaunchReleased& v) { visit(v.ticket, v.seconds_spent); }
+
+}  // namespace clshadow

@@ -1,0 +1,30 @@
+#include "shadow/capture/ledger.h"
+
+#include <sys/shm.h>
+
+#include <cerrno>
+#include <system_error>
+
+namespace clshadow {
+
+bool SharedLedger::attach() {
+  void* memory = shmat(id_, nullptr, 0);
+  if (reinterpret_cast<intptr_t>(memory) == -1) return false;
+  ledger_.reset(static_cast<Ledger*>(memory), shmdt);
+  return true;
+}
+
+SharedLedger::SharedLedger() : id_(shmget(IPC_PRIVATE, sizeof(Ledger), 0600)) {
+  const bool attached = attach();
+  // Linux still lets others attach to a segment that is marked for removal.
+  shmctl(id_, IPC_RMID, nullptr);
+  if (attached) return;
+  id_ = -1;
+  ledger_ = std::make_shared<Ledger>();
+}
+
+SharedLedger::SharedLedger(int id) : id_(id) {
+  if (!attach()) throw std::system_error(errno, std::generic_category(), "the layer's ledger");
+}
+
+}  // namespace clshadow

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <memory>
+
+#include "shadow/model/skip.h"
+
+namespace clshadow {
+
+// One process's counts, in memory that the layer and its checker share, so that they outlive
+// either. Launches that are under no other count are still being checked, or were lost.
+struct Ledger {
+  using Count = std::atomic<uint64_t>;
+
+  Count launches;
+  Count matched;
+  Count diverged;
+  Count inconclusive;
+  std::array<Count, kSkipReasons> skipped;
+  Count findings;
+  // Rises for as long as the checker runs.
+  Count heartbeat;
+  // Set once the checker has written its summary.
+  std::atomic<bool> summarized;
+
+  void skip(Skip reason) { ++skipped[static_cast<size_t>(reason)]; }
+};
+
+// A ledger in System V shared memory, which needs no descriptor that an application could close.
+// The system frees it with the last process that has it.
+class SharedLedger {
+ public:
+  // A new one. It is private to this process, with no id, if the system refuses to share.
+  SharedLedger();
+  // Throws std::system_error.
+  explicit SharedLedger(int id);
+
+  [[nodiscard]] int id() const { return id_; }
+  Ledger& operator*() const { return *ledger_; }
+  Ledger* operator->() const { return ledger_.get(); }
+
+ private:
+  bool attach();
+
+  int id_ = -1;
+  std::shared_ptr<Ledger> ledger_;
+};
+
+}  // namespace clshadow

@@ -1,0 +1,39 @@
+#include "shadow/model/build_options.h"
+
+#include <algorithm>
+
+namespace clshadow {
+namespace {
+
+// Quotes group a word. They are part of a macro's value only when that value is a string.
+std::string unquoted(std::string word) {
+  const size_t quote = word.find('"');
+  const bool is_string_value = word.starts_with("-D") && quote != std::string::npos &&
+                               quote > word.find('=') && word.find(' ') == std::string::npos;
+  if (!is_string_value) std::erase(word, '"');
+  return word;
+}
+
+}  // namespace
+
+std::vector<std::string> split_options(std::string_view options) {
+  std::vector<std::string> words;
+  std::string word;
+  bool quoted = false;
+  const auto end_word = [&] {
+    if (word.empty() || word == "-D" || word == "-I" || word == "-U") return;
+    words.push_back(unquoted(std::move(word)));
+    word.clear();
+  };
+  for (const char c : options) {
+    if (c == '"') quoted = !quoted;
+    if (!quoted && (c == ' ' || c == '\t' || c == '\n' || c == '\r'))
+      end_word();
+    else
+      word += c;
+  }
+  end_word();
+  return words;
+}
+
+}  // namespace clshadow

@@ -1,0 +1,161 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "shadow/model/launch.h"
+
+namespace clshadow {
+
+// In the order of likelihood when one launch shows several: each can produce the next ones' signs.
+enum class Cause : uint8_t {
+  barrier_divergence,
+  local_in_called_kernel,
+  out_of_bounds,
+  data_race,
+  uninitialized_read,
+  undefined_behavior,
+  device_dependent,
+  miscompile,
+  unknown,
+};
+
+std::string_view cause_name(Cause cause);
+std::optional<Cause> cause_named(std::string_view name);
+// One sentence on what the cause means.
+std::string_view cause_meaning(Cause cause);
+
+// The process and devices that a record is about. Devices are labels; `shadow` may be empty.
+struct Origin {
+  Process process;
+  std::string primary;
+  std::string shadow;
+};
+
+// Values are decimal numbers, "nan", "inf" or "-inf".
+struct ValueDifference {
+  // The element of the buffer, or the pixel of the image.
+  uint64_t index = 0;
+  // As the kernel would write it: `cells[12].flow[3]`, `picture(4, 7).g`.
+  std::string path;
+  std::string primary;
+  std::string shadow;
+};
+
+struct BufferDifference {
+  uint32_t arg = 0;
+  std::string name;
+  std::string type;
+  uint64_t elements = 0;
+  uint64_t differing = 0;
+  std::vector<ValueDifference> first;
+  // The buffer cut into equal cells: how many elements differ in each. Rows are `map_width` long.
+  std::vector<uint64_t> map;
+  uint64_t map_width = 0;
+};
+
+struct WorkGroups {
+  uint64_t total = 0;
+  // Groups shown to have written a wrong value or hit the fault.
+  std::vector<Triple> ids;
+  // How many groups were looked at.
+  uint64_t examined = 0;
+  std::string pattern;
+};
+
+struct LocalVariable {
+  std::string name;
+  uint64_t bytes = 0;
+  bool is_argument = false;
+};
+
+struct LocalDifference {
+  std::string variable;
+  uint64_t index = 0;
+  // The closing brace's line where the difference first shows at the kernel's end.
+  uint32_t barrier_line = 0;
+  uint32_t visit = 0;
+  Triple group{};
+  // The values round the first difference, whether or not they differ.
+  std::vector<ValueDifference> window;
+};
+
+struct LocalMemory {
+  std::optional<uint64_t> primary_bytes;
+  std::optional<uint64_t> shadow_bytes;
+  uint64_t limit_bytes = 0;
+  std::vector<LocalVariable> variables;
+  std::optional<LocalDifference> first_difference;
+};
+
+struct SourceLine {
+  uint32_t number = 0;
+  std::string text;
+};
+
+struct Finding {
+  Origin origin;
+  std::string kernel;
+  uint64_t launch = 0;
+  Cause cause = Cause::unknown;
+  std::string headline;
+  // Launches that showed the fault, the first included.
+  uint64_t repeats = 1;
+  std::vector<uint32_t> lines;
+  // The source round `lines`.
+  std::vector<SourceLine> excerpt;
+  std::string options;
+  Range range;
+  std::vector<BufferDifference> buffers;
+  std::optional<WorkGroups> work_groups;
+  LocalMemory local_memory;
+  std::vector<std::string> evidence;
+  std::string fix;
+  // TOML that would silence this finding.
+  std::string silence;
+  // Relative to the results folder; empty if none was saved.
+  std::string capture;
+};
+
+// Something a reader should know that is not a fault of the application.
+struct Note {
+  Origin origin;
+  std::string text;
+};
+
+struct Summary {
+  Origin origin;
+  std::string mode;
+  uint64_t launches = 0;
+  uint64_t matched = 0;
+  uint64_t diverged = 0;
+  uint64_t inconclusive = 0;
+  std::map<std::string, uint64_t> skipped;
+  std::map<std::string, uint64_t> inconclusive_reasons;
+  // Matched launches of which only some groups or values were compared.
+  uint64_t partial = 0;
+  uint64_t findings = 0;
+  // Launches whose finding a suppression hid. They count as inconclusive.
+  uint64_t suppressed = 0;
+  uint64_t captures = 0;
+  // Work-groups of the launches that were replayed in slices, and how many the slices held.
+  uint64_t sliced_groups = 0;
+  uint64_t sliced_groups_covered = 0;
+  // The same for the launches that deep mode audited.
+  uint64_t audited = 0;
+  uint64_t audited_groups = 0;
+  uint64_t audited_groups_covered = 0;
+  // Kernels by name, with how many of their launches were checked.
+  std::map<std::string, uint64_t> kernels;
+  // "file:line" of each rule and suppression that matched nothing.
+  std::vector<std::string> unused_rules;
+  bool shadow_is_primary = false;
+
+  [[nodiscard]] uint64_t checked() const { return matched + diverged; }
+};
+
+}  // namespace clshadow

@@ -1,0 +1,59 @@
+#include "shadow/model/skip.h"
+
+#include <array>
+
+namespace clshadow {
+namespace {
+
+constexpr std::array<SkipText, kSkipReasons> kTexts{{
+    {"no-source",
+     "the program came from a binary that clshadow has not seen built; clear the application's "
+     "kernel cache once, or set CLSHADOW_UNKNOWN_BINARIES=refuse"},
+    {"not-sampled", "field mode samples; raise `budget`, or use full mode"},
+    {"not-selected", "the `kernels` and `launches` settings left these out"},
+    {"captured", "saved, not replayed; check them with `clshadow replay`"},
+    {"capture-failed", "not saved; set `out` to a writable folder, or raise `capture_limit`"},
+    {"bad-setting", "mend the setting named above"},
+    {"no-shadow", "install pocl-opencl-icd, or point `shadow` at a CPU driver"},
+    {"shadow-build-failed",
+     "no CPU driver could build the kernel; install one that has the extensions it uses"},
+    {"shadow-feature",
+     "no CPU driver has the image format or the SPIR-V support that the launch needs; "
+     "install another, such as Intel's CPU runtime"},
+    {"shadow-crashed",
+     "the shadow crashed and no fault showed in the kernel; try another `shadow`"},
+    {"shadow-timeout", "raise `timeout`, or use field mode, which replays slices"},
+    {"group-size", "no CPU driver takes this work-group size; launch smaller, uniform groups"},
+    {"command-buffer", "enqueue the kernels directly to have them checked"},
+    {"usm", "unified shared memory cannot be recorded; pass buffers or coarse-grained SVM"},
+    {"pipe", "a pipe's contents cannot be recorded; pass buffers"},
+    {"device-enqueue", "kernels that enqueue kernels cannot be replayed; enqueue from the host"},
+    {"inline-assembly", "guard the assembly with a vendor macro and give an OpenCL C alternative"},
+    {"program-variables",
+     "mutable program-scope variables cannot be recorded; keep that state in a buffer"},
+    {"svm-pointers", "the kernel follows pointers stored in memory; pass offsets instead"},
+    {"unknown-memory",
+     "an argument was made by an extension, or released before the launch; pass a plain buffer"},
+    {"aliased-image", "an image shares memory with another argument; bind only one of the two"},
+    {"native-kernel", "a host function or built-in kernel has no OpenCL C to replay"},
+    {"memory-limit", "waiting for room could have blocked the application; raise `memory_limit`"},
+    {"snapshot-failed", "the device or the host had no room for a copy of the launch's memory"},
+    {"cancelled", "the launch never ran, because an event that it waited for failed"},
+    {"primary-failed",
+     "the launch failed on the application's device, and no fault showed in the kernel"},
+    {"unfinished", "the application ended before the launch was checked; call clFinish first"},
+    {"checker-lost", "the checker could not be started or was killed; run `clshadow doctor`"},
+    {"internal-error", "clshadow itself failed; please report the message above"},
+}};
+
+}  // namespace
+
+const SkipText& skip_text(Skip reason) { return kTexts.at(static_cast<size_t>(reason)); }
+
+std::string_view skip_remedy(std::string_view name) {
+  for (const SkipText& text : kTexts)
+    if (text.name == name) return text.remedy;
+  return {};
+}
+
+}  // namespace clshadow

@@ -1,0 +1,64 @@
+#include "shadow/model/text.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+
+namespace clshadow {
+
+bool is_identifier_char(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
+}
+
+bool mentions(std::string_view text, std::string_view word) {
+  for (size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
+    const size_t end = at + word.size();
+    if ((at == 0 || !is_identifier_char(text[at - 1])) &&
+        (end == text.size() || !is_identifier_char(text[end])))
+      return true;
+  }
+  return false;
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  const size_t first = text.find_first_not_of(kSpace);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower)
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  return lower;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (size_t from = 0; from < text.size();) {
+    const size_t end = std::min(text.find(separator, from), text.size());
+    parts.push_back(text.substr(from, end - from));
+    from = end + 1;
+  }
+  return parts;
+}
+
+std::string replace_all(std::string text, std::string_view from, std::string_view to) {
+  for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
+    text.replace(at, from.size(), to);
+  return text;
+}
+
+std::string counted(uint64_t count, std::string_view noun) {
+  if (count == 1) return cat("1 ", noun);
+  return cat(count, ' ', noun, noun.ends_with("ch") || noun.ends_with('s') ? "es" : "s");
+}
+
+bool matches_pattern(std::string_view pattern, const std::string& name) {
+  return std::ranges::any_of(split(pattern, ','), [&](std::string_view one) {
+    return fnmatch(std::string(trim(one)).c_str(), name.c_str(), 0) == 0;
+  });
+}
+
+}  // namespace clshadow

@@ -1,0 +1,30 @@
+#include "shadow/system/environment.h"
+
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <string_view>
+
+namespace clshadow {
+
+bool has_raised_privileges() { return getauxval(AT_SECURE) != 0; }
+
+std::optional<std::string> variable(const char* name) {
+  const char* value = secure_getenv(name);
+  if (!value || *value == '\0') return std::nullopt;
+  return value;
+}
+
+Environment current_environment() {
+  Environment variables;
+  if (has_raised_privileges() || !environ) return variables;
+  for (char** entry = environ; *entry; ++entry) {
+    const std::string_view text = *entry;
+    if (const size_t equals = text.find('='); equals != std::string_view::npos)
+      variables.emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  return variables;
+}
+
+}  // namespace clshadow

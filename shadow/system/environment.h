@@ -1,0 +1,17 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+namespace clshadow {
+
+using Environment = std::map<std::string, std::string>;
+
+// Set-user-ID, set-group-ID or file capabilities: the environment is then not to be trusted.
+bool has_raised_privileges();
+// Nothing if the variable is unset or empty, or the process has raised privileges.
+std::optional<std::string> variable(const char* name);
+Environment current_environment();
+
+}  // namespace clshadow

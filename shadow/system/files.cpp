@@ -1,0 +1,91 @@
+#include "shadow/system/files.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+#include <vector>
+
+#include "shadow/system/descriptor.h"
+#include "shadow/system/environment.h"
+#include "shadow/system/mapping.h"
+
+namespace clshadow {
+namespace {
+
+bool make_private_folder(const fs::path& path) {
+  mkdir(path.c_str(), 0700);
+  struct stat facts {};
+  return lstat(path.c_str(), &facts) == 0 && S_ISDIR(facts.st_mode) && facts.st_uid == geteuid() &&
+         access(path.c_str(), W_OK) == 0;
+}
+
+}  // namespace
+
+std::optional<std::string> read_file(const fs::path& path, uint64_t limit) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat facts {};
+  if (!file || fstat(file.get(), &facts) != 0) return std::nullopt;
+  if (!S_ISREG(facts.st_mode) || static_cast<uint64_t>(facts.st_size) > limit) {
+    errno = S_ISDIR(facts.st_mode) ? EISDIR : S_ISREG(facts.st_mode) ? EFBIG : EINVAL;
+    return std::nullopt;
+  }
+  std::string bytes(static_cast<size_t>(facts.st_size), '\0');
+  size_t filled = 0;
+  while (filled < bytes.size()) {
+    const ssize_t got = read(file.get(), bytes.data() + filled, bytes.size() - filled);
+    if (got < 0 && errno == EINTR) continue;
+    if (got < 0) return std::nullopt;
+    if (got == 0) break;
+    filled += static_cast<size_t>(got);
+  }
+  bytes.resize(filled);
+  return bytes;
+}
+
+bool write_all(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
+    if (written < 0 && errno == EINTR) continue;
+    if (written <= 0) return false;
+    bytes.remove_prefix(static_cast<size_t>(written));
+  }
+  return true;
+}
+
+bool write_file_atomically(const fs::path& path, std::string_view bytes, unsigned mode) {
+  if (!within_file_size_limit(bytes.size())) {
+    errno = EFBIG;
+    return false;
+  }
+  std::string partial = path.string() + ".partial-XXXXXX";
+  const Descriptor file(mkostemp(partial.data(), O_CLOEXEC));
+  if (!file) return false;
+  if (fchmod(file.get(), mode) == 0 && write_all(file.get(), bytes) &&
+      rename(partial.c_str(), path.c_str()) == 0)
+    return true;
+  const int cause = errno;
+  unlink(partial.c_str());
+  errno = cause;
+  return false;
+}
+
+std::string error_text() { return std::generic_category().message(errno); }
+
+std::optional<fs::path> cache_folder(std::string_view name) {
+  std::vector<fs::path> roots;
+  if (const auto cache = variable("XDG_CACHE_HOME")) roots.push_back(fs::path(*cache) / "clshadow");
+  if (const auto home = variable("HOME")) roots.push_back(fs::path(*home) / ".cache/clshadow");
+  roots.push_back(fs::path(variable("TMPDIR").value_or("/tmp")) /
+                  ("clshadow-" + std::to_string(geteuid())));
+  for (const fs::path& root : roots) {
+    mkdir(root.parent_path().c_str(), 0700);
+    if (make_private_folder(root) && make_private_folder(root / name)) return root / name;
+  }
+  return std::nullopt;
+}
+
+}  // namespace clshadow
