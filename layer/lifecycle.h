@@ -1,0 +1,24 @@
+#pragma once
+
+#include "config/settings.h"
+#include "layer/recorder.h"
+
+namespace clshadow {
+
+// Read once, when first needed.
+const LoadedSettings& layer_settings();
+
+void begin_lifecycle();
+// For a loader that is about to go: nothing may call OpenCL after this.
+void end_lifecycle();
+
+// This process's recorder, started on first use. Null once the process is exiting.
+Recorder* recorder();
+// The same, but never starts one.
+Recorder* running_recorder();
+
+// Call after a launch that may have made the driver load or create something. Exit handlers run
+// last in, first out, and queued work must be drained before the driver's own handlers run.
+void drain_before_driver_exits();
+
+}  // namespace clshadow

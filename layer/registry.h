@@ -1,0 +1,76 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+
+namespace clshadow {
+
+// Our state for the application's objects of one kind, for as long as it holds references.
+template <class Object, class State>
+class Registry {
+ public:
+  void add(Object object, std::shared_ptr<State> state) {
+    Entry entry{std::move(state), 1};
+    const std::lock_guard lock(mutex_);
+    std::swap(entries_[object], entry);
+  }
+
+  std::shared_ptr<State> find(Object object) const {
+    const std::lock_guard lock(mutex_);
+    const auto found = entries_.find(object);
+    return found == entries_.end() ? nullptr : found->second.state;
+  }
+
+  void retain(Object object) {
+    const std::lock_guard lock(mutex_);
+    if (const auto found = entries_.find(object); found != entries_.end())
+      ++found->second.references;
+  }
+
+  // Call before the driver's release: after it, another thread may get the same handle.
+  void release(Object object) {
+    std::shared_ptr<State> last;  // destroyed outside the lock
+    const std::lock_guard lock(mutex_);
+    const auto found = entries_.find(object);
+    if (found == entries_.end() || --found->second.references > 0) return;
+    last = std::move(found->second.state);
+    entries_.erase(found);
+  }
+
+  size_t references(Object object) const {
+    const std::lock_guard lock(mutex_);
+    const auto found = entries_.find(object);
+    return found == entries_.end() ? 0 : found->second.references;
+  }
+
+ private:
+  struct Entry {
+    std::shared_ptr<State> state;
+    size_t references = 0;
+  };
+
+  mutable std::mutex mutex_;
+  std::unordered_map<Object, Entry> entries_;
+};
+
+// The one instance of T. It is never destroyed: drivers call back, and applications call OpenCL,
+// after static destructors have run.
+template <class T>
+T& immortal() {
+  static T& instance = *new T();
+  return instance;
+}
+
+// Runs our own bookkeeping, whose failure must not reach the application.
+template <class Work>
+bool quietly(Work&& work) noexcept {
+  try {
+    work();
+    return true;
+  } catch (const std::exception&) {
+    return false;
+  }
+}
+
+}  // namespace clshadow

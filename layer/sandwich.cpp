@@ -1,0 +1,117 @@
+#include "layer/sandwich.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "layer/lifecycle.h"
+
+namespace clshadow {
+namespace {
+
+// A launch that will kill the process is nearly always one of its kernel's first.
+constexpr uint64_t kCarefulLaunches = 8;
+
+// A callback may run on a thread that holds the lock, or that the holder is waiting for.
+std::unique_lock<std::mutex> lock_unless_in_callback(std::mutex& mutex) {
+  return is_in_callback() ? std::unique_lock<std::mutex>() : std::unique_lock(mutex);
+}
+
+// rusticl never finishes a wait across queues unless both are flushed.
+void flush_with_dependencies(cl_command_queue queue, std::span<const cl_event> wait_list) {
+  for (cl_event event : wait_list) {
+    auto* other = query<cl_command_queue>(driver.clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE);
+    if (other && other != queue && execution_status(event) == CL_QUEUED) driver.clFlush(other);
+  }
+  driver.clFlush(queue);
+}
+
+}  // namespace
+
+WriteScope::WriteScope(const std::vector<Region>& regions, const QueueFacts& queue) {
+  versions_.reserve(regions.size());
+  for (const Region& region : regions) {
+    if (!versions_.empty() && versions_.back().first == region.storage) continue;
+    versions_.emplace_back(region.storage, region.storage->version());
+    region.storage->begin_write(queue.handle, queue.in_order);
+  }
+}
+
+WriteScope::~WriteScope() {
+  for (const auto& [storage, version] : versions_) storage->end_write();
+}
+
+uint64_t WriteScope::version_before(const Storage& storage) const {
+  return std::ranges::find(versions_, &storage, [](const auto& entry) { return entry.first.get(); })
+      ->second;
+}
+
+bool WriteScope::is_alone_on(const Storage& storage) const {
+  return storage.is_exclusive(1) && storage.version() == version_before(storage) + 1;
+}
+
+Sandwich::Sandwich(Recorder& recorder, std::shared_ptr<Recording> recording,
+                   std::vector<Region> regions, const Settings& settings)
+    : recorder_(recorder),
+      recording_(std::move(recording)),
+      regions_(std::move(regions)),
+      is_sampled_(settings.mode == Mode::field),
+      queue_lock_(lock_unless_in_callback(recorder.lock_for(recording_->queue.handle))),
+      writes_(regions_, recording_->queue) {}
+
+void Sandwich::take_snapshots(std::span<const cl_event> wait_list, bool is_before) {
+  auto& snapshots = is_before ? recording_->before : recording_->after;
+  snapshots.reserve(regions_.size());
+  for (const Region& region : regions_) {
+    Storage& storage = *region.storage;
+    if (is_before && !is_sampled_ && writes_.is_alone_on(storage)) {
+      const auto known = storage.recall(writes_.version_before(storage));
+      if (known && known->source() == region.source) {
+        snapshots.push_back(known);
+        continue;
+      }
+    }
+    const auto snapshot =
+        std::make_shared<Snapshot>(region, recorder_.arena(), recorder_.staging());
+    cl_event previous = last_ && !recording_->queue.in_order ? last_->get() : nullptr;
+    SharedEvent event = snapshot->enqueue(
+        region, recording_->queue, last_ ? std::span(&previous, previous ? 1 : 0) : wait_list);
+    if (!event) return;
+    last_ = std::move(event);
+    snapshots.push_back(snapshot);
+    if (!is_before) storage.remember(snapshot, writes_.version_after(storage));
+  }
+}
+
+cl_event Sandwich::enqueue_before(std::span<const cl_event> wait_list) noexcept {
+  Recording& recording = *recording_;
+  quietly([&] { take_snapshots(wait_list, true); });
+  quietly([&] { recorder_.submit(recording_); });
+  const uint64_t earlier = recording.history->count_recorded();
+  if (earlier < kCarefulLaunches || std::has_single_bit(earlier)) drain_before_driver_exits();
+  const bool careful = earlier < kCarefulLaunches && !is_sampled_ && may_wait_for_device() &&
+                       recording.before.size() == regions_.size();
+  if (careful || !wait_list.empty()) flush_with_dependencies(recording.queue.handle, wait_list);
+  if (careful) recorder_.await_announcement(recording);
+  return last_ && !recording.queue.in_order ? last_->get() : nullptr;
+}
+
+cl_event Sandwich::enqueue_after(cl_event kernel, bool wants_event, bool contended) noexcept {
+  Recording& recording = *recording_;
+  cl_event for_application = nullptr;
+  if (kernel) {
+    *kernel_ = EventHandle(kernel);
+    last_ = recording.kernel = kernel_;
+    if (recording.before.size() == regions_.size()) quietly([&] { take_snapshots({}, false); });
+    if (recording.after.size() != regions_.size()) recording.skipped = Skip::snapshot_failed;
+    if (wants_event) for_application = stand_in_for(kernel_, last_);
+    recording.contended = contended || !std::ranges::all_of(regions_, [&](const Region& region) {
+                            return writes_.is_alone_on(*region.storage);
+                          });
+  }
+  driver.clFlush(recording.queue.handle);
+  recording.application_time = since(start_);
+  recording.enqueued = true;
+  return for_application;
+}
+
+}  // namespace clshadow

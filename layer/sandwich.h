@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "layer/recorder.h"
+
+namespace clshadow {
+
+// Marks a launch's memory as being written for as long as it lives.
+class WriteScope {
+ public:
+  WriteScope(const std::vector<Region>& regions, const QueueFacts& queue);
+  WriteScope(const WriteScope&) = delete;
+  WriteScope& operator=(const WriteScope&) = delete;
+  ~WriteScope();
+
+  // The version before this scope, and the one after it if nothing else writes.
+  [[nodiscard]] uint64_t version_before(const Storage& storage) const;
+  [[nodiscard]] uint64_t version_after(const Storage& storage) const {
+    return version_before(storage) + 2;
+  }
+  // Whether nothing else has written since the scope began, or can.
+  [[nodiscard]] bool is_alone_on(const Storage& storage) const;
+
+ private:
+  std::vector<std::pair<std::shared_ptr<Storage>, uint64_t>> versions_;
+};
+
+// The snapshots on either side of one launch, enqueued by the application's thread.
+class Sandwich {
+ public:
+  // Takes over a reservation that is in `recording`.
+  Sandwich(Recorder& recorder, std::shared_ptr<Recording> recording, std::vector<Region> regions,
+           const Settings& settings);
+
+  // Returns the event that the kernel must wait for, if any.
+  cl_event enqueue_before(std::span<const cl_event> wait_list) noexcept;
+  // Takes the kernel's event, null if the driver refused it. Returns one for the application.
+  cl_event enqueue_after(cl_event kernel, bool wants_event, bool contended) noexcept;
+
+ private:
+  void take_snapshots(std::span<const cl_event> wait_list, bool is_before);
+
+  Recorder& recorder_;
+  const std::shared_ptr<Recording> recording_;
+  const std::vector<Region> regions_;
+  const bool is_sampled_;
+  const Clock::time_point start_ = Clock::now();
+  std::unique_lock<std::mutex> queue_lock_;
+  WriteScope writes_;
+  const std::shared_ptr<EventHandle> kernel_ = std::make_shared<EventHandle>();
+  SharedEvent last_;
+};
+
+}  // namespace clshadow
