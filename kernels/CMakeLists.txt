@@ -1,0 +1,12 @@
+# Embeds each prelude as a string of its own name.
+file(GLOB preludes CONFIGURE_DEPENDS prelude/*.cl)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${preludes})
+set(code "#include \"shadow/source/preludes.h\"\n")
+foreach(path ${preludes})
+  get_filename_component(name ${path} NAME_WE)
+  file(READ ${path} text)
+  string(APPEND code "const std::string_view clshadow::prelude::${name} = R\"cl(${text})cl\";\n")
+endforeach()
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/preludes.new "${code}")
+configure_file(${CMAKE_CURRENT_BINARY_DIR}/preludes.new preludes.cpp COPYONLY)
+add_library(preludes STATIC ${CMAKE_CURRENT_BINARY_DIR}/preludes.cpp)

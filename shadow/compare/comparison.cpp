@@ -1,0 +1,99 @@
+#include "shadow/compare/comparison.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "shadow/compare/close_floats.h"
+#include "shadow/compare/reordering.h"
+
+namespace clshadow {
+namespace {
+
+constexpr size_t kBlockBytes = 2048;
+
+std::optional<Scalar> only_scalar(const ElementType& type) {
+  if (type.slots.empty() || type.slots.size() * scalar_size(type.slots[0].scalar) != type.size)
+    return std::nullopt;
+  const Scalar first = type.slots[0].scalar;
+  const bool alike =
+      std::ranges::all_of(type.slots, [&](const Slot& slot) { return slot.scalar == first; });
+  return alike ? std::optional(first) : std::nullopt;
+}
+
+void compare_elements(const View& view, std::string_view a, std::string_view b, size_t from,
+                      size_t to, const Leniency& leniency, Values& found) {
+  for (size_t element = from; element < to; element += view.type.size) {
+    for (uint32_t index = 0; index < view.type.slots.size(); ++index) {
+      const Slot& slot = view.type.slots[index];
+      const size_t at = element + slot.offset;
+      const size_t size = scalar_size(slot.scalar);
+      if (at + size <= a.size() && std::memcmp(&a[at], &b[at], size) != 0 &&
+          !leniency.accepts(number_at(&a[at], slot), number_at(&b[at], slot), slot, view.rule))
+        found.push_back({at, index});
+    }
+  }
+}
+
+}  // namespace
+
+size_t Mismatch::count() const {
+  size_t total = 0;
+  for (const Values& values : by_view) total += values.size();
+  return total;
+}
+
+Number number_at(const View& view, const Memory& memory, const Value& value) {
+  return number_at(memory[view.allocation].data() + view.offset + value.offset, view.slot(value));
+}
+
+Values differing_values(const View& view, std::string_view a, std::string_view b,
+                        const Leniency& leniency) {
+  Values found;
+  if (a.data() == b.data()) return found;
+  const bool has_tolerance = view.rule && view.rule->sets_tolerance();
+  const std::optional<Scalar> scalar =
+      has_tolerance || leniency.ulps == 0 ? std::nullopt : only_scalar(view.type);
+  const size_t block = std::max<size_t>(kBlockBytes / view.type.size, 1) * view.type.size;
+  for (size_t from = 0; from < a.size(); from += block) {
+    const size_t size = std::min(block, a.size() - from);
+    if (std::memcmp(&a[from], &b[from], size) == 0) continue;
+    if (scalar == Scalar::f32 && all_close_floats(&a[from], &b[from], size / 4, leniency.ulps))
+      continue;
+    if (scalar == Scalar::f64 && all_close_doubles(&a[from], &b[from], size / 8, leniency.ulps))
+      continue;
+    compare_elements(view, a, b, from, from + size, leniency, found);
+  }
+  return found;
+}
+
+Mismatch Comparison::compare(const Memory& a, const Memory& b) const {
+  Mismatch mismatch;
+  for (const View& view : views) {
+    Values& values = mismatch.by_view.emplace_back();
+    if (view.rule && view.rule->ignore) continue;
+    values = differing_values(view, view.bytes(a), view.bytes(b), leniency);
+    if (!values.empty() && view.rule && view.rule->unordered &&
+        differing_values(view, sorted_elements(view, a), sorted_elements(view, b), leniency)
+            .empty())
+      values.clear();
+  }
+  return mismatch;
+}
+
+Mismatch Comparison::among(const Mismatch& values, const Memory& a, const Memory& b) const {
+  Mismatch subset = values;
+  for (size_t i = 0; i < subset.by_view.size(); ++i)
+    std::erase_if(subset.by_view[i], [&, &view = views[i]](const Value& value) {
+      return leniency.accepts(number_at(view, a, value), number_at(view, b, value),
+                              view.slot(value), view.rule);
+    });
+  return subset;
+}
+
+bool Comparison::is_partial() const {
+  return std::ranges::any_of(views, [](const View& view) {
+    return view.type.incomplete || (view.rule && view.rule->ignore);
+  });
+}
+
+}  // namespace clshadow

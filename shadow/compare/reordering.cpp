@@ -1,0 +1,123 @@
+#include "shadow/compare/reordering.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <numeric>
+
+namespace clshadow {
+namespace {
+
+bool comes_before(Number a, Number b) { return std::isnan(b) ? !std::isnan(a) : a < b; }
+
+std::vector<size_t> element_offsets(const View& view) {
+  std::vector<size_t> offsets(view.size / view.type.size);
+  for (size_t i = 0; i < offsets.size(); ++i) offsets[i] = i * view.type.size;
+  return offsets;
+}
+
+uint64_t mixed(uint64_t bits) {
+  bits = (bits ^ (bits >> 31)) * 0x9e3779b97f4a7c15U;
+  bits = (bits ^ (bits >> 29)) * 0xd6e8feb86659fd93U;
+  return bits ^ (bits >> 32);
+}
+
+// Equal for the same fingerprints in any order.
+uint64_t sum_of(const std::vector<uint64_t>& fingerprints) {
+  return std::accumulate(fingerprints.begin(), fingerprints.end(), uint64_t{0});
+}
+
+}  // namespace
+
+std::string sorted_elements(const View& view, const Memory& memory) {
+  const std::string_view bytes = view.bytes(memory);
+  std::vector<size_t> order = element_offsets(view);
+  std::ranges::sort(order, [&](size_t a, size_t b) {
+    for (const Slot& slot : view.type.slots) {
+      const Number x = number_at(&bytes[a + slot.offset], slot);
+      const Number y = number_at(&bytes[b + slot.offset], slot);
+      if (comes_before(x, y) || comes_before(y, x)) return comes_before(x, y);
+    }
+    return false;
+  });
+  std::string sorted;
+  for (const size_t offset : order) sorted += bytes.substr(offset, view.type.size);
+  return sorted.append(bytes.substr(sorted.size()));
+}
+
+std::string sorted_slots(const View& view, const Memory& memory) {
+  const std::string_view bytes = view.bytes(memory);
+  std::string sorted(bytes);
+  std::vector<size_t> order = element_offsets(view);
+  for (const Slot& slot : view.type.slots) {
+    std::ranges::sort(order, comes_before,
+                      [&](size_t at) { return number_at(&bytes[at + slot.offset], slot); });
+    for (size_t i = 0; i < order.size(); ++i)
+      std::memcpy(&sorted[i * view.type.size + slot.offset], &bytes[order[i] + slot.offset],
+                  scalar_size(slot.scalar));
+  }
+  return sorted;
+}
+
+Reordering::Reordering(const View& view, const Memory& reference)
+    : view_(&view),
+      reference_(fingerprints(reference)),
+      moved_(reference_.size()),
+      parent_(reference_.size()) {
+  std::iota(parent_.begin(), parent_.end(), 0);
+  link(reference_);
+}
+
+std::vector<uint64_t> Reordering::fingerprints(const Memory& memory) const {
+  const std::string_view bytes = view_->bytes(memory);
+  std::vector<uint64_t> prints(view_->elements(), 1);
+  for (size_t i = 0; i < prints.size(); ++i) {
+    for (const Slot& slot : view_->type.slots) {
+      const size_t at = i * view_->type.size + slot.offset;
+      uint64_t bits = 0;
+      if (at + scalar_size(slot.scalar) <= bytes.size())
+        std::memcpy(&bits, &bytes[at], scalar_size(slot.scalar));
+      prints[i] = mixed(mixed(prints[i]) + bits);
+    }
+  }
+  return prints;
+}
+
+size_t Reordering::class_of(size_t place) {
+  while (parent_[place] != place) place = parent_[place] = parent_[parent_[place]];
+  return place;
+}
+
+void Reordering::link(const std::vector<uint64_t>& elements) {
+  for (size_t place = 0; place < elements.size(); ++place) {
+    const size_t earlier = class_of(first_place_.try_emplace(elements[place], place).first->second);
+    parent_[class_of(place)] = earlier;
+  }
+}
+
+void Reordering::add(const Memory& sample) {
+  const std::vector<uint64_t> elements = fingerprints(sample);
+  for (size_t i = 0; i < elements.size(); ++i) {
+    if (elements[i] == reference_[i] || moved_[i]) continue;
+    moved_[i] = true;
+    ++moved_count_;
+  }
+  only_permutes_ = only_permutes_ && sum_of(elements) == sum_of(reference_);
+  link(elements);
+}
+
+bool Reordering::has_same_elements(const Memory& candidate) const {
+  return sum_of(fingerprints(candidate)) == sum_of(reference_);
+}
+
+Values Reordering::misplaced(Values values, const Memory& candidate) {
+  const std::vector<uint64_t> elements = fingerprints(candidate);
+  std::erase_if(values, [&](const Value& value) {
+    const size_t place = value.offset / view_->type.size;
+    const auto seen = first_place_.find(elements[place]);
+    return seen != first_place_.end() && class_of(seen->second) == class_of(place);
+  });
+  return values;
+}
+
+}  // namespace clshadow

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "shadow/compare/comparison.h"
+
+namespace clshadow {
+
+// The view's whole elements in the order of their values.
+std::string sorted_elements(const View& view, const Memory& memory);
+// Each slot sorted by itself, which rounding cannot upset as it can an order of whole elements.
+std::string sorted_slots(const View& view, const Memory& memory);
+
+// What stays the same in one view when the kernel's atomics happen in other orders.
+class Reordering {
+ public:
+  Reordering(const View& view, const Memory& reference);
+
+  void add(const Memory& sample);
+  // How many elements differed from the reference in some sample.
+  [[nodiscard]] size_t moved() const { return moved_count_; }
+  [[nodiscard]] bool has_moved(const Value& value) const {
+    return moved_[value.offset / view_->type.size];
+  }
+  // Whether every sample held the same elements, wherever they were.
+  [[nodiscard]] bool only_permutes() const { return only_permutes_; }
+  [[nodiscard]] bool has_same_elements(const Memory& candidate) const;
+  // Those of `values` whose element is out of place: places that have held the same element form
+  // a class, such as one bucket of a sort, and no sample had this element in this place's class.
+  Values misplaced(Values values, const Memory& candidate);
+
+ private:
+  [[nodiscard]] std::vector<uint64_t> fingerprints(const Memory& memory) const;
+  size_t class_of(size_t place);
+  void link(const std::vector<uint64_t>& elements);
+
+  const View* view_;
+  std::vector<uint64_t> reference_;
+  std::vector<bool> moved_;
+  size_t moved_count_ = 0;
+  bool only_permutes_ = true;
+  std::vector<size_t> parent_;
+  std::unordered_map<uint64_t, size_t> first_place_;
+};
+
+}  // namespace clshadow

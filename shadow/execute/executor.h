@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "shadow/capture/channel.h"
+#include "shadow/execute/job.h"
+#include "shadow/system/child_process.h"
+
+namespace clshadow {
+
+struct DriverSpec {
+  OpenDevice device;
+  // Changes to the environment; an empty value removes a variable.
+  Environment environment;
+  // How reports tell this way of running a driver from its usual one.
+  std::string variant;
+};
+
+struct RunResult {
+  Outcome outcome;
+  std::vector<Overrun> overruns;
+  bool group_size_refused = false;
+  // The run alone, though a driver may finish compiling in it.
+  Seconds time{};
+};
+
+// One driver in a process of its own, started when first needed and again after it dies.
+// The thread that starts it must outlive it.
+class Executor {
+ public:
+  explicit Executor(DriverSpec spec) : spec_(std::move(spec)) {}
+
+  // Null if the driver cannot be started; `opened().problem` then says why.
+  const Device* device();
+  const DeviceOpened& opened();
+  std::string label();
+  [[nodiscard]] const DriverSpec& spec() const { return spec_; }
+
+  // `limit` applies to the build and to the run, each.
+  RunResult run(const Job& job, Seconds limit);
+  // What the driver has written to standard error since the last call.
+  std::string take_log();
+  // For after a kernel that may have damaged the process.
+  void stop();
+
+ private:
+  bool start();
+  RunResult attempt(const Job& job, Seconds limit);
+  RunResult bury(Channel::Progress progress, Seconds limit);
+
+  DriverSpec spec_;
+  std::optional<DeviceOpened> opened_;
+  ChildProcess process_;
+  std::unique_ptr<Channel> channel_;
+  Descriptor log_;
+  uint64_t jobs_run_ = 0;
+  bool killed_from_outside_ = false;
+};
+
+}  // namespace clshadow

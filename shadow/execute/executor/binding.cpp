@@ -1,0 +1,123 @@
+#include "shadow/execute/executor/binding.h"
+
+#include "shadow/model/text.h"
+
+namespace clshadow {
+namespace {
+
+constexpr auto kRefused = Outcome::Status::unsupported;
+
+}  // namespace
+
+Binding::Binding(const Session& session, const Job& job, const Workspace& workspace)
+    : session_(session),
+      launch_(job.launch),
+      workspace_(workspace),
+      in_place_(session.uses_host_memory && job.placement != Placement::driver) {
+  for (size_t i = 0; i < launch_.allocations.size(); ++i) {
+    const auto& image = launch_.allocations[i].image;
+    allocations_.push_back(image ? create_image(*image, workspace.memory(i))
+                                 : create_buffer(workspace.memory(i)));
+  }
+}
+
+MemoryHandle Binding::create_buffer(std::span<char> memory) const {
+  cl_int status = CL_SUCCESS;
+  MemoryHandle buffer(driver.clCreateBuffer(
+      session_.context.get(),
+      CL_MEM_READ_WRITE | (in_place_ ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR), memory.size(),
+      memory.data(), &status));
+  require(status, kRefused, "clCreateBuffer");
+  return buffer;
+}
+
+MemoryHandle Binding::create_image(const ImageShape& shape, std::span<char> memory) {
+  const cl_image_format format{shape.channel_order, shape.channel_type};
+  cl_image_desc description{};
+  description.image_type = shape.type;
+  description.image_width = shape.extent[0];
+  cl_mem_flags flags = CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR;
+  void* pixels = memory.data();
+  switch (shape.type) {
+    case CL_MEM_OBJECT_IMAGE1D_BUFFER:
+      description.buffer = views_.emplace_back(create_buffer(memory)).get();
+      flags = CL_MEM_READ_WRITE;
+      pixels = nullptr;
+      break;
+    case CL_MEM_OBJECT_IMAGE1D_ARRAY: description.image_array_size = shape.extent[1]; break;
+    case CL_MEM_OBJECT_IMAGE2D_ARRAY:
+      description.image_height = shape.extent[1];
+      description.image_array_size = shape.extent[2];
+      break;
+    case CL_MEM_OBJECT_IMAGE3D: description.image_depth = shape.extent[2]; [[fallthrough]];
+    case CL_MEM_OBJECT_IMAGE2D: description.image_height = shape.extent[1]; break;
+    default: break;
+  }
+  cl_int status = CL_SUCCESS;
+  MemoryHandle image(
+      driver.clCreateImage(session_.context.get(), flags, &format, &description, pixels, &status));
+  require(status, kRefused, "an image of this type and format");
+  return image;
+}
+
+cl_mem Binding::view_of(const Argument& argument) {
+  const std::span<char> whole = workspace_.memory(argument.allocation);
+  cl_mem allocation = allocations_[argument.allocation].get();
+  if (argument.size == whole.size()) return allocation;
+  // A sub-buffer must be aligned, and a pointer into SVM need not be.
+  if (in_place_)
+    return views_.emplace_back(create_buffer(whole.subspan(argument.offset, argument.size))).get();
+  const cl_buffer_region region{argument.offset, argument.size};
+  cl_int status = CL_SUCCESS;
+  views_.emplace_back(driver.clCreateSubBuffer(allocation, CL_MEM_READ_WRITE,
+                                               CL_BUFFER_CREATE_TYPE_REGION, &region, &status));
+  require(status, kRefused, "clCreateSubBuffer");
+  return views_.back().get();
+}
+
+cl_int Binding::set_argument(cl_kernel kernel, cl_uint index, const Argument& argument) {
+  if (argument.kind == Argument::Kind::value)
+    return driver.clSetKernelArg(kernel, index, argument.value.size(), argument.value.data());
+  if (argument.kind == Argument::Kind::local)
+    return driver.clSetKernelArg(kernel, index, argument.size, nullptr);
+  if (argument.kind == Argument::Kind::memory) {
+    cl_mem view = view_of(argument);
+    return driver.clSetKernelArg(kernel, index, sizeof(cl_mem), &view);
+  }
+  cl_int status = CL_SUCCESS;
+  const Sampler& wanted = argument.sampler;
+  cl_sampler sampler = driver.clCreateSampler(session_.context.get(), wanted.normalized ? 1 : 0,
+                                              wanted.addressing, wanted.filter, &status);
+  samplers_.emplace_back(sampler);
+  return sampler ? driver.clSetKernelArg(kernel, index, sizeof(cl_sampler), &sampler) : status;
+}
+
+void Binding::set_arguments(cl_kernel kernel) {
+  // A kernel keeps the last job's arguments, so a missing one would go unnoticed.
+  if (query<cl_uint>(driver.clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS) !=
+      launch_.arguments.size())
+    throw JobFailure(kRefused, "the kernel has another number of parameters here");
+  for (cl_uint i = 0; i < launch_.arguments.size(); ++i)
+    if (const cl_int status = set_argument(kernel, i, launch_.arguments[i]))
+      require(status, kRefused, cat("argument ", i));
+}
+
+void Binding::read_back() const {
+  cl_command_queue queue = session_.queue.get();
+  for (size_t i = 0; i < allocations_.size(); ++i) {
+    const std::span<char> memory = workspace_.memory(i);
+    cl_int status = CL_SUCCESS;
+    if (const auto& image = launch_.allocations[i].image) {
+      const Triple origin{};
+      status =
+          driver.clEnqueueReadImage(queue, allocations_[i].get(), CL_TRUE, origin.data(),
+                                    image->extent.data(), 0, 0, memory.data(), 0, nullptr, nullptr);
+    } else if (!in_place_) {
+      status = driver.clEnqueueReadBuffer(queue, allocations_[i].get(), CL_TRUE, 0, memory.size(),
+                                          memory.data(), 0, nullptr, nullptr);
+    }
+    require(status, Outcome::Status::failed, "reading the result");
+  }
+}
+
+}  // namespace clshadow

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "shadow/execute/executor/session.h"
+#include "shadow/execute/executor/workspace.h"
+
+namespace clshadow {
+
+// A job's arguments as OpenCL objects over the workspace. Throws JobFailure.
+class Binding {
+ public:
+  Binding(const Session& session, const Job& job, const Workspace& workspace);
+
+  void set_arguments(cl_kernel kernel);
+  // Brings the device's results into the workspace.
+  void read_back() const;
+
+ private:
+  MemoryHandle create_buffer(std::span<char> memory) const;
+  MemoryHandle create_image(const ImageShape& shape, std::span<char> memory);
+  cl_mem view_of(const Argument& argument);
+  cl_int set_argument(cl_kernel kernel, cl_uint index, const Argument& argument);
+
+  const Session& session_;
+  const Launch& launch_;
+  const Workspace& workspace_;
+  bool in_place_;
+  std::vector<MemoryHandle> allocations_;
+  std::vector<MemoryHandle> views_;
+  std::vector<SamplerHandle> samplers_;
+};
+
+}  // namespace clshadow

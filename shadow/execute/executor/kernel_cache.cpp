@@ -1,0 +1,91 @@
+#include "shadow/execute/executor/kernel_cache.h"
+
+#include "shadow/model/text.h"
+#include "shadow/opencl/describe.h"
+
+namespace clshadow {
+
+void KernelCache::require_built(cl_int status, const ProgramHandle& program) const {
+  if (status == CL_SUCCESS) return;
+  const std::string log = program ? query_text(driver.clGetProgramBuildInfo, program.get(),
+                                               session_.device, CL_PROGRAM_BUILD_LOG)
+                                  : "";
+  std::string detail = cat(status_name(status), ' ', trim(log).substr(0, 300));
+  for (const std::string_view line : split(log, '\n'))
+    if (contains(lower_case(line), "error"))
+      throw JobFailure(Outcome::Status::build_failed, std::string(line.substr(0, 300)));
+  throw JobFailure(Outcome::Status::build_failed, detail);
+}
+
+ProgramHandle KernelCache::create(const Program& program, const Unit& unit) const {
+  cl_context context = session_.context.get();
+  cl_int status = CL_SUCCESS;
+  if (program.spirv.empty()) {
+    const char* text = unit.source.c_str();
+    ProgramHandle created(driver.clCreateProgramWithSource(context, 1, &text, nullptr, &status));
+    require_built(status, created);
+    return created;
+  }
+  if (!driver.clCreateProgramWithIL ||
+      query_text(driver.clGetDeviceInfo, session_.device, CL_DEVICE_IL_VERSION).empty())
+    throw JobFailure(Outcome::Status::unsupported, "it does not take SPIR-V");
+  ProgramHandle created(
+      driver.clCreateProgramWithIL(context, program.spirv.data(), program.spirv.size(), &status));
+  require_built(status, created);
+  for (const SpecializationConstant& constant : program.constants)
+    require_built(driver.clSetProgramSpecializationConstant(
+                      created.get(), constant.id, constant.value.size(), constant.value.data()),
+                  created);
+  return created;
+}
+
+ProgramHandle KernelCache::build(const Program& program) const {
+  if (!program.linked) {
+    const Unit& unit = program.units.at(0);
+    ProgramHandle whole = create(program, unit);
+    require_built(driver.clBuildProgram(whole.get(), 1, &session_.device, unit.options.c_str(),
+                                        nullptr, nullptr),
+                  whole);
+    return whole;
+  }
+  std::vector<ProgramHandle> owners;
+  std::vector<cl_program> objects;
+  for (const Unit& unit : program.units) {
+    objects.push_back(owners.emplace_back(create(program, unit)).get());
+    require_built(driver.clCompileProgram(objects.back(), 1, &session_.device, unit.options.c_str(),
+                                          0, nullptr, nullptr, nullptr, nullptr),
+                  owners.back());
+  }
+  cl_int status = CL_SUCCESS;
+  ProgramHandle linked(driver.clLinkProgram(
+      session_.context.get(), 1, &session_.device, program.link_options.c_str(),
+      static_cast<cl_uint>(objects.size()), objects.data(), nullptr, nullptr, &status));
+  require_built(status, linked);
+  return linked;
+}
+
+cl_kernel KernelCache::kernel(const Program& program, const std::string& name) {
+  constexpr size_t kMostPrograms = 512;
+  if (!has(program)) {
+    if (built_.size() == kMostPrograms) built_.clear();
+    Built fresh;
+    try {
+      fresh.program = build(program);
+    } catch (const JobFailure& failure) {
+      if (failure.status != Outcome::Status::build_failed) throw;
+      fresh.failure = failure.what();
+    }
+    built_.emplace(program.digest, std::move(fresh));
+  }
+  Built& built = built_.at(program.digest);
+  if (!built.program) throw JobFailure(Outcome::Status::build_failed, built.failure);
+  KernelHandle& kernel = built.kernels[name];
+  if (!kernel) {
+    cl_int status = CL_SUCCESS;
+    kernel = KernelHandle(driver.clCreateKernel(built.program.get(), name.c_str(), &status));
+    require(status, Outcome::Status::build_failed, "clCreateKernel");
+  }
+  return kernel.get();
+}
+
+}  // namespace clshadow

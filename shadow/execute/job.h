@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "shadow/capture/fields.h"
+
+// What a checker and an executor say to each other.
+namespace clshadow {
+
+inline constexpr int kExecutorSocket = 3;
+
+struct OpenDevice {
+  static constexpr uint8_t kTag = 10;
+  std::string library;
+  // Matched anywhere in the device's label, in either case. Empty takes the first device.
+  std::string pattern;
+  bool cpu_only = false;
+  // The one folder that the process may write to; empty leaves it unconfined.
+  std::string confine_to;
+};
+
+struct DeviceOpened {
+  static constexpr uint8_t kTag = 11;
+  std::optional<Device> device;
+  std::string problem;
+  bool network_denied = false;
+  bool writes_denied = false;
+};
+
+enum class Placement : uint8_t {
+  // The driver allocates, as for an application.
+  driver,
+  // Host memory between margins, which absorb a small overrun and show that it happened.
+  padded,
+  // Host memory that ends, or starts, at a page that cannot be touched.
+  guard_behind,
+  guard_before,
+};
+
+struct Job {
+  static constexpr uint8_t kTag = 12;
+  Launch launch;
+  Placement placement = Placement::driver;
+  // Memory that the result may well equal, and then need not be sent back.
+  std::vector<Blob> expected;
+  // Shared memory to map at kControlAddress.
+  Blob control;
+};
+
+// Sent after a fresh build, so that the run gets a time limit of its own.
+struct JobBuilt {
+  static constexpr uint8_t kTag = 13;
+};
+
+// An access outside an allocation, by its distance from the allocation's start.
+struct Overrun {
+  uint32_t allocation = 0;
+  int64_t offset = 0;
+};
+
+struct JobDone {
+  static constexpr uint8_t kTag = 14;
+  enum class Memory : uint8_t { sent, as_expected, unchanged };
+
+  Outcome outcome;
+  std::vector<Memory> memory;
+  std::vector<Overrun> overruns;
+  bool group_size_refused = false;
+  double seconds = 0;
+};
+
+// An executor that touches a guard page writes this and an Overrun to standard error, and ends.
+inline constexpr std::string_view kGuardMark = "\n<guard page>";
+
+void fields(auto& visit, OpenDevice& v) { visit(v.library, v.pattern, v.cpu_only, v.confine_to); }
+void fields(auto& visit, DeviceOpened& v) {
+  visit(v.device, v.problem, v.network_denied, v.writes_denied);
+}
+void fields(auto& visit, Job& v) { visit(v.launch, v.placement, v.expected, v.control); }
+void fields(auto& /*visit*/, JobBuilt& /*v*/) {}
+void fields(auto& visit, Overrun& v) { visit(v.allocation, v.offset); }
+void fields(auto& visit, JobDone& v) {
+  visit(v.outcome, v.memory, v.overruns, v.group_size_refused, v.seconds);
+}
+
+}  // namespace clshadow

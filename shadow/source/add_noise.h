@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+
+#include "shadow/model/launch.h"
+#include "shadow/source/syntax.h"
+
+namespace clshadow {
+
+struct NoiseOptions {
+  // The looser bounds of -cl-unsafe-math-optimizations apply.
+  bool relaxed = false;
+};
+
+// The kernel with each floating-point operation erring as the control block says, and with its
+// work-items in the order that it says. Nothing for half arithmetic, which has no such model.
+std::optional<Unit> add_noise(const Syntax& expanded, const NoiseOptions& options);
+
+}  // namespace clshadow

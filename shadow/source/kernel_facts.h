@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "shadow/model/skip.h"
+#include "shadow/source/syntax.h"
+
+namespace clshadow {
+
+struct Parameter {
+  std::string name;
+  TypeFacts::Shape shape = TypeFacts::Shape::other;
+  Space space = Space::private_memory;
+  bool is_const = false;
+  // What the kernel treats a pointer's memory as, which a cast can change.
+  ElementType element;
+  Place place;
+};
+
+struct DeclaredLocal {
+  std::string name;
+  uint64_t bytes = 0;
+  ElementType element;
+  Place place;
+  // The function that declares it, if that is not the launched kernel.
+  std::string called_kernel;
+};
+
+// What the source says of a kernel and all that it calls.
+struct KernelFacts {
+  std::vector<Parameter> parameters;
+  std::vector<DeclaredLocal> locals;
+  std::optional<Skip> obstacle;
+
+  bool computes_with_floats = false;
+  bool has_barriers = false;
+  bool has_atomics = false;
+  // An atomic's result is used, or it exchanges: the output can then depend on their order.
+  bool atomics_show_order = false;
+  bool has_compare_exchange = false;
+  bool has_fences = false;
+  bool has_async_copies = false;
+  // Where the kernel first uses local ids, group ids or their sizes, up to a few places.
+  std::vector<Place> group_uses;
+  std::vector<Place> sub_group_uses;
+
+  [[nodiscard]] bool depends_on_local_size() const {
+    return !group_uses.empty() || has_barriers || !locals.empty();
+  }
+};
+
+KernelFacts read_facts(const Syntax& syntax);
+
+}  // namespace clshadow

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "shadow/model/launch.h"
+
+namespace clshadow {
+
+// The same program for any driver, meaning what it meant on `primary`: macros from the options
+// become #define lines, vendor options are dropped, and the language version is spelt out.
+std::shared_ptr<const Program> portable_program(const Program& program, const Device& primary);
+
+// `prelude` in front of each unit, with line numbers as they were.
+std::shared_ptr<const Program> with_prelude(const Program& program, const std::string& prelude);
+std::shared_ptr<const Program> with_option(const Program& program, const std::string& option);
+// All units as one, which need not compile if they define the same names.
+Unit merged_unit(const Program& program);
+std::shared_ptr<const Program> program_of(Unit unit);
+
+// The #line directive that starts the application's own text.
+std::string main_file_marker();
+
+}  // namespace clshadow

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "shadow/model/launch.h"
+
+namespace clshadow {
+
+// A block of work-groups.
+struct Box {
+  Triple first{};
+  Triple count{1, 1, 1};
+};
+
+Triple group_at(uint64_t linear, const Triple& groups);
+uint64_t linear_index(const Triple& group, const Triple& groups);
+// The largest box that starts at a group, in linear order, and holds at most `most` groups.
+Box box_from(uint64_t linear, uint64_t most, const Triple& groups);
+
+// Text to put before any OpenCL C, so that a box launched by `range_of` acts as in `whole`.
+std::string slice_prelude(const Range& whole);
+Range range_of(const Box& box, const Range& whole);
+// The range with a local size: its own, or else one that divides it.
+Range with_groups(Range range);
+
+}  // namespace clshadow
