@@ -1,0 +1,57 @@
+cmake_minimum_required(VERSION 3.22)
+project(clshadow VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "An OpenCL layer that checks each kernel launch on a shadow CPU device")
+
+include(GNUInstallDirs)
+
+option(CLSHADOW_TESTS "Build the tests and benchmarks" ON)
+option(CLSHADOW_WERROR "Treat warnings as errors" OFF)
+set(CLSHADOW_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Designated initialisers leave members at their defaults on purpose. GCC 12's -Wrestrict
+# misfires inside std::string.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> $<$<BOOL:${CLSHADOW_WERROR}>:-Werror>
+                    -ffunction-sections)
+add_link_options(LINKER:--gc-sections)
+add_compile_definitions(CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_2_APIS)
+include_directories(${PROJECT_SOURCE_DIR})
+
+# A process that has the system's libstdc++ cannot load Intel's runtime, so whatever shares a
+# process with a driver brings its own, and exports none of it.
+add_library(own_runtime INTERFACE)
+if(CLSHADOW_SANITIZE)
+  add_compile_options(-fsanitize=${CLSHADOW_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
+  add_link_options(-fsanitize=${CLSHADOW_SANITIZE})
+else()
+  target_link_options(own_runtime INTERFACE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
+endif()
+
+find_package(Threads REQUIRED)
+# Headers alone: Debian's CMake targets for toml++ and xxHash would pull in shared libraries.
+foreach(header CL/cl_icd.h toml++/toml.h xxhash.h nlohmann/json.hpp CLI/CLI.hpp zstd.h)
+  string(MAKE_C_IDENTIFIER "folder_of_${header}" folder)
+  find_path(${folder} ${header} REQUIRED)
+  include_directories(SYSTEM ${${folder}})
+endforeach()
+
+add_subdirectory(config)
+add_subdirectory(kernels)
+add_subdirectory(shadow)
+add_subdirectory(layer)
+if(CLSHADOW_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,41 @@
+# One library for each folder. What follows its name is all that it may use.
+function(add_folder name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+file(GLOB llvm_roots /usr/lib/llvm-*)
+list(SORT llvm_roots COMPARE NATURAL ORDER DESCENDING)
+find_path(LIBCLANG_HEADERS clang-c/Index.h HINTS ${llvm_roots} PATH_SUFFIXES include REQUIRED)
+get_filename_component(llvm_root ${LIBCLANG_HEADERS} DIRECTORY)
+find_library(LIBCLANG clang HINTS ${llvm_root}/lib REQUIRED)
+find_library(LIBZSTD NAMES libzstd.a zstd REQUIRED)
+find_package(spdlog REQUIRED)
+
+add_folder(model)
+add_folder(system model Threads::Threads ${CMAKE_DL_LIBS})
+add_folder(opencl model ${CMAKE_DL_LIBS})
+add_folder(capture model system ${LIBZSTD})
+add_folder(execute capture config)
+add_folder(source capture preludes ${LIBCLANG})
+add_folder(compare model)
+add_folder(diagnose execute source compare)
+add_folder(report model system spdlog::spdlog)
+add_folder(check diagnose report)
+
+target_compile_definitions(system PRIVATE CLSHADOW_LIB_DIR="${CMAKE_INSTALL_LIBDIR}"
+                           CLSHADOW_BIN_DIR="${CMAKE_INSTALL_BINDIR}"
+                           CLSHADOW_LIBEXEC_DIR="${CMAKE_INSTALL_LIBEXECDIR}")
+target_compile_definitions(source PRIVATE CLSHADOW_LLVM_ROOT="${llvm_root}")
+target_include_directories(source SYSTEM PRIVATE ${LIBCLANG_HEADERS})
+set_source_files_properties(compare/close_floats.cpp PROPERTIES COMPILE_OPTIONS -O3)
+
+file(GLOB sources CONFIGURE_DEPENDS execute/executor/*.cpp)
+add_executable(clshadow-executor ${sources})
+target_link_libraries(clshadow-executor PRIVATE capture opencl own_runtime)
+
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(clshadow ${sources})
+target_link_libraries(clshadow PRIVATE check)
+target_compile_definitions(clshadow PRIVATE CLSHADOW_VERSION="${PROJECT_VERSION}")

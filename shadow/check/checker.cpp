@@ -1,0 +1,256 @@
+#include "shadow/check/checker.h"
+
+#include <algorithm>
+
+#include "shadow/capture/digest.h"
+#include "shadow/check/slicer.h"
+#include "shadow/diagnose/judge.h"
+#include "shadow/diagnose/local_size.h"
+#include "shadow/model/text.h"
+#include "shadow/source/portable.h"
+
+namespace clshadow {
+namespace {
+
+using Status = Outcome::Status;
+using Symptom = Evidence::Symptom;
+
+constexpr size_t kMostRecords = 1024;
+constexpr size_t kMostRemembered = 4096;
+constexpr uint64_t kLargestRemembered = uint64_t{4} << 20;
+
+std::string record_key(const Launch& launch) {
+  return cat(launch.program->digest, launch.kernel, '/', launch.primary->name);
+}
+
+std::string shape_key(const Launch& launch) { return encode(launch.range); }
+
+std::string launch_digest(const Capture& capture) {
+  const Launch& launch = capture.launch;
+  std::string facts = record_key(launch);
+  Writer{facts}(launch.range, launch.arguments);
+  for (size_t i = 0; i < launch.allocations.size(); ++i)
+    Writer{facts}(launch.allocations[i].image, digest_of(launch.allocations[i].before.view()),
+                  digest_of(capture.outcome.after[i].view()));
+  return digest_of(facts);
+}
+
+// A handle that the layer did not know would be a wild pointer in the executor.
+bool has_unknown_handle(const Launch& launch, const KernelFacts& facts) {
+  using Shape = TypeFacts::Shape;
+  for (size_t i = 0; i < facts.parameters.size(); ++i) {
+    const Shape shape = facts.parameters[i].shape;
+    if ((shape == Shape::pointer || shape == Shape::image || shape == Shape::sampler) &&
+        launch.arguments[i].value.find_first_not_of('\0') != std::string::npos)
+      return true;
+  }
+  return false;
+}
+
+bool was_refused(const Outcome& outcome) {
+  return outcome.status == Status::build_failed || outcome.status == Status::unsupported ||
+         outcome.status == Status::unavailable;
+}
+
+Skip reason_for_refusal(const RunResult& result) {
+  if (result.group_size_refused) return Skip::group_size;
+  if (result.outcome.status == Status::unavailable) return Skip::no_shadow;
+  return result.outcome.status == Status::build_failed ? Skip::shadow_build_failed
+                                                       : Skip::shadow_feature;
+}
+
+}  // namespace
+
+Checker::Checker(const Settings& settings, Results& results, Drivers::Launches launches)
+    : settings_(settings),
+      results_(results),
+      drivers_(settings, launches),
+      diagnoser_(settings, results, launches) {}
+
+void Checker::warm_up() {
+  if (settings_.mode != Mode::capture) drivers_.shadow();
+}
+
+bool Checker::has_checked(const Launch& launch) const {
+  return kernels_.contains(record_key(launch));
+}
+
+std::shared_ptr<KernelRecord> Checker::record_of(const Launch& launch, Executor& shadow) {
+  const std::string key = record_key(launch);
+  if (const auto known = kernels_.find(key); known != kernels_.end()) return known->second;
+  if (kernels_.size() >= kMostRecords) kernels_.clear();
+  const auto model = std::make_shared<KernelModel>(launch, *shadow.device());
+  return kernels_[key] =
+             std::make_shared<KernelRecord>(model, Reference{shadow.spec(), model->portable()});
+}
+
+Seconds Checker::check(const Capture& capture) {
+  const Launch& launch = capture.launch;
+  const Clock::time_point start = Clock::now();
+  Executor* shadow = settings_.mode == Mode::capture ? nullptr : drivers_.shadow();
+  if (std::exchange(last_primary_, launch.primary) != launch.primary)
+    results_.note_devices(*launch.primary, shadow ? shadow->device() : nullptr);
+  std::optional<Conclusion> conclusion;
+  Seconds time{};
+  try {
+    if (settings_.mode == Mode::capture) {
+      conclusion = skipped(results_.save(capture) ? Skip::captured : Skip::capture_failed);
+    } else if (!shadow) {
+      results_.note("shadow", drivers_.shadow_problem(), true);
+      conclusion = skipped(Skip::no_shadow);
+    } else {
+      const auto kernel = record_of(launch, *shadow);
+      conclusion = examine(capture, kernel);
+      // The lesser of two in a row leaves out a build.
+      time = std::min(since(start), std::exchange(kernel->last_check_time, since(start)));
+      if (kernel->checks++ == 0) kernel->last_check_time = time;
+    }
+  } catch (const std::exception& error) {
+    results_.note("internal", cat("could not check kernel `", launch.kernel, "`: ", error.what()),
+                  true);
+    conclusion = skipped(Skip::internal_error);
+  }
+  if (conclusion) results_.count(launch.kernel, *conclusion);
+  return time;
+}
+
+std::optional<Conclusion> Checker::examine(const Capture& capture,
+                                           const std::shared_ptr<KernelRecord>& kernel) {
+  const Launch& launch = capture.launch;
+  const KernelFacts& facts = kernel->model->facts();
+  if (facts.obstacle) return skipped(*facts.obstacle);
+  if (has_unknown_handle(launch, facts)) return skipped(Skip::unknown_memory);
+  if (kernel->too_slow.contains(shape_key(launch))) return skipped(Skip::shadow_timeout);
+
+  Subject subject{kernel->model, capture, kernel->model->comparison(launch, settings_.rules),
+                  kernel->reference()};
+  for (const View& view : subject.comparison.views)
+    if (view.rule) results_.note_rule(*view.rule);
+  const bool audit = settings_.mode == Mode::deep &&
+                     kernel->audits[shape_key(launch)]++ < settings_.audit_launches;
+  const bool is_small = capture.outcome.completed() && launch.bytes() <= kLargestRemembered;
+  const std::string digest = is_small ? launch_digest(capture) : "";
+  if (!audit && matched_.contains(digest))
+    return Conclusion{.partial = subject.comparison.is_partial()};
+
+  const Lab lab(drivers_, settings_, 2 * settings_.timeout);
+  resolve_local_size(subject, *kernel, lab);
+  if (settings_.mode == Mode::field && capture.outcome.completed()) {
+    if (const auto groups = check_slice(subject, *kernel, lab)) {
+      results_.note_slice(volume(with_groups(subject.launch().range).groups()), *groups);
+      return Conclusion{.partial = true};
+    }
+  }
+  if (const auto refusal = replay(subject, *kernel)) return skipped(*refusal);
+  if (subject.shadow.outcome.status == Status::timed_out)
+    kernel->too_slow.insert(shape_key(launch));
+  auto conclusion =
+      conclude(std::move(subject), kernel, Lab(drivers_, settings_, settings_.timeout), audit);
+  if (conclusion && is_small) {
+    if (matched_.size() >= kMostRemembered) matched_.clear();
+    matched_.insert(digest);
+  }
+  return conclusion;
+}
+
+void Checker::resolve_local_size(Subject& subject, KernelRecord& kernel, const Lab& lab) {
+  Range& range = subject.capture.launch.range;
+  if (range.local_size != LocalSize::unknown ||
+      (kernel.model->syntax() && !kernel.model->facts().depends_on_local_size()))
+    return;
+  const auto [known, is_new] = kernel.probed_local_sizes.try_emplace(shape_key(subject.launch()));
+  if (is_new) known->second = probe_local_size(subject, lab);
+  if (const std::optional<Triple>& size = known->second) {
+    range.local = *size;
+    range.local_size = LocalSize::probed;
+  }
+}
+
+RunResult Checker::run(const Subject& subject, const Reference& reference) {
+  Executor* executor = drivers_.open(reference.driver);
+  if (!executor) return {.outcome = {.status = Status::unavailable}};
+  return executor->run(
+      {subject.with(reference.program), Placement::padded, subject.primary_memory()},
+      settings_.timeout);
+}
+
+std::optional<Skip> Checker::replay(Subject& subject, KernelRecord& kernel) {
+  subject.shadow = run(subject, subject.reference);
+  if (!was_refused(subject.shadow.outcome)) return std::nullopt;
+
+  std::vector<Reference> others;
+  // A driver for OpenCL 3.0 need not take 2.0 by name, yet takes most of what it has.
+  if (Program newer = *kernel.model->portable(); contains(newer.units[0].options, "CL2.0")) {
+    for (Unit& unit : newer.units) unit.options = replace_all(unit.options, "CL2.0", "CL3.0");
+    others.push_back({subject.reference.driver, seal(std::move(newer))});
+  }
+  for (Executor* fallback : drivers_.fallbacks())
+    others.push_back({fallback->spec(), kernel.model->portable()});
+  for (const Reference& other : others) {
+    RunResult result = run(subject, other);
+    if (was_refused(result.outcome)) continue;
+    subject.shadow = std::move(result);
+    kernel.prefer(subject.reference = other);
+    results_.note_devices(*subject.launch().primary, drivers_.open(other.driver)->device());
+    return std::nullopt;
+  }
+  results_.note("refused " + subject.launch().kernel,
+                cat("kernel `", subject.launch().kernel, "` is not checked: the shadow ",
+                    describe(subject.shadow.outcome)));
+  return reason_for_refusal(subject.shadow);
+}
+
+// Whether a*b+c is fused is the commonest difference between devices. Where the primary does not
+// fuse, a shadow that does not either matches at once from then on.
+void Checker::try_unfused(Subject& subject, KernelRecord& kernel) {
+  if (!kernel.model->syntax() || !kernel.model->facts().computes_with_floats ||
+      kernel.checks == 0 || kernel.tried_unfused)
+    return;
+  const size_t differing =
+      subject.comparison.compare(subject.primary_memory(), subject.shadow_memory()).count();
+  if (differing == 0) return;
+  kernel.tried_unfused = true;
+  const Reference unfused{subject.reference.driver, with_prelude(*subject.reference.program,
+                                                                 "#pragma OPENCL FP_CONTRACT OFF")};
+  RunResult result = run(subject, unfused);
+  if (!result.outcome.completed() ||
+      subject.comparison.compare(subject.primary_memory(), result.outcome.after).count() >=
+          differing)
+    return;
+  subject.shadow = std::move(result);
+  kernel.prefer(subject.reference = unfused);
+}
+
+std::optional<Conclusion> Checker::conclude(Subject subject,
+                                            const std::shared_ptr<KernelRecord>& kernel,
+                                            const Lab& lab, bool audit) {
+  Suspicion suspicion{.kernel = kernel};
+  if (!subject.capture.outcome.completed()) {
+    suspicion.symptom = Symptom::primary_failed;
+  } else if (!subject.shadow.outcome.completed()) {
+    suspicion.symptom = Symptom::shadow_failed;
+  } else {
+    try_unfused(subject, *kernel);
+    Judgement judgement = judge(subject, subject.primary_memory(), lab,
+                                kernel->has_finding ? Effort::brief : Effort::full);
+    if (judgement.agrees() && subject.shadow.overruns.empty() && !audit)
+      return Conclusion{.partial = subject.comparison.is_partial()};
+    if (!judgement.agrees()) {
+      const bool size_unknown = subject.launch().range.local_size == LocalSize::unknown &&
+                                kernel->model->facts().depends_on_local_size();
+      suspicion.symptom = Symptom::outputs_differ;
+      suspicion.doubt = size_unknown ? "local-size" : judgement.doubt;
+      suspicion.samples = judgement.samples;
+      subject.wrong = std::move(judgement.wrong);
+    }
+  }
+  // A faulty kernel may have damaged the shadow's process.
+  if ((suspicion.symptom != Symptom::none || !subject.shadow.overruns.empty()) &&
+      !std::exchange(kernel->has_gone_wrong, true))
+    drivers_.stop_all();
+  suspicion.subject = std::move(subject);
+  diagnoser_.submit(std::move(suspicion));
+  return std::nullopt;
+}
+
+}  // namespace clshadow

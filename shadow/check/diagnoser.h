@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <thread>
+
+#include "shadow/check/kernel_record.h"
+#include "shadow/check/results.h"
+#include "shadow/check/work_queue.h"
+
+namespace clshadow {
+
+struct Suspicion {
+  Subject subject;
+  std::shared_ptr<KernelRecord> kernel;
+  Evidence::Symptom symptom = Evidence::Symptom::none;
+  // Why the difference may be valid, if it may.
+  std::string doubt;
+  int samples = 0;
+};
+
+// Diagnoses on a thread of its own, once for each distinct fault, and counts the launches that it
+// is given. Nothing here holds the application up.
+class Diagnoser {
+ public:
+  Diagnoser(const Settings& settings, Results& results, Drivers::Launches launches);
+  Diagnoser(const Diagnoser&) = delete;
+  Diagnoser& operator=(const Diagnoser&) = delete;
+  ~Diagnoser() { finish(); }
+
+  // Copies what it needs of the launch.
+  void submit(Suspicion suspicion);
+  // Waits for all that was submitted.
+  void finish();
+
+ private:
+  // Launches of one kernel that go wrong in the same way.
+  struct Case {
+    std::optional<Conclusion> conclusion;
+    uint64_t seen = 0;
+    uint64_t queued = 0;
+    // Launches that share the next conclusion without being looked at.
+    uint64_t waiting = 0;
+  };
+
+  void run(Drivers::Launches launches);
+  Conclusion diagnose(Suspicion& suspicion, Drivers& drivers);
+  Conclusion report(const Suspicion& suspicion, const Evidence& evidence, const Verdict& verdict,
+                    Drivers& drivers);
+  void explain_no_finding(const Subject& subject, const Evidence& evidence);
+  void count_alike(const std::string& kernel, const Conclusion& conclusion);
+
+  const Settings& settings_;
+  Results& results_;
+  std::mutex mutex_;
+  std::map<std::string, Case> cases_;
+  uint64_t queued_bytes_ = 0;
+  WorkQueue<std::pair<std::string, Suspicion>> queue_;
+  std::thread thread_;
+};
+
+}  // namespace clshadow

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <set>
+
+#include "shadow/diagnose/subject.h"
+
+namespace clshadow {
+
+// What the checker has learnt of one kernel of one program.
+class KernelRecord {
+ public:
+  KernelRecord(std::shared_ptr<KernelModel> kernel, Reference reference)
+      : model(std::move(kernel)), reference_(std::move(reference)) {}
+
+  // Diagnosis may find a better one than the first.
+  Reference reference() {
+    const std::lock_guard lock(mutex_);
+    return reference_;
+  }
+  void prefer(Reference reference) {
+    const std::lock_guard lock(mutex_);
+    reference_ = std::move(reference);
+  }
+
+  const std::shared_ptr<KernelModel> model;
+  std::atomic<bool> has_finding = false;
+
+  // The rest is for the checking thread alone. Maps and sets are by `shape_key`.
+  std::map<std::string, std::optional<Triple>> probed_local_sizes;
+  std::map<std::string, uint64_t> audits;
+  std::set<std::string> too_slow;
+  bool tried_unfused = false;
+  bool has_gone_wrong = false;
+  uint64_t checks = 0;
+  Seconds last_check_time{0.01};
+  // Where field mode's next slice starts, and how many groups it may hold.
+  uint64_t slice_cursor = 0;
+  uint64_t slice_groups = 0;
+  bool sliceable = true;
+
+ private:
+  std::mutex mutex_;
+  Reference reference_;
+};
+
+}  // namespace clshadow

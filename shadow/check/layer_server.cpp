@@ -1,0 +1,137 @@
+#include "shadow/check/layer_server.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+#include "shadow/capture/channel.h"
+#include "shadow/capture/layer_protocol.h"
+#include "shadow/check/checker.h"
+
+namespace clshadow {
+namespace {
+
+struct Ticketed {
+  uint64_t ticket = 0;
+  // Nothing for a launch that only needs releasing.
+  std::optional<Capture> capture;
+};
+
+class LayerServer {
+ public:
+  LayerServer(Channel& channel, Ledger& ledger, const Hello& hello, const LoadedSettings& loaded)
+      : channel_(channel),
+        ledger_(ledger),
+        hello_(hello),
+        loaded_(loaded),
+        results_(loaded.settings, ledger, hello.process, hello.started) {}
+
+  void serve() {
+    if (hello_.restarted) {
+      results_.note("restart",
+                    "the checker was killed, stopped or cut off, and has been restarted; launches "
+                    "in flight were lost");
+    } else {
+      for (const std::string& error : loaded_.errors)
+        results_.note(error, error + ". Nothing is checked until it is mended", true);
+      for (const std::string& warning : loaded_.warnings) results_.note(warning, warning);
+    }
+    std::thread checking([this] { check_all(); });
+    receive_all();
+    queue_.close();
+    checking.join();
+    results_.finish(hello_.restarted ? Skip::checker_lost : Skip::unfinished);
+    ledger_.summarized = true;
+  }
+
+ private:
+  void receive_all() {
+    std::map<uint64_t, Launch> begun;
+    while (channel_.receive() == Channel::Progress::done) {
+      if (channel_.holds<Goodbye>()) {
+        leaving_ = true;
+        return;
+      }
+      if (channel_.holds<LaunchBegun>()) {
+        auto message = channel_.take<LaunchBegun>();
+        begun[message.ticket] = std::move(message.launch);
+        continue;
+      }
+      auto message = channel_.take<LaunchEnded>();
+      auto launch = begun.extract(message.ticket);
+      Ticketed work{message.ticket};
+      if (launch && !message.withdrawn)
+        work.capture = {hello_.process, std::move(launch.mapped()), std::move(message.outcome)};
+      queue_.push(std::move(work));
+    }
+    // The application died, and one of these may be what killed it.
+    leaving_ = true;
+    for (auto& [ticket, launch] : begun)
+      queue_.push({ticket, Capture{hello_.process,
+                                   std::move(launch),
+                                   {.detail = "the application ended during the launch"}}});
+  }
+
+  void check_all() {
+    Checker checker(loaded_.settings, results_, Drivers::Launches::live);
+    if (loaded_.errors.empty()) checker.warm_up();
+    Clock::time_point last_flush;
+    while (auto work = queue_.pop()) {
+      Seconds time{};
+      if (const std::optional<Capture>& capture = work->capture) {
+        const bool is_surplus = leaving_ && loaded_.settings.mode == Mode::field &&
+                                capture->outcome.completed() &&
+                                checker.has_checked(capture->launch);
+        if (is_surplus)
+          ledger_.skip(Skip::not_sampled);
+        else
+          time = checker.check(*capture);
+      }
+      channel_.post(LaunchReleased{work->ticket, time.count()});
+      work.reset();
+      if (queue_.empty() || since(last_flush) > Seconds(1e-3)) {
+        channel_.flush(from_now(Seconds(1)));
+        last_flush = Clock::now();
+      }
+    }
+    checker.finish();
+  }
+
+  Channel& channel_;
+  Ledger& ledger_;
+  const Hello& hello_;
+  const LoadedSettings& loaded_;
+  Results results_;
+  WorkQueue<Ticketed> queue_;
+  std::atomic<bool> leaving_ = false;
+};
+
+}  // namespace
+
+void serve_layer(int ledger_id) {
+  restore_signals();
+  prctl(PR_SET_NAME, "clshadow-check");
+  fcntl(kCheckerSocket, F_SETFD, FD_CLOEXEC);
+  // The application may have lowered its own limit.
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
+
+  const SharedLedger ledger(ledger_id);
+  const std::jthread heartbeat([&](const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any sleeper;
+    do ++ledger->heartbeat;
+    while (!sleeper.wait_for(lock, stop, Seconds(0.25), [&] { return stop.stop_requested(); }));
+  });
+  const LoadedSettings loaded = load_settings();
+  if (loaded.settings.mode == Mode::field) setpriority(PRIO_PROCESS, 0, 19);
+  Channel channel{Descriptor(kCheckerSocket)};
+  if (channel.receive() != Channel::Progress::done) return;
+  const auto hello = channel.take<Hello>();
+  LayerServer(channel, *ledger, hello, loaded).serve();
+}
+
+}  // namespace clshadow

@@ -1,0 +1,72 @@
+#include "shadow/check/slicer.h"
+
+#include <algorithm>
+
+#include "shadow/diagnose/judge.h"
+#include "shadow/source/portable.h"
+
+namespace clshadow {
+namespace {
+
+constexpr uint64_t kFirstSliceItems = 1 << 14;
+constexpr Seconds kSliceTime{0.05};
+
+// The primary's memory where the slice wrote, and the memory before everywhere else.
+Memory primary_within_slice(const Subject& slice) {
+  Memory masked = slice.shadow_memory();
+  const Comparison exact{slice.comparison.views, {}};
+  const Mismatch written = exact.compare(memory_before(slice.launch()), slice.shadow_memory());
+  const Mismatch differing = exact.among(written, slice.primary_memory(), slice.shadow_memory());
+  for (size_t i = 0; i < differing.by_view.size(); ++i) {
+    const View& view = exact.views[i];
+    if (differing.by_view[i].empty()) continue;
+    std::string bytes(masked[view.allocation].view());
+    for (const Value& value : differing.by_view[i])
+      view.bytes(slice.primary_memory())
+          .copy(&bytes[view.offset + value.offset], scalar_size(view.slot(value).scalar),
+                value.offset);
+    masked[view.allocation] = Blob(std::move(bytes));
+  }
+  return masked;
+}
+
+}  // namespace
+
+std::optional<uint64_t> check_slice(const Subject& subject, KernelRecord& kernel, const Lab& lab) {
+  const Range whole = with_groups(subject.launch().range);
+  const uint64_t total = volume(whole.groups());
+  if (kernel.slice_groups == 0)
+    kernel.slice_groups = std::max<uint64_t>(kFirstSliceItems / volume(whole.local), 1);
+  const bool unknown_groups = subject.launch().range.local_size == LocalSize::unknown &&
+                              kernel.model->facts().depends_on_local_size();
+  if (!kernel.sliceable || !kernel.model->syntax() || kernel.model->facts().has_atomics ||
+      unknown_groups || kernel.slice_groups * 2 > total)
+    return std::nullopt;
+
+  // Faults favour the edges, so the second slice is the end of the launch.
+  const uint64_t start = kernel.checks == 1
+                             ? total - std::min(kernel.slice_groups, whole.groups()[0])
+                             : kernel.slice_cursor % total;
+  const Box box = box_from(start, kernel.slice_groups, whole.groups());
+  if (kernel.checks != 1) kernel.slice_cursor = start + volume(box.count);
+  Subject slice = subject;
+  Launch launch = subject.with(with_prelude(*subject.reference.program, slice_prelude(whole)));
+  launch.range = range_of(box, whole);
+  slice.shadow = lab.on_shadow(subject, launch);
+  if (!slice.shadow.outcome.completed() || !slice.shadow.overruns.empty()) return std::nullopt;
+  // The first runs include compiling.
+  if (kernel.checks > 1) {
+    const double fitting = static_cast<double>(volume(box.count)) *
+                           (kSliceTime / std::max(slice.shadow.time, Seconds(1e-5)));
+    kernel.slice_groups =
+        std::clamp<uint64_t>(static_cast<uint64_t>(fitting), 1, 4 * kernel.slice_groups);
+  }
+  // A slice that changed nothing has shown nothing.
+  if (slice.shadow_memory() == memory_before(launch)) return std::nullopt;
+  slice.box = box;
+  if (judge(slice, primary_within_slice(slice), lab).agrees()) return volume(box.count);
+  kernel.sliceable = false;
+  return std::nullopt;
+}
+
+}  // namespace clshadow

@@ -1,0 +1,87 @@
+// The shadow can be the one that is wrong, so independent runs get a say before anyone is blamed.
+
+#include "shadow/diagnose/experiments.h"
+#include "shadow/diagnose/judge.h"
+#include "shadow/model/text.h"
+#include "shadow/source/portable.h"
+
+namespace clshadow {
+namespace {
+
+struct Referee {
+  Executor* executor;
+  SharedProgram program;
+  std::string label;
+};
+
+std::vector<Referee> referees(const Inquiry& inquiry) {
+  const Subject& subject = inquiry.subject;
+  Drivers& drivers = inquiry.lab.drivers;
+  const SharedProgram& portable = subject.model->portable();
+  std::vector<Referee> list;
+  std::vector<Executor*> devices = drivers.other_cpus();
+  devices.push_back(drivers.shadow());
+  for (Executor* other : devices)
+    if (other && !other->device()->same_driver_as(*subject.launch().primary) &&
+        other->spec().device.library != subject.reference.driver.device.library)
+      list.push_back({other, portable, other->label()});
+  if (Executor* variant = drivers.shadow_variant())
+    list.push_back({variant, with_option(*portable, "-cl-opt-disable"),
+                    variant->label() + " and no optimisation"});
+  else if (Executor* same = drivers.open(subject.reference.driver))
+    list.push_back(
+        {same, with_option(*portable, "-cl-opt-disable"), same->label() + " with no optimisation"});
+  return list;
+}
+
+// Whether the primary's result is valid if this one is.
+bool sides_with_primary(const Inquiry& inquiry, const Referee& referee, const RunResult& result) {
+  const Subject& subject = inquiry.subject;
+  if (!subject.capture.outcome.completed()) return false;
+  if (subject.shadow.outcome.completed()) return inquiry.shows_fault(result.outcome);
+  Subject replaced = subject;
+  replaced.reference = {referee.executor->spec(), referee.program};
+  replaced.shadow = result;
+  return judge(replaced, subject.primary_memory(), inquiry.lab).agrees();
+}
+
+bool sides_with_shadow(const Inquiry& inquiry, const Memory& memory) {
+  const Subject& subject = inquiry.subject;
+  return subject.shadow.outcome.completed() &&
+         judge(subject, memory, inquiry.lab).wrong.count() * 2 <= subject.wrong.count();
+}
+
+}  // namespace
+
+void ask_second_opinion(Inquiry& inquiry) {
+  Evidence& evidence = inquiry.evidence;
+  const Subject& subject = inquiry.subject;
+  std::vector<std::string> agreeing;
+  if (inquiry.simulated && sides_with_shadow(inquiry, *inquiry.simulated))
+    agreeing.emplace_back("Oclgrind");
+  for (const Referee& referee : referees(inquiry)) {
+    const RunResult result =
+        inquiry.lab.run(referee.executor, subject, subject.with(referee.program));
+    if (!result.outcome.completed()) continue;
+    if (sides_with_primary(inquiry, referee, result)) {
+      evidence.shadow_confirmed = Answer::no;
+      evidence.dissenter = referee.label;
+      inquiry.better_reference = {referee.executor->spec(), referee.program};
+      return;
+    }
+    if (sides_with_shadow(inquiry, result.outcome.after)) agreeing.push_back(referee.label);
+  }
+  if (inquiry.simulated &&
+      inquiry.shows_fault({.status = Outcome::Status::completed, .after = *inquiry.simulated})) {
+    evidence.shadow_confirmed = Answer::no;
+    evidence.dissenter = "Oclgrind";
+  } else if (agreeing.empty()) {
+    evidence.facts.emplace_back("No independent run could confirm the shadow's result.");
+  } else {
+    evidence.shadow_confirmed = Answer::yes;
+    evidence.facts.push_back(
+        cat("Independent runs agree with the shadow: ", join(agreeing, "; "), '.'));
+  }
+}
+
+}  // namespace clshadow

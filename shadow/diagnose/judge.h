@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "shadow/diagnose/subject.h"
+
+namespace clshadow {
+
+struct Judgement {
+  // The values that nothing valid explains.
+  Mismatch wrong;
+  // Set if they may be valid all the same: "chaotic", "atomic-order", "not-measured", "no-types".
+  std::string doubt;
+  // How many valid variations were tried.
+  int samples = 0;
+
+  [[nodiscard]] bool agrees() const { return wrong.empty(); }
+  [[nodiscard]] bool differs() const { return !wrong.empty() && doubt.empty(); }
+};
+
+enum class Effort : uint8_t { full, brief };
+
+// Whether `candidate` is a result that a correct device could give, the shadow's being one. It
+// measures how far each value moves on the shadow under what OpenCL permits, if it has to.
+Judgement judge(const Subject& subject, const Memory& candidate, const Lab& lab,
+                Effort effort = Effort::full);
+
+}  // namespace clshadow

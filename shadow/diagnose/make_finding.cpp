@@ -1,0 +1,112 @@
+#include "shadow/diagnose/make_finding.h"
+
+#include <algorithm>
+
+#include "shadow/compare/describe_mismatch.h"
+#include "shadow/diagnose/group_pattern.h"
+#include "shadow/model/text.h"
+#include "shadow/source/tested_macros.h"
+
+namespace clshadow {
+namespace {
+
+constexpr size_t kMostGroupIds = 4096;
+constexpr uint32_t kExcerptMargin = 2;
+
+LocalMemory local_memory_of(const Subject& subject, const Evidence& evidence) {
+  const Launch& launch = subject.launch();
+  const KernelFacts& facts = subject.model->facts();
+  LocalMemory memory{.limit_bytes = launch.primary->local_memory_limit,
+                     .first_difference = evidence.local_difference};
+  for (size_t i = 0; i < facts.parameters.size(); ++i)
+    if (facts.parameters[i].space == Space::local)
+      memory.variables.push_back({facts.parameters[i].name, launch.arguments[i].size, true});
+  for (const DeclaredLocal& local : facts.locals)
+    memory.variables.push_back({local.name, local.bytes, false});
+  memory.primary_bytes = launch.local_bytes;
+  if (subject.shadow.outcome.completed()) memory.shadow_bytes = subject.shadow.outcome.local_bytes;
+  return memory;
+}
+
+std::optional<WorkGroups> work_groups_of(const Subject& subject, const Evidence& evidence,
+                                         const Fault* fault) {
+  const Range& range = subject.launch().range;
+  if (range.local_size == LocalSize::unknown) return std::nullopt;
+  WorkGroups groups = evidence.work_groups.value_or(WorkGroups{.total = volume(range.groups())});
+  if (groups.ids.empty() && fault && !fault->groups.empty()) {
+    groups.ids = fault->groups;
+    // Only a trace looks at every group that it covers; other experiments stop at the first.
+    const bool is_traced = fault->cause == Cause::out_of_bounds || fault->cause == Cause::data_race;
+    groups.examined =
+        std::max<uint64_t>(is_traced ? evidence.groups_audited : 0, groups.ids.size());
+    if (is_traced) groups.pattern = group_pattern(groups.ids, range.groups(), groups.examined);
+  }
+  groups.ids.resize(std::min(groups.ids.size(), kMostGroupIds));
+  return groups;
+}
+
+std::vector<SourceLine> excerpt_of(const Subject& subject, const std::vector<uint32_t>& lines) {
+  const Syntax* syntax = subject.model->syntax();
+  std::map<uint32_t, std::string> kept;
+  for (const uint32_t line : syntax ? lines : std::vector<uint32_t>())
+    for (auto& [number, text] :
+         own_source_lines(syntax->source, std::max(line, kExcerptMargin) - kExcerptMargin,
+                          line + kExcerptMargin))
+      kept[number] = text.substr(0, 400);
+  std::vector<SourceLine> excerpt;
+  for (auto& [number, text] : kept) excerpt.push_back({number, std::move(text)});
+  return excerpt;
+}
+
+void explain(Finding& finding, const Subject& subject, const Evidence& evidence,
+             const Fault* fault) {
+  if (fault) {
+    finding.headline = fault->what;
+    finding.fix = fault->fix;
+  } else if (finding.cause == Cause::miscompile) {
+    finding.headline =
+        "the driver repeatably gets this launch wrong, and no fault was found in the kernel";
+    finding.fix =
+        "Report it to the driver's makers; `clshadow reproduce CAPTURE -o DIR` writes a test case "
+        "to send.";
+  } else {
+    finding.headline = "the devices' results differ, and the evidence does not say why";
+    finding.fix =
+        "Replay the capture where the application's device and Oclgrind are both at hand.";
+  }
+  std::vector<std::string>& facts = finding.evidence;
+  facts = evidence.driver_symptoms;
+  for (const Fault& other : evidence.faults)
+    if (&other != fault)
+      facts.push_back(cat("Also ", cause_name(other.cause), ": ", other.what, '.'));
+  if (!subject.capture.outcome.completed())
+    facts.push_back(cat("The application's device ", describe(subject.capture.outcome), '.'));
+  if (!subject.shadow.outcome.completed())
+    facts.push_back(cat("The shadow ", describe(subject.shadow.outcome), "; it was restarted."));
+  if (evidence.symptom == Evidence::Symptom::none)
+    facts.emplace_back("Both devices gave the same output this time; another may not.");
+  facts.insert(facts.end(), evidence.facts.begin(), evidence.facts.end());
+}
+
+}  // namespace
+
+Finding make_finding(const Subject& subject, const Evidence& evidence, const Verdict& verdict) {
+  const Launch& launch = subject.launch();
+  Finding finding{.kernel = launch.kernel, .launch = launch.number, .cause = verdict.cause};
+  explain(finding, subject, evidence, verdict.fault);
+  for (const uint32_t line : verdict.fault ? verdict.fault->lines : evidence.driver_lines)
+    if (finding.lines.size() < 4 && std::ranges::count(finding.lines, line) == 0)
+      finding.lines.push_back(line);
+  finding.excerpt = excerpt_of(subject, finding.lines);
+  finding.options = trim(launch.program->units[0].options);
+  finding.range = launch.range;
+  finding.buffers = describe_mismatch(subject.comparison, subject.wrong, subject.primary_memory(),
+                                      subject.shadow_memory());
+  finding.work_groups = work_groups_of(subject, evidence, verdict.fault);
+  finding.local_memory = local_memory_of(subject, evidence);
+  finding.silence = cat("[[suppress]]\nkernel = \"", launch.kernel, "\"\ncause = \"",
+                        cause_name(verdict.cause), "\"\n");
+  return finding;
+}
+
+}  // namespace clshadow

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "shadow/diagnose/subject.h"
+
+namespace clshadow {
+
+// Makes results that a correct device could have given. Each is nothing if the run fails.
+class Variation {
+ public:
+  Variation(const Subject& subject, const Lab& lab);
+
+  // Work-items and groups in another order; the arithmetic is the shadow's own.
+  std::optional<Memory> reordered(int sample);
+  // With arithmetic that errs within its bounds, and in another order if that shows.
+  std::optional<Memory> perturbed(int sample);
+  // Whether another run is pointless: the kernel does not build, or keeps failing.
+  [[nodiscard]] bool exhausted() const { return failures_ >= 6 || !lab_.has_time(); }
+
+ private:
+  std::optional<Memory> run(SharedProgram program, ControlHeader header);
+
+  const Subject& subject_;
+  const Lab& lab_;
+  float texel_error_ = 0;
+  SharedProgram reorderable_;
+  int failures_ = 0;
+};
+
+}  // namespace clshadow

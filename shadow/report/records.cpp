@@ -1,0 +1,271 @@
+#include "shadow/report/records.h"
+
+#include <nlohmann/json.hpp>
+
+#include "shadow/model/text.h"
+
+namespace clshadow {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kSchema = 1;
+constexpr std::array<std::string_view, 3> kLocalSizeNames{"given", "probed", "unknown"};
+
+// Each record lists its fields once, for both directions. A part that is not known is left out.
+template <bool Writing>
+class Fields {
+ public:
+  explicit Fields(Json& object) : object_(object) {}
+
+  template <class T>
+  void operator()(const char* key, T& value) {
+    if constexpr (Writing)
+      object_[key] = to(value);
+    else if (object_.contains(key))
+      from(object_[key], value);
+  }
+  template <class T>
+  void operator()(const char* key, std::optional<T>& value) {
+    if (!Writing && object_.contains(key)) value.emplace();
+    if (value) (*this)(key, *value);
+  }
+  template <class T>
+  void unless_empty(const char* key, T& value) {
+    if (!Writing || value != T{}) (*this)(key, value);
+  }
+  template <class T>
+  void unless_none(const char* key, std::vector<T>& items) {
+    if (!Writing || !items.empty()) (*this)(key, items);
+  }
+  // A number where JSON has one for it, and text for NaN and the infinities.
+  void number(const char* key, std::string& text) {
+    if constexpr (Writing) {
+      const Json parsed = Json::parse(text == "-0" ? "-0.0" : text, nullptr, false);
+      object_[key] = parsed.is_number() ? parsed : Json(text);
+    } else {
+      const Json& value = object_.at(key);
+      text = value.is_string() ? value.get<std::string>() : value.dump();
+    }
+  }
+
+ private:
+  template <class T>
+  static Json to(T& value) {
+    Json json;
+    if constexpr (std::is_constructible_v<Json, T>) {
+      json = value;
+    } else if constexpr (requires { value.begin(); }) {
+      json = Json::array();
+      for (auto& item : value) json.push_back(to(item));
+    } else {
+      Fields inner(json);
+      list(inner, value);
+    }
+    return json;
+  }
+  template <class T>
+  static void from(Json& json, T& value) {
+    if constexpr (std::is_constructible_v<Json, T>) {
+      json.get_to(value);
+    } else if constexpr (requires { value.begin(); }) {
+      for (Json& item : json) from(item, value.emplace_back());
+    } else {
+      Fields inner(json);
+      list(inner, value);
+    }
+  }
+
+  Json& object_;
+};
+
+template <bool W>
+void list(Fields<W>& field, Process& v) {
+  field("pid", v.pid);
+  field("name", v.name);
+  field("host", v.host);
+}
+
+struct Devices {
+  std::string& primary;
+  std::string& shadow;
+};
+
+template <bool W>
+void list(Fields<W>& field, Devices& v) {
+  field.unless_empty("primary", v.primary);
+  field.unless_empty("shadow", v.shadow);
+}
+
+template <bool W>
+void list(Fields<W>& field, Origin& v) {
+  Devices devices{v.primary, v.shadow};
+  field("process", v.process);
+  field("devices", devices);
+}
+
+template <bool W>
+void list(Fields<W>& field, Range& v) {
+  const auto sizes = [&](const char* key, Triple& triple) {
+    std::vector<uint64_t> used(triple.begin(), triple.begin() + v.dimensions);
+    field(key, used);
+    v.dimensions = static_cast<uint32_t>(std::clamp<size_t>(used.size(), 1, 3));
+    std::copy_n(used.begin(), std::min<size_t>(used.size(), 3), triple.begin());
+  };
+  std::string origin(kLocalSizeNames.at(static_cast<size_t>(v.local_size)));
+  sizes("global", v.global);
+  if (!W || v.local_size != LocalSize::unknown) sizes("local", v.local);
+  sizes("offset", v.offset);
+  field("local_size", origin);
+  v.local_size = origin == "given"    ? LocalSize::given
+                 : origin == "probed" ? LocalSize::probed
+                                      : LocalSize::unknown;
+  for (uint64_t& size : v.local) size = std::max<uint64_t>(size, 1);
+}
+
+template <bool W>
+void list(Fields<W>& field, ValueDifference& v) {
+  field("index", v.index);
+  field("path", v.path);
+  field.number("primary", v.primary);
+  field.number("shadow", v.shadow);
+}
+
+template <bool W>
+void list(Fields<W>& field, BufferDifference& v) {
+  field("arg", v.arg);
+  field("name", v.name);
+  field("type", v.type);
+  field("elements", v.elements);
+  field("differing", v.differing);
+  field("first", v.first);
+  field("map", v.map);
+  field("map_width", v.map_width);
+}
+
+template <bool W>
+void list(Fields<W>& field, WorkGroups& v) {
+  field("total", v.total);
+  field.unless_none("ids", v.ids);
+  field.unless_empty("examined", v.examined);
+  field.unless_empty("pattern", v.pattern);
+}
+
+template <bool W>
+void list(Fields<W>& field, LocalVariable& v) {
+  std::string origin = v.is_argument ? "argument" : "declared";
+  field("name", v.name);
+  field("bytes", v.bytes);
+  field("origin", origin);
+  v.is_argument = origin == "argument";
+}
+
+template <bool W>
+void list(Fields<W>& field, LocalDifference& v) {
+  field("variable", v.variable);
+  field("index", v.index);
+  field("barrier_line", v.barrier_line);
+  field("visit", v.visit);
+  field("group", v.group);
+  field("window", v.window);
+}
+
+template <bool W>
+void list(Fields<W>& field, LocalMemory& v) {
+  field("primary_bytes", v.primary_bytes);
+  field("shadow_bytes", v.shadow_bytes);
+  field("limit_bytes", v.limit_bytes);
+  field("variables", v.variables);
+  field("first_difference", v.first_difference);
+}
+
+template <bool W>
+void list(Fields<W>& field, SourceLine& v) {
+  field("line", v.number);
+  field("text", v.text);
+}
+
+template <bool W>
+void list(Fields<W>& field, Finding& v) {
+  std::string cause(cause_name(v.cause));
+  field("kernel", v.kernel);
+  field("launch", v.launch);
+  field("cause", cause);
+  v.cause = cause_named(cause).value_or(Cause::unknown);
+  field("headline", v.headline);
+  field("repeats", v.repeats);
+  field.unless_none("lines", v.lines);
+  field.unless_none("excerpt", v.excerpt);
+  field("options", v.options);
+  field("range", v.range);
+  field("buffers", v.buffers);
+  field("work_groups", v.work_groups);
+  field("local_memory", v.local_memory);
+  field("evidence", v.evidence);
+  field("fix", v.fix);
+  field("silence", v.silence);
+  field.unless_empty("capture", v.capture);
+}
+
+template <bool W>
+void list(Fields<W>& field, Note& v) {
+  field("text", v.text);
+}
+
+template <bool W>
+void list(Fields<W>& field, Summary& v) {
+  field("mode", v.mode);
+  field("launches", v.launches);
+  field("matched", v.matched);
+  field("diverged", v.diverged);
+  field("inconclusive", v.inconclusive);
+  field("skipped", v.skipped);
+  field("inconclusive_reasons", v.inconclusive_reasons);
+  field("partial", v.partial);
+  field("findings", v.findings);
+  field("suppressed", v.suppressed);
+  field("captures", v.captures);
+  field.unless_empty("sliced_groups", v.sliced_groups);
+  field.unless_empty("sliced_groups_covered", v.sliced_groups_covered);
+  field.unless_empty("audited", v.audited);
+  field.unless_empty("audited_groups", v.audited_groups);
+  field.unless_empty("audited_groups_covered", v.audited_groups_covered);
+  field("kernels", v.kernels);
+  field("unused_rules", v.unused_rules);
+  field("shadow_is_primary", v.shadow_is_primary);
+}
+
+template <bool Writing, class T>
+T transfer(Json& json, T record) {
+  Fields<Writing> fields(json);
+  list(fields, record);
+  list(fields, record.origin);
+  return record;
+}
+
+}  // namespace
+
+std::string to_json_line(const Record& record) {
+  static constexpr std::array kTypes{"finding", "note", "summary"};
+  Json json{{"schema", kSchema}, {"type", kTypes.at(record.index())}};
+  std::visit([&](const auto& one) { transfer<true>(json, one); }, record);
+  if (json["devices"].is_null()) json["devices"] = Json::object();
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::optional<Record> from_json_line(std::string_view line) {
+  try {
+    Json json = Json::parse(line);
+    if (json.at("schema").get<int>() > kSchema)
+      throw std::runtime_error("it was written by a newer clshadow");
+    const auto type = json.at("type").get<std::string>();
+    if (type == "finding") return transfer<false>(json, Finding{});
+    if (type == "note") return transfer<false>(json, Note{});
+    if (type == "summary") return transfer<false>(json, Summary{});
+    return std::nullopt;
+  } catch (const Json::exception&) {
+    throw std::runtime_error("it is not a whole record");
+  }
+}
+
+}  // namespace clshadow

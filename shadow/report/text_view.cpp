@@ -1,0 +1,193 @@
+#include "shadow/report/text_view.h"
+
+#include <algorithm>
+#include <span>
+
+#include "shadow/model/skip.h"
+#include "shadow/model/text.h"
+
+namespace clshadow {
+namespace {
+
+std::string row(std::string_view label, std::string_view text) {
+  constexpr size_t kLabelWidth = 14;
+  return cat("\n  ", label, std::string(kLabelWidth - std::min(label.size(), kLabelWidth - 1), ' '),
+             replace_all(std::string(text), "\n", " "));
+}
+
+std::string sizes_text(const Triple& sizes, uint32_t dimensions, std::string_view separator) {
+  return join(std::span(sizes).first(dimensions), separator);
+}
+
+std::string value_text(const ValueDifference& value) {
+  return cat(value.path, ": primary ", value.primary, ", shadow ", value.shadow);
+}
+
+std::string buffer_rows(const BufferDifference& buffer) {
+  std::string text =
+      row("differs", cat('`', buffer.name, "` (argument ", buffer.arg, ", ", buffer.type,
+                         "): ", buffer.differing, " of ", counted(buffer.elements, "element")));
+  for (size_t i = 0; i < std::min<size_t>(buffer.first.size(), 4); ++i)
+    text += row("", "  " + value_text(buffer.first[i]));
+  return text;
+}
+
+std::string group_row(const WorkGroups& groups, uint32_t dimensions) {
+  constexpr size_t kMostShown = 6;
+  if (groups.ids.empty()) return row("work-groups", cat(groups.total, " in the launch"));
+  std::vector<std::string> ids;
+  for (size_t i = 0; i < std::min(groups.ids.size(), kMostShown); ++i)
+    ids.push_back(cat('(', sizes_text(groups.ids[i], dimensions, ","), ')'));
+  return row("work-groups",
+             cat(groups.pattern, groups.pattern.empty() ? "" : ": ", join(ids, " "),
+                 groups.ids.size() > kMostShown ? " ..." : "", " of ", groups.total));
+}
+
+std::string local_memory_rows(const LocalMemory& memory) {
+  if (memory.variables.empty()) return row("local memory", "none");
+  std::vector<std::string> parts;
+  for (const LocalVariable& variable : memory.variables)
+    parts.push_back(cat('`', variable.name, "` ", counted(variable.bytes, "byte"),
+                        variable.is_argument ? " (argument)" : ""));
+  std::string text = row("local memory", join(parts, ", "));
+  text +=
+      row("", cat("in all ",
+                  memory.primary_bytes ? cat(*memory.primary_bytes, " bytes on the primary")
+                                       : "unknown on the primary",
+                  " (limit ", memory.limit_bytes, ')',
+                  memory.shadow_bytes ? cat(", ", *memory.shadow_bytes, " on the shadow") : ""));
+  if (const auto& first = memory.first_difference) {
+    const auto value = std::ranges::find(first->window, first->index, &ValueDifference::index);
+    text +=
+        row("", cat("first differs at line ", first->barrier_line, ", visit ", first->visit,
+                    ", in ", value == first->window.end() ? first->variable : value_text(*value)));
+  }
+  return text;
+}
+
+std::string excerpt_rows(const Finding& finding) {
+  std::string text;
+  uint32_t previous = 0;
+  for (const SourceLine& line : finding.excerpt) {
+    if (trim(line.text).empty()) continue;
+    const std::string number = cat(line.number);
+    const bool marked = std::ranges::count(finding.lines, line.number) > 0;
+    if (previous != 0 && line.number > previous + 2) text += row("", "  ...");
+    text += row(previous == 0 ? "source" : "",
+                cat(marked ? '>' : ' ', std::string(4 - std::min<size_t>(number.size(), 4), ' '),
+                    number, " | ", line.text));
+    previous = line.number;
+  }
+  return text;
+}
+
+std::string_view doubt_meaning(std::string_view reason) {
+  if (reason == "chaotic") return "the values that differ are too sensitive to rounding to judge";
+  if (reason == "atomic-order") return "the values that differ depend on the order of atomics";
+  if (reason == "not-measured")
+    return "the kernel's sensitivity to rounding could not be measured; a [[rule]] can set a "
+           "tolerance";
+  if (reason == "no-types")
+    return "the source is not known or not readable; a [[rule]] can give the type and a tolerance";
+  if (reason == "concurrent-write")
+    return "another command or the host may have written to the memory during the launch";
+  if (reason == "local-size")
+    return "the kernel depends on a local size that the driver chose, and that could not be asked "
+           "for";
+  if (reason == "sub-group-width")
+    return "the kernel uses sub-groups, whose width could not be asked for";
+  if (reason == "shadow-disputed")
+    return "a second opinion sided with the application's device on an earlier launch";
+  return reason == "suppressed" ? "a [[suppress]] entry hid the finding" : "";
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string safe;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    const bool is_c1 = byte == 0xc2 && i + 1 < text.size() &&
+                       (static_cast<unsigned char>(text[i + 1]) & 0xe0) == 0x80;
+    const unsigned code = is_c1 ? static_cast<unsigned char>(text[++i]) : byte;
+    if (byte == '\t')
+      safe += "  ";
+    else if (is_c1 || byte == 0x7f || (byte < 0x20 && byte != '\n'))
+      safe += cat("\\x", "0123456789abcdef"[code >> 4], "0123456789abcdef"[code & 15]);
+    else
+      safe += text[i];
+  }
+  return safe;
+}
+
+std::string range_text(const Range& range) {
+  std::string text = cat("global ", sizes_text(range.global, range.dimensions, "x"), ", local ");
+  if (range.local_size != LocalSize::unknown)
+    text += sizes_text(range.local, range.dimensions, "x");
+  if (range.local_size != LocalSize::given)
+    text += range.local_size == LocalSize::probed ? " (the driver's choice)" : "left to the driver";
+  return range.offset == Triple{}
+             ? text
+             : cat(text, ", offset ", sizes_text(range.offset, range.dimensions, ","));
+}
+
+std::string finding_text(const Finding& finding, std::string_view out) {
+  const Origin& origin = finding.origin;
+  std::string text = cat(cause_name(finding.cause), " in kernel `",
+                         replace_all(finding.kernel, "\n", " "), "`, launch ", finding.launch,
+                         " of ", origin.process.name, " (pid ", origin.process.pid, ')');
+  text += row("what", finding.headline);
+  if (finding.repeats > 1) text += row("seen in", counted(finding.repeats, "launch"));
+  text += row("primary", origin.primary) + row("shadow", origin.shadow) +
+          row("range", range_text(finding.range));
+  if (!finding.options.empty()) text += row("options", finding.options.substr(0, 400));
+  for (const BufferDifference& buffer : finding.buffers) text += buffer_rows(buffer);
+  if (finding.work_groups) text += group_row(*finding.work_groups, finding.range.dimensions);
+  text += local_memory_rows(finding.local_memory) + excerpt_rows(finding);
+  for (const std::string& fact : finding.evidence)
+    text += row(&fact == finding.evidence.data() ? "evidence" : "", fact);
+  text += row("fix", finding.fix);
+  text += row("capture", finding.capture.empty() ? "none; set CLSHADOW_OUT to a folder to save one"
+                                                 : cat(out, '/', finding.capture));
+  const auto silence = split(finding.silence, '\n');
+  for (const std::string_view& line : silence)
+    text += row(&line == silence.data() ? "to silence" : "", line);
+  return printable(text);
+}
+
+std::string summary_text(const Summary& summary) {
+  const uint64_t skipped = summary.launches - summary.checked() - summary.inconclusive;
+  const Process& process = summary.origin.process;
+  std::string text =
+      cat("summary", process.pid == 0 ? "" : cat(" of ", process.name, " (pid ", process.pid, ')'),
+          ": ", counted(summary.launches, "launch"), ", ", summary.matched, " matched, ",
+          summary.diverged, " diverged, ", summary.inconclusive, " inconclusive, ", skipped,
+          " skipped; ", counted(summary.findings, "finding"));
+  if (!summary.origin.primary.empty()) text += row("primary", summary.origin.primary);
+  if (!summary.origin.shadow.empty()) text += row("shadow", summary.origin.shadow);
+  for (const auto& [reason, count] : summary.skipped)
+    text += row("skipped", cat(count, ' ', reason, ": ", skip_remedy(reason)));
+  for (const auto& [reason, count] : summary.inconclusive_reasons)
+    text += row("inconclusive", cat(count, ' ', reason, ": ", doubt_meaning(reason)));
+  if (summary.partial > 0)
+    text += row("in part", cat(summary.partial, " of the matched were compared only in part",
+                               summary.sliced_groups == 0
+                                   ? ""
+                                   : cat("; slices covered ", summary.sliced_groups_covered, " of ",
+                                         summary.sliced_groups, " work-groups")));
+  if (summary.audited > 0)
+    text += row("audited",
+                cat(counted(summary.audited, "launch"), ", in ", summary.audited_groups_covered,
+                    " of their ", counted(summary.audited_groups, "work-group")));
+  if (summary.captures > 0) text += row("saved", counted(summary.captures, "capture"));
+  for (const std::string& place : summary.unused_rules) text += row("unused rule", place);
+  if (summary.shadow_is_primary)
+    text += row(
+        "note",
+        cat("the shadow is the application's own driver, so it shares that driver's faults",
+            summary.mode == "deep" ? "" : "; CLSHADOW_MODE=deep also finds those of the kernel"));
+  if (summary.checked() == 0) text += row("note", "nothing was checked");
+  return printable(text);
+}
+
+}  // namespace clshadow
