@@ -28,12 +28,24 @@ std::string library_of(cl_platform_id platform) {
              : "";
 }
 
+std::atomic<bool>& finish_needs_marker() {
+  static std::atomic<bool> flag = false;
+  return flag;
+}
+
+// rusticl 22's clFinish waits only for commands that have not been flushed, and we flush them all.
+cl_int CL_API_CALL finish_queue(cl_command_queue queue) {
+  if (finish_needs_marker()) driver.clEnqueueMarkerWithWaitList(queue, 0, nullptr, nullptr);
+  return driver.clFinish(queue);
+}
+
 std::shared_ptr<const Device> device_facts(cl_device_id device) {
   auto& devices = immortal<Registry<cl_device_id, const Device>>();
   if (auto known = devices.find(device)) return known;
   Device facts = describe_device(device);
   facts.library =
       library_of(query<cl_platform_id>(driver.clGetDeviceInfo, device, CL_DEVICE_PLATFORM));
+  if (facts.platform == "rusticl") finish_needs_marker() = true;
   auto shared = std::make_shared<const Device>(std::move(facts));
   devices.add(device, shared);
   return shared;
@@ -71,6 +83,7 @@ void hook_contexts(cl_icd_dispatch& table) {
   observe<&cl_icd_dispatch::clCreateContext, kContextCreated>(table);
   observe<&cl_icd_dispatch::clCreateContextFromType, kContextCreated>(table);
   table.clReleaseContext = release_context;
+  table.clFinish = finish_queue;
 }
 
 }  // namespace clshadow

@@ -1,5 +1,6 @@
 #include "layer/events.h"
 
+#include <algorithm>
 #include <atomic>
 #include <cstring>
 
@@ -25,10 +26,16 @@ int& callback_depth() {
   return depth;
 }
 
+// rusticl can mark the snapshot complete, for one who waited, before it marks the kernel.
 cl_int status_of_launch(cl_event kernel, cl_event snapshot) {
   const cl_int copied = execution_status(snapshot);
+  if (copied == CL_COMPLETE && execution_status(kernel) > CL_COMPLETE && !is_in_callback())
+    driver.clWaitForEvents(1, &kernel);
   const cl_int ran = execution_status(kernel);
-  return ran == CL_COMPLETE && copied > CL_COMPLETE ? CL_RUNNING : ran;
+  if (ran < CL_COMPLETE) return ran;
+  return copied > CL_COMPLETE    ? std::max(ran, CL_RUNNING)
+         : copied == CL_COMPLETE ? CL_COMPLETE
+                                 : ran;
 }
 
 cl_int CL_API_CALL get_event_info(cl_event event, cl_event_info name, size_t capacity, void* value,
@@ -48,6 +55,7 @@ cl_int CL_API_CALL get_event_info(cl_event event, cl_event_info name, size_t cap
 cl_int CL_API_CALL get_profiling_info(cl_event event, cl_profiling_info name, size_t capacity,
                                       void* value, size_t* size_out) {
   const SharedEvent kernel = stand_ins().find(event);
+  if (kernel) status_of_launch(kernel->get(), event);
   return driver.clGetEventProfilingInfo(kernel ? kernel->get() : event, name, capacity, value,
                                         size_out);
 }

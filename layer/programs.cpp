@@ -95,6 +95,11 @@ cl_int record_build(cl_program program, cl_uint count, const cl_device_id* devic
       state->set_built(device, built);
     }
   });
+  // A program with live kernels cannot be rebuilt, and the events that we hold may keep some alive.
+  if (Recorder* running = running_recorder();
+      running &&
+      std::ranges::any_of(previous, [](const auto& entry) { return entry.second != nullptr; }))
+    quietly([&] { running->give_back_memory(); });
   const cl_int status = build();
   if (status != CL_SUCCESS)
     quietly([&] {

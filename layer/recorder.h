@@ -33,7 +33,7 @@ class Recorder {
   // Waits briefly for the checker to have the launch, in case it kills the process.
   void await_announcement(const Recording& recording);
 
-  // Frees the device memory that snapshots hold. False if they held none.
+  // Lets go of the device memory and events that snapshots hold. False if they held none.
   bool give_back_memory();
   // Waits for queued work to leave the device, then makes no OpenCL call until the next launch.
   void drain();

@@ -63,7 +63,9 @@ void Sandwich::take_snapshots(std::span<const cl_event> wait_list, bool is_befor
   snapshots.reserve(regions_.size());
   for (const Region& region : regions_) {
     Storage& storage = *region.storage;
-    if (is_before && !is_sampled_ && writes_.is_alone_on(storage)) {
+    // A launch that may yet be cancelled needs a snapshot of its own, whose failure shows that.
+    const bool may_be_cancelled = !last_ && !wait_list.empty() && !may_wait_for_device();
+    if (is_before && !is_sampled_ && !may_be_cancelled && writes_.is_alone_on(storage)) {
       const auto known = storage.recall(writes_.version_before(storage));
       if (known && known->source() == region.source) {
         snapshots.push_back(known);
@@ -72,9 +74,10 @@ void Sandwich::take_snapshots(std::span<const cl_event> wait_list, bool is_befor
     }
     const auto snapshot =
         std::make_shared<Snapshot>(region, recorder_.arena(), recorder_.staging());
-    cl_event previous = last_ && !recording_->queue.in_order ? last_->get() : nullptr;
-    SharedEvent event = snapshot->enqueue(
-        region, recording_->queue, last_ ? std::span(&previous, previous ? 1 : 0) : wait_list);
+    // Even an in-order queue need not pass a failure on, except through a wait list.
+    cl_event previous = last_ ? last_->get() : nullptr;
+    SharedEvent event =
+        snapshot->enqueue(region, recording_->queue, last_ ? std::span(&previous, 1) : wait_list);
     if (!event) return;
     last_ = std::move(event);
     snapshots.push_back(snapshot);

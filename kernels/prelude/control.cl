@@ -9,13 +9,13 @@ typedef struct {
   uint noise_scale;
   int noise_bias;
   uint flush_denormals;
-  float texel_error;
+  float texel_error;   // in a sampler's coordinates
+  float filter_error;  // in its result
   uint fill_pattern;
   int fill_site;  // the one site that gets the pattern, or -1 for all
   uint capacity;
   uint count;
   uint open_write;
-  uint unused;
 } __cs_header;
 
 #define __cs_control ((__global __cs_header*)__CS_CONTROL_ADDRESS)

@@ -241,6 +241,10 @@ std::optional<Conclusion> Checker::conclude(Subject subject,
       suspicion.symptom = Symptom::outputs_differ;
       suspicion.doubt = size_unknown ? "local-size" : judgement.doubt;
       suspicion.samples = judgement.samples;
+      if (!judgement.obstacle.empty())
+        results_.note("variation " + subject.launch().kernel,
+                      cat("the valid variation of kernel `", subject.launch().kernel,
+                          "` could not be measured: ", judgement.obstacle));
       subject.wrong = std::move(judgement.wrong);
     }
   }

@@ -30,33 +30,43 @@ uint64_t sum_of(const std::vector<uint64_t>& fingerprints) {
 }  // namespace
 
 std::string sorted_elements(const View& view, const Memory& memory) {
-  const std::string_view bytes = view.bytes(memory);
-  std::vector<size_t> order = element_offsets(view);
-  std::ranges::sort(order, [&](size_t a, size_t b) {
-    for (const Slot& slot : view.type.slots) {
-      const Number x = number_at(&bytes[a + slot.offset], slot);
-      const Number y = number_at(&bytes[b + slot.offset], slot);
-      if (comes_before(x, y) || comes_before(y, x)) return comes_before(x, y);
-    }
-    return false;
-  });
-  std::string sorted;
-  for (const size_t offset : order) sorted += bytes.substr(offset, view.type.size);
-  return sorted.append(bytes.substr(sorted.size()));
+  return sorted_slots(view, memory, view.type.slots);
 }
 
-std::string sorted_slots(const View& view, const Memory& memory) {
+std::string sorted_slots(const View& view, const Memory& memory, const std::vector<Slot>& keys) {
   const std::string_view bytes = view.bytes(memory);
   std::string sorted(bytes);
   std::vector<size_t> order = element_offsets(view);
+  std::vector<Slot> ranking = keys;
+  ranking.emplace_back();
   for (const Slot& slot : view.type.slots) {
-    std::ranges::sort(order, comes_before,
-                      [&](size_t at) { return number_at(&bytes[at + slot.offset], slot); });
+    ranking.back() = slot;
+    const auto is_lower = [&](size_t a, size_t b) {
+      for (const Slot& key : ranking) {
+        const Number x = number_at(&bytes[a + key.offset], key);
+        const Number y = number_at(&bytes[b + key.offset], key);
+        if (comes_before(x, y) || comes_before(y, x)) return comes_before(x, y);
+      }
+      return false;
+    };
+    if (!std::ranges::is_sorted(order, is_lower)) std::ranges::sort(order, is_lower);
     for (size_t i = 0; i < order.size(); ++i)
       std::memcpy(&sorted[i * view.type.size + slot.offset], &bytes[order[i] + slot.offset],
                   scalar_size(slot.scalar));
   }
   return sorted;
+}
+
+std::vector<Slot> common_slots(const View& view, const Memory& a, const Memory& b) {
+  std::vector<bool> differs(view.type.slots.size());
+  for (const Value& value :
+       differing_values(view, sorted_slots(view, a, {}), sorted_slots(view, b, {}), {}))
+    differs[value.slot] = true;
+  std::vector<Slot> common;
+  for (size_t i = 0; i < differs.size(); ++i)
+    if (!differs[i]) common.push_back(view.type.slots[i]);
+  std::ranges::stable_partition(common, [](const Slot& slot) { return !is_floating(slot.scalar); });
+  return common;
 }
 
 Reordering::Reordering(const View& view, const Memory& reference)

@@ -10,8 +10,11 @@ namespace clshadow {
 
 // The view's whole elements in the order of their values.
 std::string sorted_elements(const View& view, const Memory& memory);
-// Each slot sorted by itself, which rounding cannot upset as it can an order of whole elements.
-std::string sorted_slots(const View& view, const Memory& memory);
+// Elements sorted by `keys`, and each other slot sorted by itself among those with equal keys.
+// Rounding in those slots cannot upset this order as it can an order of whole elements.
+std::string sorted_slots(const View& view, const Memory& memory, const std::vector<Slot>& keys);
+// The slots that hold exactly the same values in both, in whatever order; integers first.
+std::vector<Slot> common_slots(const View& view, const Memory& a, const Memory& b);
 
 // What stays the same in one view when the kernel's atomics happen in other orders.
 class Reordering {

@@ -77,6 +77,11 @@ class Bisection {
 void attribute_to_groups(Inquiry& inquiry) {
   const Subject& subject = inquiry.subject;
   const Range& range = subject.launch().range;
+  if (const std::optional<Place>& store = inquiry.first_wrong_store) {
+    inquiry.evidence.facts.push_back(
+        cat("The first wrong value is stored at ", store->text(), '.'));
+    inquiry.evidence.store_lines = own_lines({*store});
+  }
   if (range.local_size == LocalSize::unknown || !subject.model->syntax()) return;
   const bool traced = inquiry.traced_everything && !subject.model->facts().has_atomics &&
                       inquiry.writers.size() == subject.wrong.count();

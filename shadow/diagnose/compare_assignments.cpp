@@ -2,6 +2,7 @@
 // statement that goes wrong.
 
 #include <algorithm>
+#include <cmath>
 
 #include "shadow/diagnose/probe_pair.h"
 #include "shadow/model/text.h"
@@ -40,6 +41,8 @@ void compare_assignments(Inquiry& inquiry) {
 
   const uint64_t count = std::min<uint64_t>(outputs->shadow[0], probe.output_words / 3);
   std::vector<uint32_t> times(probe.sites.size());
+  // A difference of large numbers keeps their rounding errors.
+  std::array<Number, 4> recent{};
   for (size_t i = 0; i < count && outputs->shadow[1 + 3 * i] < times.size(); ++i) {
     const size_t start = 1 + 3 * i;
     const uint32_t index = outputs->shadow[start];
@@ -49,17 +52,22 @@ void compare_assignments(Inquiry& inquiry) {
     const Number primary = recorded(outputs->primary, start, site.scalar);
     const Number shadow = recorded(outputs->shadow, start, site.scalar);
     std::string symptom;
-    if (i >= outputs->primary[0] || outputs->primary[start] != index)
+    if (i >= outputs->primary[0])
+      symptom = cat("ends early on the application's device, after ", counted(i, "assignment"),
+                    ": only the shadow goes on to set `", site.text, "` at ", where);
+    else if (outputs->primary[start] != index)
       symptom =
           cat("takes another path on the application's device: only the shadow goes on to set `",
               site.text, "` at ", where);
-    else if (differ_clearly(primary, shadow, site.scalar, 0))
+    else if (differ_clearly(primary, shadow, site.scalar, std::ranges::max(recent)))
       symptom = cat("first goes wrong at ", where, ": `", site.text, "` is ",
                     number_text(primary, site.scalar), " on the application's device and ",
                     number_text(shadow, site.scalar), " on the shadow");
+    if (is_floating(site.scalar) && std::isfinite(shadow))
+      recent.at(i % recent.size()) = std::abs(shadow);
     if (symptom.empty()) continue;
     inquiry.evidence.driver_symptoms.push_back(
-        cat("The ", inquiry.describe(*who), ' ', symptom, '.'));
+        cat("Inside the kernel, ", inquiry.describe(*who), ' ', symptom, '.'));
     for (const uint32_t line : own_lines({site.place}))
       inquiry.evidence.driver_lines.push_back(line);
     return;

@@ -23,6 +23,7 @@ struct Inquiry {
 
   // Who wrote the wrong values on the shadow, in the order of those values.
   std::vector<WorkItem> writers;
+  std::optional<Place> first_wrong_store;
   bool traced_everything = false;
   // Races that the trace showed to be harmless or synchronised, by line.
   std::vector<uint32_t> excused_race_lines;

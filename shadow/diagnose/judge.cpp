@@ -41,14 +41,15 @@ class ViewTrial {
     if (same_elements_) return;
     // Rounding changed the elements too, so compare them in sorted order.
     if (!sorted_envelope_) {
-      sorted_candidate_ = sorted_slots(view_, candidate_);
-      sorted_reference_ = sorted_slots(view_, subject_.shadow_memory());
+      keys_ = common_slots(view_, candidate_, subject_.shadow_memory());
+      sorted_candidate_ = sorted_slots(view_, candidate_, keys_);
+      sorted_reference_ = sorted_slots(view_, subject_.shadow_memory(), keys_);
       sorted_envelope_.emplace(view_,
                                differing_values(view_, sorted_candidate_, sorted_reference_,
                                                 subject_.comparison.leniency),
                                sorted_candidate_, sorted_reference_);
     }
-    sorted_envelope_->widen(sorted_slots(view_, sample));
+    sorted_envelope_->widen(sorted_slots(view_, sample, keys_));
   }
 
   [[nodiscard]] const Values& unexplained() const {
@@ -94,6 +95,7 @@ class ViewTrial {
   std::optional<Reordering> reordering_;
   Values out_of_place_;
   bool same_elements_ = false;
+  std::vector<Slot> keys_;
   std::string sorted_candidate_;
   std::string sorted_reference_;
   std::optional<Envelope> sorted_envelope_;
@@ -155,6 +157,7 @@ class Trial {
       certain.by_view[index] = view_doubt.empty() ? view.unexplained() : Values();
       if (!view_doubt.empty()) doubt = view_doubt;
     }
+    if (unmeasured_) judgement_.obstacle = variation_.problem();
     if (certain.empty())
       judgement_.doubt = doubt;
     else

@@ -11,6 +11,8 @@ struct Judgement {
   Mismatch wrong;
   // Set if they may be valid all the same: "chaotic", "atomic-order", "not-measured", "no-types".
   std::string doubt;
+  // For "not-measured": what stood in the way.
+  std::string obstacle;
   // How many valid variations were tried.
   int samples = 0;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -41,6 +42,8 @@ class KernelModel {
   const Syntax* probeable();
   SharedProgram noisy();
   const AuditPrograms* audit();
+
+  std::atomic<bool> too_slow_to_simulate = false;
 
  private:
   std::string kernel_;

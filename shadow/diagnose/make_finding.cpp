@@ -97,6 +97,7 @@ Finding make_finding(const Subject& subject, const Evidence& evidence, const Ver
   for (const uint32_t line : verdict.fault ? verdict.fault->lines : evidence.driver_lines)
     if (finding.lines.size() < 4 && std::ranges::count(finding.lines, line) == 0)
       finding.lines.push_back(line);
+  if (finding.lines.empty()) finding.lines = evidence.store_lines;
   finding.excerpt = excerpt_of(subject, finding.lines);
   finding.options = trim(launch.program->units[0].options);
   finding.range = launch.range;

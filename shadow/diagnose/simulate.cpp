@@ -74,8 +74,11 @@ class Simulation {
     Launch launch = inquiry_.subject.with(program_);
     launch.range = range_of(box, range_);
     simulator_.take_log();
-    RunResult result =
-        inquiry_.lab.run(&simulator_, inquiry_.subject, std::move(launch), Placement::driver);
+    const Lab briefly(inquiry_.lab.drivers, inquiry_.lab.settings,
+                      std::min(2 * budget_ + Seconds(1), inquiry_.lab.time_left()));
+    RunResult result = briefly.run(&simulator_, inquiry_.subject, std::move(launch));
+    if (result.outcome.status == Outcome::Status::timed_out && volume(box.count) == 1)
+      inquiry_.subject.model->too_slow_to_simulate = true;
     const SimulatorLog log = read_simulator_log(simulator_.take_log());
     // It stops reporting after so many errors, for as long as it lives.
     if (!log.reports.empty() || log.gave_up) simulator_.stop();
@@ -112,8 +115,9 @@ void simulate(Inquiry& inquiry) {
   Evidence& evidence = inquiry.evidence;
   if (!inquiry.subject.model->syntax()) return;
   Executor* simulator = inquiry.lab.drivers.simulator();
-  if (!simulator || inquiry.subject.launch().bytes() > kMostSimulatedBytes) {
-    evidence.facts.emplace_back(simulator ? "The launch's memory is too large for Oclgrind."
+  if (!simulator || inquiry.subject.launch().bytes() > kMostSimulatedBytes ||
+      inquiry.subject.model->too_slow_to_simulate) {
+    evidence.facts.emplace_back(simulator ? "The launch is too large for Oclgrind."
                                           : "Oclgrind was not available (package oclgrind), so "
                                             "only the shadow's trace searched the kernel.");
     return;

@@ -56,8 +56,7 @@ RunResult Lab::on_serial_shadow(const Subject& subject, Launch launch,
 }
 
 RunResult Lab::on_primary(const Subject& subject, Launch launch) const {
-  return run(drivers.primary(*subject.launch().primary), subject, std::move(launch),
-             Placement::driver);
+  return run(drivers.primary(*subject.launch().primary), subject, std::move(launch));
 }
 
 Launch with_output(Launch launch, uint64_t words) {

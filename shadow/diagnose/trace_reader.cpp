@@ -131,6 +131,15 @@ void TraceReader::note_race(const Race& race) {
   sighting.fix = race_fix(race, first, second);
 }
 
+void TraceReader::note_write(const TraceRecord& record) {
+  for (auto wrong = wrong_addresses_.lower_bound(record.address);
+       wrong != wrong_addresses_.end() && wrong->first < record.address + record.size; ++wrong) {
+    writers_[wrong->second] = {record.group, record.item};
+    if (wrong->second == writers_.begin()->first)
+      inquiry_.first_wrong_store = sites_[record.site].place;
+  }
+}
+
 void TraceReader::read_access(const TraceRecord& record, RaceDetector& detector) {
   const Site& site = sites_[record.site];
   const auto meant = site.region ? regions_.find(*site.region) : regions_.end();
@@ -153,10 +162,7 @@ void TraceReader::read_access(const TraceRecord& record, RaceDetector& detector)
                    static_cast<int64_t>(record.address - region->start), region->size);
     return;
   }
-  if (site.kind != Site::Kind::read)
-    for (auto wrong = wrong_addresses_.lower_bound(record.address);
-         wrong != wrong_addresses_.end() && wrong->first < record.address + record.size; ++wrong)
-      writers_[wrong->second] = {record.group, record.item};
+  if (site.kind != Site::Kind::read) note_write(record);
   if (site.lanes_unknown || site.space == Space::constant) return;
   races_.clear();
   detector.access(record, sites_[region->site].space == Space::local, races_);

@@ -36,6 +36,7 @@ class TraceReader {
   void note_region(const TraceRecord& record);
   [[nodiscard]] const Extent* nearest_region(uint64_t address, Space space) const;
   [[nodiscard]] std::string name_address(uint64_t address, Space space) const;
+  void note_write(const TraceRecord& record);
   void read_access(const TraceRecord& record, RaceDetector& detector);
   void note_outside(const TraceRecord& record, const std::string& object, int64_t offset,
                     uint64_t size);

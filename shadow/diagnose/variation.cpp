@@ -10,14 +10,19 @@
 namespace clshadow {
 namespace {
 
-// How far a sampler may miss its coordinate. It is negative where no filtering is involved.
-float texel_error(const Launch& launch) {
+// OpenCL states no precision for linear filtering. GPUs keep 8 bits of a weight, and llvmpipe
+// filters 8-bit images in 8 bits.
+ControlHeader sampler_errors(const Launch& launch) {
   uint64_t smallest_side = UINT64_MAX;
-  for (const Allocation& allocation : launch.allocations)
-    if (allocation.image)
-      smallest_side = std::min(smallest_side,
-                               std::max(allocation.image->extent[0], allocation.image->extent[1]));
-  if (smallest_side == UINT64_MAX) return 0;
+  bool has_bytes = false;
+  for (const Allocation& allocation : launch.allocations) {
+    if (!allocation.image) continue;
+    smallest_side =
+        std::min(smallest_side, std::max(allocation.image->extent[0], allocation.image->extent[1]));
+    has_bytes = has_bytes || allocation.image->channel_type == CL_UNORM_INT8 ||
+                allocation.image->channel_type == CL_SNORM_INT8;
+  }
+  if (smallest_side == UINT64_MAX) return {};
   const std::string source = merged_unit(*launch.program).source;
   bool linear = mentions(source, "CLK_FILTER_LINEAR");
   bool normalized = mentions(source, "CLK_NORMALIZED_COORDS_TRUE");
@@ -25,14 +30,15 @@ float texel_error(const Launch& launch) {
     linear = linear || argument.sampler.filter == CL_FILTER_LINEAR;
     normalized = normalized || argument.sampler.normalized;
   }
-  if (!linear) return normalized ? -0x1p-22F : 0;
-  return 0x1p-8F / (normalized ? static_cast<float>(smallest_side) : 1);
+  if (!linear) return {.texel_error = normalized ? 0x1p-22F : 0};
+  return {.texel_error = 0x1p-8F / (normalized ? static_cast<float>(smallest_side) : 1),
+          .filter_error = has_bytes ? 0x1p-9F : 0x1p-14F};
 }
 
 }  // namespace
 
 Variation::Variation(const Subject& subject, const Lab& lab)
-    : subject_(subject), lab_(lab), texel_error_(texel_error(subject.launch())) {}
+    : subject_(subject), lab_(lab), sampler_errors_(sampler_errors(subject.launch())) {}
 
 std::optional<Memory> Variation::run(SharedProgram program, ControlHeader header) {
   Launch launch =
@@ -41,6 +47,9 @@ std::optional<Memory> Variation::run(SharedProgram program, ControlHeader header
   const ControlBlock control(launch, header);
   RunResult result = lab_.on_shadow(subject_, std::move(launch), &control);
   if (result.outcome.completed()) return std::move(result.outcome.after);
+  problem_ = result.outcome.status == Outcome::Status::unavailable
+                 ? "the source could not be rewritten"
+                 : cat("the shadow ", describe(result.outcome));
   // Noise can send one run out of bounds; anything else will happen again.
   failures_ += result.outcome.status == Outcome::Status::crashed ? 1 : 6;
   return std::nullopt;
@@ -63,7 +72,8 @@ std::optional<Memory> Variation::perturbed(int sample) {
               .noise_scale = 1U << std::min(sample / 12, 2),
               .noise_bias = bias,
               .flush_denormals = leniency.flushes_floats && sample % 2 == 1 ? 1U : 0U,
-              .texel_error = texel_error_});
+              .texel_error = sampler_errors_.texel_error,
+              .filter_error = sampler_errors_.filter_error});
 }
 
 }  // namespace clshadow

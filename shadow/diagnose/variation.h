@@ -18,14 +18,18 @@ class Variation {
   // Whether another run is pointless: the kernel does not build, or keeps failing.
   [[nodiscard]] bool exhausted() const { return failures_ >= 6 || !lab_.has_time(); }
 
+  // Why the last run that failed did.
+  [[nodiscard]] const std::string& problem() const { return problem_; }
+
  private:
   std::optional<Memory> run(SharedProgram program, ControlHeader header);
 
   const Subject& subject_;
   const Lab& lab_;
-  float texel_error_ = 0;
+  ControlHeader sampler_errors_;
   SharedProgram reorderable_;
   int failures_ = 0;
+  std::string problem_ = "the time ran out";
 };
 
 }  // namespace clshadow

@@ -30,9 +30,9 @@ struct DeviceOpened {
   bool writes_denied = false;
 };
 
+// Where the buffers lie, on a driver that works on host memory in place.
 enum class Placement : uint8_t {
-  // The driver allocates, as for an application.
-  driver,
+
   // Host memory between margins, which absorb a small overrun and show that it happened.
   padded,
   // Host memory that ends, or starts, at a page that cannot be touched.
@@ -43,7 +43,7 @@ enum class Placement : uint8_t {
 struct Job {
   static constexpr uint8_t kTag = 12;
   Launch launch;
-  Placement placement = Placement::driver;
+  Placement placement = Placement::padded;
   // Memory that the result may well equal, and then need not be sent back.
   std::vector<Blob> expected;
   // Shared memory to map at kControlAddress.

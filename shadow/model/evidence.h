@@ -43,6 +43,8 @@ struct Evidence {
   std::vector<std::string> driver_symptoms;
   // Lines where the primary was seen to go wrong, the most telling first.
   std::vector<uint32_t> driver_lines;
+  // Where the first wrong value is stored, for when nothing better is known.
+  std::vector<uint32_t> store_lines;
   std::optional<WorkGroups> work_groups;
   std::optional<LocalDifference> local_difference;
   std::vector<std::string> facts;

@@ -38,9 +38,9 @@ std::string group_row(const WorkGroups& groups, uint32_t dimensions) {
   std::vector<std::string> ids;
   for (size_t i = 0; i < std::min(groups.ids.size(), kMostShown); ++i)
     ids.push_back(cat('(', sizes_text(groups.ids[i], dimensions, ","), ')'));
-  return row("work-groups",
-             cat(groups.pattern, groups.pattern.empty() ? "" : ": ", join(ids, " "),
-                 groups.ids.size() > kMostShown ? " ..." : "", " of ", groups.total));
+  return row("work-groups", cat(groups.pattern, groups.pattern.empty() ? "" : ": ", join(ids, " "),
+                                groups.ids.size() > kMostShown ? " ..." : "", " (", groups.total,
+                                " in the launch)"));
 }
 
 std::string local_memory_rows(const LocalMemory& memory) {

@@ -79,7 +79,7 @@ class NoiseWriter {
   // Filtering weights have only 8 bits on most GPUs.
   [[nodiscard]] std::string sample_nearby(const std::string& name, const TypeFacts& type) const {
     return cat(name, " = __cs_off_by(", name, ", (", type.spelling(),
-               ")(fabs(__cs_control->texel_error)), ", site_, "); ");
+               ")(__cs_control->texel_error), ", site_, "); ");
   }
 
   std::string call(Rewriting& at) {

@@ -17,12 +17,12 @@ struct ControlHeader {
   int32_t noise_bias = 0;
   uint32_t flush_denormals = 0;
   float texel_error = 0;
+  float filter_error = 0;
   uint32_t fill_pattern = 0;
   int32_t fill_site = -1;
   uint32_t capacity = 0;
   uint32_t count = 0;
   uint32_t open_write = 0;
-  uint32_t unused = 0;
 };
 
 // One word for each site follows the header. The last of them hold the arguments' sizes.

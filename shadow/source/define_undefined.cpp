@@ -50,17 +50,25 @@ bool is_constant(const Node& node) {
 
 std::string guard_division(SiteTable& table, Rewriting& at) {
   const uint32_t site = table.add(Site::Kind::division, at.node);
-  const std::string type = at.node.children[1].type.spelling();
+  const bool assigns = at.node.kind == Kind::compound_assignment;
+  const TypeFacts& facts = assigns ? at.node.children[1].type : at.node.type;
+  const std::string type = facts.spelling();
   const std::string divisor = cat("__cs_divisor", site);
-  const std::string head = cat("({ const ", type, ' ', divisor, " = ", at.parts[1], "; ");
-  if (at.node.kind == Kind::compound_assignment) {
-    at.parts[1] = cat(head, divisor, " ? ", divisor, " : (", type, ")(1 | __cs_undefined(", site,
-                      ") / 2); })");
+  const std::string head =
+      cat("({ const ", type, ' ', divisor, " = (", type, ")(", at.parts[1], "); ",
+          facts.lanes > 1 ? "any(" : "(", divisor, " == (", type, ")(0)) ? ");
+  const auto instead = [&](const std::string& value) {
+    return cat('(', type, ")((", scalar_name(facts.scalar), ")(", value, "))");
+  };
+  if (assigns) {
+    at.parts[1] =
+        cat(head, instead(cat("1 | __cs_undefined(", site, ") / 2")), " : ", divisor, "; })");
     return at.rejoined(table.syntax);
   }
-  return cat(head, "const ", type, " __cs_dividend", site, " = ", at.parts[0], "; (", type, ")(",
-             divisor, " ? __cs_dividend", site, ' ', at.node.name, ' ', divisor,
-             " : __cs_undefined(", site, ")); })");
+  const std::string dividend = cat("__cs_dividend", site);
+  return cat("({ const ", type, ' ', dividend, " = (", type, ")(", at.parts[0], "); ", head,
+             instead(cat("__cs_undefined(", site, ')')), " : ", dividend, ' ', at.node.name, ' ',
+             divisor, "; }); })");
 }
 
 // `convert` is the conversion of `$`, for when the value fits.
@@ -114,7 +122,7 @@ std::string define_undefined(SiteTable& table, Rewriting& at) {
   const bool divides = (node.kind == Kind::binary || node.kind == Kind::compound_assignment) &&
                        (node.name.starts_with('/') || node.name.starts_with('%'));
   const bool is_whole_number = node.type.shape == Shape::scalar && node.type.is_integer();
-  if (divides && is_whole_number && node.children[1].type.is_integer() &&
+  if (divides && node.type.is_integer() && node.children[1].type.is_integer() &&
       !is_constant(node.children[1]))
     return guard_division(table, at);
   if (converts_float_to_integer(node, table.syntax))

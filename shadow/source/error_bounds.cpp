@@ -30,7 +30,7 @@ constexpr auto kStrictBounds = std::to_array<Bound>({
     {"mad", 1, "$e * fabs($0 * $1)"},
     {"mix", 1, "$e * (fabs($0) + fabs($1)) * (1 + fabs($2))"},
     {"smoothstep", 4, "$r * (1 - $r) * 1e-5f"},
-    {"read_imagef", 2, "(__cs_control->texel_error > 0 ? 0x1p-14f : 0)"},
+    {"read_imagef", 2, "__cs_control->filter_error"},
     {"work_group_reduce_add work_group_scan_inclusive_add work_group_scan_exclusive_add "
      "sub_group_reduce_add sub_group_scan_inclusive_add sub_group_scan_exclusive_add",
      16, "16 * $e * fabs($0)"},

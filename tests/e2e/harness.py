@@ -21,6 +21,12 @@ DRIVERS = {
     "nvidia": "libnvidia-opencl.so.1",
     "oclgrind": "/usr/lib/oclgrind/liboclgrind-rt-icd.so",
 }
+FFMPEG_CHAIN = (
+    "ffmpeg -v error -nostdin -init_hw_device opencl=o:0.0 -filter_hw_device o -f lavfi "
+    "-i testsrc2=s=320x240:r=10:d=1 -vf format=yuv420p,hwupload,avgblur_opencl=3,unsharp_opencl,"
+    "sobel_opencl,transpose_opencl,hwdownload,format=yuv420p -f md5 -"
+).split()
+TIMEOUT = float(os.environ.get("TEST_TIMEOUT", 180))
 
 Record = dict[str, Any]
 Environment = dict[str, str]
@@ -89,7 +95,7 @@ def with_layer(env: Environment, out: Path, **settings: object) -> Environment:
     return {"OPENCL_LAYERS": str(LAYER), "CLSHADOW_OUT": str(out)} | env | variables
 
 
-def run(command: list[Any], env: Environment, out: Path, timeout: float = 180) -> Result:
+def run(command: list[Any], env: Environment, out: Path, timeout: float = TIMEOUT) -> Result:
     """The checker shares standard error, so this also waits for one that outlives the program."""
     done = subprocess.run(
         [str(word) for word in command],

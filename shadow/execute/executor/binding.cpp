@@ -13,7 +13,7 @@ Binding::Binding(const Session& session, const Job& job, const Workspace& worksp
     : session_(session),
       launch_(job.launch),
       workspace_(workspace),
-      in_place_(session.uses_host_memory && job.placement != Placement::driver) {
+      in_place_(session.uses_host_memory) {
   for (size_t i = 0; i < launch_.allocations.size(); ++i) {
     const auto& image = launch_.allocations[i].image;
     allocations_.push_back(image ? create_image(*image, workspace.memory(i))

@@ -1,0 +1,16 @@
+//! about Each work-item averages itself with its neighbours, which may not have stored their values yet.
+//! kernel smooth
+//! global 1024
+//! local 64
+//! arg buffer int 1024 random 0 1000
+//! arg buffer int 1024 fill 0
+//! expect data-race
+//! line 12 13 14
+__kernel void smooth(__global const int* signal, __global int* out) {
+  __local int tile[64];
+  const int me = get_local_id(0);
+  tile[me] = signal[get_global_id(0)];
+  const int left = tile[max(me - 1, 0)];
+  const int right = tile[min(me + 1, 63)];
+  out[get_global_id(0)] = (left + 2 * tile[me] + right) / 4;
+}

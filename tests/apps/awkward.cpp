@@ -1,0 +1,289 @@
+// An application that does what makes a layer's life hard: awkward SCENARIO [NUMBER]
+
+#include <CL/cl_ext.h>
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <chrono>
+#include <csignal>
+#include <map>
+#include <string_view>
+#include <thread>
+
+#include "tests/apps/program.h"
+
+namespace {
+
+constexpr size_t kItems = 1 << 15;
+constexpr const char* kSource = R"(
+  __kernel void bump(__global uint* data) { data[get_global_id(0)] += (1 + 0); }
+  __kernel void wild(__global uint* data) { data[get_global_id(0) + 0x1000000000ul] = 1; }
+  __kernel void spin(volatile __global uint* data) {
+  #ifdef POCL_DEVICE_ADDRESS_BITS
+    while (data[0] != 12345) {}
+  #endif
+  })";
+
+struct Application : Program {
+  Application() : Program(kSource) {}
+
+  void bump_and_print(int times = 3) const {
+    for (int i = 0; i < times; ++i) launch(bump, kItems);
+    std::printf("%u\n", digest(data, kItems));
+    std::fflush(stdout);
+  }
+
+  cl_mem data = buffer(std::vector<unsigned>(kItems, 1));
+  cl_kernel bump = kernel("bump", data);
+};
+
+void plain(int times) { Application().bump_and_print(times); }
+
+// Launches until standard input closes, and checks its own result.
+void until_told(int /*unused*/) {
+  const Application app;
+  fcntl(STDIN_FILENO, F_SETFL, O_NONBLOCK);
+  unsigned launches = 0;
+  for (char ignored = 0; read(STDIN_FILENO, &ignored, 1) != 0; ++launches) {
+    app.launch(app.bump, kItems);
+    require(app.digest(app.data, 1) == launches + 2 ? CL_SUCCESS : -1, "the result");
+    usleep(2000);
+  }
+  std::printf("%u\n", launches);
+}
+
+void forks(int /*unused*/) {
+  const Application app;
+  app.bump_and_print();
+  const pid_t child = fork();
+  if (child == 0) std::exit(7);  // NOLINT(concurrency-mt-unsafe)
+  int status = 0;
+  waitpid(child, &status, 0);
+  std::printf("child %d\n", WEXITSTATUS(status));
+  app.bump_and_print();
+}
+
+void execs(int /*unused*/) {
+  Application().bump_and_print();
+  execl("/proc/self/exe", "awkward", "plain", "2", nullptr);
+}
+
+void closes_descriptors(int /*unused*/) {
+  const Application app;
+  app.bump_and_print();
+  for (int descriptor = 3; descriptor < 1024; ++descriptor) close(descriptor);
+  // Whatever had these numbers must not write to their new owner.
+  FILE* own = std::tmpfile();
+  for (int descriptor = 4; descriptor < 1000; ++descriptor) dup2(fileno(own), descriptor);
+  for (int descriptor = 100; descriptor < 200; ++descriptor) close(descriptor);
+  app.bump_and_print();
+  usleep(300'000);
+  app.bump_and_print();
+  std::printf("own file %ld, descriptor %d\n", lseek(fileno(own), 0, SEEK_END),
+              fcntl(700, F_GETFD));
+}
+
+void waits_for_children(int /*unused*/) {
+  static std::atomic<int> signals = 0;
+  std::signal(SIGCHLD, [](int) { ++signals; });
+  Application().bump_and_print();
+  const int waited = wait(nullptr);
+  std::printf("wait %d, no child %d, signals %d\n", waited, errno == ECHILD ? 1 : 0,
+              signals.load());
+}
+
+void ignores_children(int /*unused*/) {
+  std::signal(SIGCHLD, SIG_IGN);
+  plain(3);
+}
+
+void has_few_descriptors(int spare) {
+  const int next = open("/dev/null", O_RDONLY);
+  close(next);
+  const rlimit limit{static_cast<rlim_t>(next + spare), static_cast<rlim_t>(next + spare)};
+  setrlimit(RLIMIT_NOFILE, &limit);
+  plain(3);
+}
+
+void exits_from_a_thread(int /*unused*/) {
+  const Application app;
+  app.bump_and_print();
+  std::thread([] { std::exit(5); }).join();  // NOLINT(concurrency-mt-unsafe)
+}
+
+void exits_with_work_queued(int /*unused*/) {
+  const Application app;
+  app.bump_and_print(1);
+  for (int i = 0; i < 50; ++i) app.launch(app.bump, kItems);
+}
+
+void exits_behind_a_user_event(int /*unused*/) {
+  const Application app;
+  app.bump_and_print(1);
+  cl_event never = clCreateUserEvent(app.context, nullptr);
+  require(
+      clEnqueueNDRangeKernel(app.queue, app.bump, 1, nullptr, &kItems, nullptr, 1, &never, nullptr),
+      "the launch");
+}
+
+void gets_signal(int number) {
+  Application().bump_and_print();
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+}
+
+void runs_wild(int /*unused*/) {
+  const Application app;
+  app.launch(app.kernel("wild", app.data), 64);
+  app.bump_and_print();
+}
+
+void hangs_the_shadow(int /*unused*/) {
+  const Application app;
+  cl_kernel spin = app.kernel("spin", app.data);
+  app.launch(spin, 1);
+  app.launch(spin, 1);
+  app.bump_and_print();
+}
+
+void launches_from_a_callback(int /*unused*/) {
+  static const Application app;
+  static std::atomic<bool> done = false;
+  cl_event event = nullptr;
+  require(clEnqueueTask(app.queue, app.bump, 0, nullptr, &event), "clEnqueueTask");
+  const auto callback = [](cl_event finished, cl_int status, void* other_queue) {
+    cl_command_type type = 0;
+    clGetEventInfo(finished, CL_EVENT_COMMAND_TYPE, sizeof type, &type, nullptr);
+    std::printf("callback %d, type %x\n", status, type);
+    app.launch(app.bump, kItems, static_cast<cl_command_queue>(other_queue));
+    done = true;
+  };
+  cl_command_queue other = app.new_queue();
+  require(clSetEventCallback(event, CL_COMPLETE, callback, other), "clSetEventCallback");
+  clReleaseEvent(event);
+  clFinish(app.queue);
+  while (!done) usleep(1000);
+  clFinish(other);
+  app.bump_and_print(0);
+}
+
+void makes_invalid_calls(int /*unused*/) {
+  const Application app;
+
+  const std::array<size_t, 3> odd{7, 1, 1};
+  const std::array<size_t, 3> huge{1 << 20, 1, 1};
+  cl_event none = nullptr;
+  cl_int status = CL_SUCCESS;
+  const auto launch = [&](cl_kernel kernel, cl_uint dimensions, const size_t* global,
+                          const size_t* local) {
+    return clEnqueueNDRangeKernel(app.queue, kernel, dimensions, nullptr, global, local, 0, nullptr,
+                                  &none);
+  };
+  for (const cl_int result :
+       {clSetKernelArg(app.bump, 9, sizeof(cl_mem), &app.data),
+        clSetKernelArg(app.bump, 0, 3, &app.data),
+        clSetKernelArg(nullptr, 0, sizeof(cl_mem), &app.data), launch(nullptr, 1, &kItems, nullptr),
+        launch(app.bump, 0, &kItems, nullptr), launch(app.bump, 4, huge.data(), nullptr),
+        launch(app.bump, 1, &kItems, odd.data()), launch(app.bump, 1, huge.data(), huge.data()),
+        clEnqueueNDRangeKernel(nullptr, app.bump, 1, nullptr, &kItems, nullptr, 0, nullptr,
+                               nullptr),
+        clEnqueueNDRangeKernel(app.queue, app.bump, 1, nullptr, &kItems, nullptr, 1, nullptr,
+                               nullptr),
+        clEnqueueNDRangeKernel(app.queue, app.bump, 1, nullptr, &kItems, nullptr, 0, &none,
+                               nullptr),
+        clEnqueueWriteBuffer(app.queue, nullptr, CL_TRUE, 0, 4, &status, 0, nullptr, nullptr),
+        clBuildProgram(app.program, 1, nullptr, "", nullptr, nullptr), clReleaseKernel(nullptr)})
+    std::printf("%d ", result);
+  std::printf("%d ", clCreateBuffer(app.context, 0, 0, nullptr, &status) == nullptr ? status : 0);
+  std::printf("%d %d\n", clCreateKernel(app.program, "absent", &status) == nullptr ? status : 0,
+              none == nullptr ? 0 : 1);
+  app.bump_and_print();
+}
+
+void leaves_an_argument_unset(int /*unused*/) {
+  const Application app;
+  std::printf("%d\n", clEnqueueTask(app.queue, app.kernel("bump"), 0, nullptr, nullptr));
+  app.bump_and_print();
+}
+
+void uses_a_command_buffer(int /*unused*/) {
+  const Application app;
+  cl_platform_id platform = nullptr;
+  clGetPlatformIDs(1, &platform, nullptr);
+  const auto create = reinterpret_cast<clCreateCommandBufferKHR_fn>(
+      clGetExtensionFunctionAddressForPlatform(platform, "clCreateCommandBufferKHR"));
+  const auto record = reinterpret_cast<clCommandNDRangeKernelKHR_fn>(
+      clGetExtensionFunctionAddressForPlatform(platform, "clCommandNDRangeKernelKHR"));
+  const auto finalize = reinterpret_cast<clFinalizeCommandBufferKHR_fn>(
+      clGetExtensionFunctionAddressForPlatform(platform, "clFinalizeCommandBufferKHR"));
+  const auto enqueue = reinterpret_cast<clEnqueueCommandBufferKHR_fn>(
+      clGetExtensionFunctionAddressForPlatform(platform, "clEnqueueCommandBufferKHR"));
+  app.bump_and_print(1);
+  cl_command_buffer_khr commands = create(1, &app.queue, nullptr, nullptr);
+  require(record(commands, nullptr, nullptr, app.bump, 1, nullptr, &kItems, nullptr, 0, nullptr,
+                 nullptr, nullptr),
+          "recording");
+  require(finalize(commands), "finalizing");
+  require(enqueue(0, nullptr, commands, 0, nullptr, nullptr), "enqueueing");
+  app.bump_and_print(1);
+}
+
+// Sixteen threads launch on, and write to, four buffers through three queues.
+void shares_everything(int seconds) {
+  const Application app;
+  const std::array queues{app.queue, app.new_queue(), app.new_queue()};
+  std::array<cl_mem, 4> buffers{};
+  for (cl_mem& buffer : buffers) buffer = app.buffer(std::vector<unsigned>(1024));
+  const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(seconds);
+  std::atomic<unsigned> launches = 0;
+  std::vector<std::jthread> threads;
+  for (unsigned id = 0; id < 16; ++id) {
+    threads.emplace_back([&, id, kernel = app.kernel("bump")] {
+      for (unsigned step = id; std::chrono::steady_clock::now() < end; step += id + 1, ++launches) {
+        cl_command_queue queue = queues.at(step % queues.size());
+        cl_mem buffer = buffers.at(step / 3 % buffers.size());
+        Program::set_arguments(kernel, buffer);
+        app.launch(kernel, 1024, queue);
+        require(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, sizeof step, &step, 0, nullptr,
+                                     nullptr),
+                "the write");
+      }
+    });
+  }
+  threads.clear();
+  std::printf("%u\n", launches.load());
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::map<std::string_view, void (*)(int)> scenarios{
+      {"plain", plain},
+      {"until_told", until_told},
+      {"forks", forks},
+      {"execs", execs},
+      {"closes_descriptors", closes_descriptors},
+      {"waits_for_children", waits_for_children},
+      {"ignores_children", ignores_children},
+      {"has_few_descriptors", has_few_descriptors},
+      {"exits_from_a_thread", exits_from_a_thread},
+      {"exits_with_work_queued", exits_with_work_queued},
+      {"exits_behind_a_user_event", exits_behind_a_user_event},
+      {"gets_signal", gets_signal},
+      {"runs_wild", runs_wild},
+      {"hangs_the_shadow", hangs_the_shadow},
+      {"launches_from_a_callback", launches_from_a_callback},
+      {"makes_invalid_calls", makes_invalid_calls},
+      {"leaves_an_argument_unset", leaves_an_argument_unset},
+      {"uses_a_command_buffer", uses_a_command_buffer},
+      {"shares_everything", shares_everything}};
+  const auto scenario = argc > 1 ? scenarios.find(argv[1]) : scenarios.end();
+  if (scenario == scenarios.end()) return 2;
+  scenario->second(argc > 2 ? static_cast<int>(std::strtol(argv[2], nullptr, 10)) : 3);
+  return 0;
+}

@@ -1,0 +1,85 @@
+"""Runs real applications with cold and warm caches, and prints how much of each was checked."""
+
+import argparse
+import re
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from harness import BUILD, FFMPEG_CHAIN, ROOT, Result, on_driver, run_bare, run_layered
+
+PYTHON = "/usr/bin/python3"
+DARKTABLE = (
+    "convert -size 640x480 -seed 1 plasma: $HOME/in.tif && rm -f $HOME/out.ppm && "
+    "darktable-cli $HOME/in.tif $HOME/out.ppm --width 400 --core --configdir $HOME/darktable "
+    "--conf opencl=true --conf opencl_use_cpu_devices=true --conf opencl_disable_drivers_blacklist=true "
+    ">/dev/null && md5sum < $HOME/out.ppm"
+)
+APPLICATIONS: dict[str, list[str]] = {
+    "boost": [str(BUILD / "tests/boost_sort")],
+    "xaxpy": ["clblast_test_xaxpy", "-q"],
+    "xgemv": ["clblast_test_xgemv", "-q"],
+    "pyopencl": [PYTHON, str(ROOT / "tests/apps/pyopencl_algorithms.py")],
+    "opencv": [PYTHON, str(ROOT / "tests/apps/opencv_filters.py")],
+    "ffmpeg": FFMPEG_CHAIN,
+    "clpeak-latency": ["clpeak", "--kernel-latency"],
+    "clpeak-bandwidth": ["clpeak", "--global-bandwidth"],
+    "clfft": ["clFFT-client", "-a", "-x", "1024", "-y", "64", "-p", "3"],
+    "darktable": ["/bin/sh", "-c", DARKTABLE],
+}
+
+
+def steady_output(name: str, result: Result) -> tuple[int, str]:
+    """Benchmarks print times, which differ from run to run."""
+    is_timed = name.startswith(("clpeak", "clfft"))
+    return result.status, re.sub(r"[\d.]+ *", "", result.stdout) if is_timed else result.stdout
+
+
+def check(name: str, driver: str, runs: int, mode: str) -> bool:
+    command, good = APPLICATIONS[name], True
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        env = on_driver(scratch, driver)
+        env["OPENCV_OPENCL_DEVICE"] = ":GPU:0" if driver == "nvidia" else ":CPU:0"
+        env.pop("XDG_CACHE_HOME", None)
+        for home in ("bare", "layered"):
+            (scratch / home).mkdir()
+        bare = run_bare(scratch, command, env | {"HOME": f"{folder}/bare"})
+        for run in range(runs):
+            start = time.monotonic()
+            result = run_layered(scratch, command, env | {"HOME": f"{folder}/layered"}, mode=mode)
+            summaries = result.of_type("summary")
+            launches = sum(summary["launches"] for summary in summaries)
+            checked = sum(summary["matched"] + summary["diverged"] for summary in summaries)
+            same = steady_output(name, bare) == steady_output(name, result)
+            print(
+                f"{name} on {driver}, {'warm' if run else 'cold'}: {checked} of {launches} checked,",
+                f"status {result.status}, {'same output' if same else 'OUTPUT CHANGED'},",
+                f"{time.monotonic() - start:.0f} s",
+                *(s["skipped"] | s["inconclusive_reasons"] or "" for s in summaries),
+                *(f"\n  {f['cause']} in {f['kernel']}: {f['headline']}" for f in result.findings),
+                *(f"\n  {note['text']}" for note in result.of_type("note")),
+                flush=True,
+            )
+            good = good and same and checked >= 0.98 * launches
+    return good
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", default=list(APPLICATIONS))
+    parser.add_argument("--drivers", default="rusticl,pocl")
+    parser.add_argument("--runs", type=int, default=2, help="the first has cold caches")
+    parser.add_argument("--mode", default="full")
+    options = parser.parse_args()
+    results = [
+        check(name, driver, options.runs, options.mode)
+        for name in options.names
+        for driver in options.drivers.split(",")
+    ]
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
