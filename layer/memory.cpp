@@ -56,8 +56,21 @@ MemoryState describe_memory(cl_mem memory, bool shared_with_graphics) {
   return state;
 }
 
-void CL_CALLBACK memory_destroyed(cl_mem memory, void* /*unused*/) {
-  memory_objects().release(memory);
+// NVIDIA's driver can give the handle to a new object before it calls back for the old one.
+void CL_CALLBACK memory_destroyed(cl_mem memory, void* raw) {
+  const std::unique_ptr<std::weak_ptr<const MemoryState>> state(
+      static_cast<std::weak_ptr<const MemoryState>*>(raw));
+  if (const auto destroyed = state->lock()) memory_objects().remove(memory, *destroyed);
+}
+
+void track_memory(cl_mem memory, bool shared_with_graphics) {
+  const auto state =
+      std::make_shared<const MemoryState>(describe_memory(memory, shared_with_graphics));
+  auto link = std::make_unique<std::weak_ptr<const MemoryState>>(state);
+  if (driver.clSetMemObjectDestructorCallback(memory, memory_destroyed, link.get()) != CL_SUCCESS)
+    return;
+  std::ignore = link.release();
+  memory_objects().add(memory, state);
 }
 
 template <auto Entry, bool Graphics, class... Arguments>
@@ -72,12 +85,7 @@ cl_mem CL_API_CALL create_memory(Arguments... arguments) {
     return status;
   });
   if (status_out) *status_out = status;
-  if (memory &&
-      driver.clSetMemObjectDestructorCallback(memory, memory_destroyed, nullptr) == CL_SUCCESS)
-    quietly([&] {
-      memory_objects().add(memory,
-                           std::make_shared<MemoryState>(describe_memory(memory, Graphics)));
-    });
+  if (memory) quietly([&] { track_memory(memory, Graphics); });
   return memory;
 }
 

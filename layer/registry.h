@@ -38,6 +38,13 @@ class Registry {
     entries_.erase(found);
   }
 
+  // Does nothing if the handle has gone to another object since.
+  void remove(Object object, const State& state) {
+    const std::lock_guard lock(mutex_);
+    const auto found = entries_.find(object);
+    if (found != entries_.end() && found->second.state.get() == &state) entries_.erase(found);
+  }
+
   size_t references(Object object) const {
     const std::lock_guard lock(mutex_);
     const auto found = entries_.find(object);

@@ -1,15 +1,42 @@
-find_package(OpenCL REQUIRED)
+# Only `runcase` is built with the product; `test_programs` builds the rest.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+# The system's loader, which honours layers; CUDA's does not.
+find_library(OPENCL_LOADER OpenCL HINTS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} REQUIRED)
+add_custom_target(applications)
+add_custom_target(test_programs)
+add_dependencies(test_programs applications)
 
-add_executable(runcase tools/runcase.cpp)
-target_link_libraries(runcase PRIVATE OpenCL::OpenCL own_runtime)
-add_library(faulty_driver MODULE tools/faulty_driver.cpp)
-target_link_libraries(faulty_driver PRIVATE own_runtime ${CMAKE_DL_LIBS})
-add_library(meddling_layer MODULE tools/meddling_layer.cpp)
-target_link_libraries(meddling_layer PRIVATE own_runtime)
+function(add_application source)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${name} PRIVATE ${OPENCL_LOADER} Threads::Threads own_runtime)
+  add_dependencies(applications ${name})
+endfunction()
 
-foreach(name awkward random_calls)
-  add_executable(${name} apps/${name}.cpp)
-  target_link_libraries(${name} PRIVATE OpenCL::OpenCL Threads::Threads own_runtime)
+add_application(tools/runcase.cpp)
+add_application(apps/awkward.cpp)
+add_application(apps/random_calls.cpp)
+add_application(bench/workload.cpp)
+set_target_properties(runcase PROPERTIES EXCLUDE_FROM_ALL OFF)
+
+foreach(name faulty_driver meddling_layer)
+  add_library(${name} MODULE EXCLUDE_FROM_ALL tools/${name}.cpp)
+  target_link_libraries(${name} PRIVATE own_runtime ${CMAKE_DL_LIBS})
+  add_dependencies(applications ${name})
 endforeach()
+
+add_executable(compare_rate EXCLUDE_FROM_ALL bench/compare_rate.cpp)
+target_link_libraries(compare_rate PRIVATE compare)
+
+add_executable(boost_sort EXCLUDE_FROM_ALL apps/boost_sort.cpp)
+target_link_libraries(boost_sort PRIVATE ${OPENCL_LOADER})
+target_compile_options(boost_sort PRIVATE -O0 -Wno-deprecated-declarations)
+
+file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(unit_tests EXCLUDE_FROM_ALL ${sources} ../layer/includes.cpp)
+target_link_libraries(unit_tests PRIVATE check gtest_main gtest)
+target_compile_definitions(unit_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+add_dependencies(test_programs compare_rate boost_sort unit_tests)

@@ -1,5 +1,7 @@
 // The shadow can be the one that is wrong, so independent runs get a say before anyone is blamed.
 
+#include <cmath>
+
 #include "shadow/diagnose/experiments.h"
 #include "shadow/diagnose/judge.h"
 #include "shadow/model/text.h"
@@ -34,11 +36,27 @@ std::vector<Referee> referees(const Inquiry& inquiry) {
   return list;
 }
 
-// Whether the primary's result is valid if this one is.
+// A referee can be wrong in its own way, as by writing nothing at all. To count, it must have the
+// primary's values where those differ from the shadow's, and the shadow's everywhere else.
+bool shares_difference(const Inquiry& inquiry, const Memory& memory) {
+  const Subject& subject = inquiry.subject;
+  const Mismatch apart = subject.comparison.among(subject.wrong, memory, subject.primary_memory());
+  for (size_t i = 0; i < apart.by_view.size(); ++i) {
+    const View& view = subject.comparison.views[i];
+    for (const Value& value : apart.by_view[i]) {
+      const Number primary = number_at(view, subject.primary_memory(), value);
+      const Number from_shadow =
+          std::abs(primary - number_at(view, subject.shadow_memory(), value));
+      if (!(std::abs(primary - number_at(view, memory, value)) * 10 <= from_shadow)) return false;
+    }
+  }
+  return judge(subject, memory, inquiry.lab).wrong.count() * 10 <= subject.wrong.count() * 11;
+}
+
 bool sides_with_primary(const Inquiry& inquiry, const Referee& referee, const RunResult& result) {
   const Subject& subject = inquiry.subject;
   if (!subject.capture.outcome.completed()) return false;
-  if (subject.shadow.outcome.completed()) return inquiry.shows_fault(result.outcome);
+  if (subject.shadow.outcome.completed()) return shares_difference(inquiry, result.outcome.after);
   Subject replaced = subject;
   replaced.reference = {referee.executor->spec(), referee.program};
   replaced.shadow = result;
@@ -71,8 +89,12 @@ void ask_second_opinion(Inquiry& inquiry) {
     }
     if (sides_with_shadow(inquiry, result.outcome.after)) agreeing.push_back(referee.label);
   }
-  if (inquiry.simulated &&
-      inquiry.shows_fault({.status = Outcome::Status::completed, .after = *inquiry.simulated})) {
+  const bool simulator_dissents =
+      inquiry.simulated && subject.capture.outcome.completed() &&
+      (subject.shadow.outcome.completed()
+           ? shares_difference(inquiry, *inquiry.simulated)
+           : subject.comparison.compare(*inquiry.simulated, subject.primary_memory()).empty());
+  if (simulator_dissents) {
     evidence.shadow_confirmed = Answer::no;
     evidence.dissenter = "Oclgrind";
   } else if (agreeing.empty()) {

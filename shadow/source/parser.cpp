@@ -91,11 +91,11 @@ class TreeBuilder {
       syntax_.functions.push_back(convert(reached_[i]));
     for (const CXCursor& function : functions) {
       if (is_reached(function)) continue;
-      const Node head = head_of(function);
+
       if (is_reached(clang_getCursorDefinition(function)))
         syntax_.prototypes.push_back(convert(function));
       else if (clang_isCursorDefinition(function))
-        syntax_.unreached.emplace_back(head.begin, head.end);
+        note_unreached(function);
     }
     if (reached_.empty()) return false;
     syntax_.last_line = place_of(clang_getRangeEnd(clang_getCursorExtent(reached_[0]))).line;
@@ -106,6 +106,14 @@ class TreeBuilder {
   [[nodiscard]] bool is_reached(CXCursor function) const {
     return std::ranges::any_of(
         reached_, [&](const CXCursor& known) { return clang_equalCursors(known, function) != 0; });
+  }
+
+  void note_unreached(CXCursor function) {
+    for (const CXCursor& part : children_of(function)) {
+      if (part.kind != CXCursor_CompoundStmt) continue;
+      const Node body = head_of(part);
+      syntax_.unreached.emplace_back(body.begin, body.end);
+    }
   }
 
   void reach(CXCursor function) {
@@ -151,6 +159,17 @@ class TreeBuilder {
       node.is_static = clang_Cursor_getStorageClass(cursor) == CX_SC_Static;
     }
     return node;
+  }
+
+  // clang ends `(float4)(x)` before its last parenthesis, and so all that ends with it.
+  void mend_extent(Node& node) const {
+    if (!node.children.empty()) node.end = std::max(node.end, node.children.back().end);
+    if (node.kind != Kind::cast || node.type.shape != TypeFacts::Shape::vector) return;
+    const std::string text = syntax_.text_of(node);
+    const size_t next = syntax_.source.find_first_not_of(" \t\r\n", node.end);
+    if (std::ranges::count(text, '(') > std::ranges::count(text, ')') &&
+        next != std::string::npos && syntax_.source[next] == ')')
+      node.end = static_cast<uint32_t>(next + 1);
   }
 
   void name_operator(Node& node) const {
@@ -200,6 +219,7 @@ class TreeBuilder {
       node.is_kernel = mentions(head, "__kernel") || mentions(head, "kernel");
     }
     for (const CXCursor& part : parts_of(cursor, node.kind)) node.children.push_back(convert(part));
+    mend_extent(node);
     name_operator(node);
     return node;
   }

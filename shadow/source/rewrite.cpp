@@ -29,31 +29,27 @@ std::string render(const Syntax& syntax, const Node& node, Ancestors& above,
   return change(rewriting);
 }
 
-// Directives stay, because they may define or close something that is still needed.
+// Directives stay, because they may define or close something that is still needed. A pragma
+// belongs to the statement that follows it.
 std::string only_directives(std::string_view text) {
-  std::string kept;
+  std::vector<std::string_view> lines = split(text, '\n');
   bool continued = false;
-  for (const std::string_view line : split(text, '\n')) {
-    const bool keep = continued || trim(line).starts_with('#');
+  for (std::string_view& line : lines) {
+    const bool keep = continued || (trim(line).starts_with('#') && !mentions(line, "pragma"));
     continued = keep && trim(line).ends_with('\\');
-    kept += cat(keep ? line : "", '\n');
+    if (!keep) line = {};
   }
-  if (!kept.empty() && !text.ends_with('\n')) kept.pop_back();
-  return kept;
+  return join(lines, "\n");
 }
 
 }  // namespace
 
 std::string apply_edits(const Syntax& syntax, std::vector<Edit> edits) {
   for (const auto& [begin, end] : syntax.unreached) {
-    // One macro can make several functions, or only the head of one.
-    const bool shared =
-        std::ranges::any_of(syntax.functions, [&, from = begin, to = end](const Node& function) {
-          return function.begin < to && from < function.end;
-        });
+    // A body that a macro makes has no text of its own to drop.
     const std::string_view text = std::string_view(syntax.source).substr(begin, end - begin);
-    if (!shared && text.ends_with('}'))
-      edits.push_back({begin, end - begin, only_directives(text)});
+    if (text.starts_with('{') && text.ends_with('}'))
+      edits.push_back({begin, end - begin, ';' + only_directives(text)});
   }
   std::ranges::stable_sort(edits, {}, &Edit::offset);
   std::string result;

@@ -14,8 +14,8 @@ struct Edit {
   std::string text;
 };
 
-// The source with the edits made, and without the functions that the kernel does not reach.
-// Lines keep their numbers unless an edit adds some.
+// The source with the edits made, and without the bodies of functions that the kernel does not
+// reach. Lines keep their numbers unless an edit adds some.
 std::string apply_edits(const Syntax& syntax, std::vector<Edit> edits);
 
 // A node while it is being rewritten, after its children have been.

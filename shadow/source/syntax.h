@@ -138,7 +138,7 @@ struct Syntax {
   std::vector<Node> prototypes;
   std::vector<Node> program_variables;
   std::vector<Layout> layouts;
-  // Functions that the kernel does not reach, by extent.
+  // The bodies of functions that the kernel does not reach.
   std::vector<std::pair<uint32_t, uint32_t>> unreached;
   uint32_t last_line = 0;
 

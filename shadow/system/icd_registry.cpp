@@ -33,10 +33,6 @@ std::string icd_library_in(const std::string& icd_file) {
 
 std::vector<std::string> visible_icd_libraries() {
   std::vector<std::string> libraries;
-  const std::string listed = variable("OCL_ICD_FILENAMES").value_or("");
-  for (const std::string_view library : split(listed, ':'))
-    add_library(libraries, std::string(library));
-
   const fs::path vendors = variable("OPENCL_VENDOR_PATH").value_or(kSystemVendors);
   const fs::path chosen = variable("OCL_ICD_VENDORS").value_or(vendors);
   std::error_code ignored;
@@ -46,6 +42,10 @@ std::vector<std::string> visible_icd_libraries() {
     add_library(libraries, chosen);
   else
     add_library(libraries, icd_library_in(fs::exists(chosen, ignored) ? chosen : vendors / chosen));
+  // Last, because ocl-icd ignores this variable.
+  const std::string listed = variable("OCL_ICD_FILENAMES").value_or("");
+  for (const std::string_view library : split(listed, ':'))
+    add_library(libraries, std::string(library));
   return libraries;
 }
 

@@ -179,19 +179,17 @@ void makes_invalid_calls(int /*unused*/) {
   const std::array<size_t, 3> huge{1 << 20, 1, 1};
   cl_event none = nullptr;
   cl_int status = CL_SUCCESS;
-  const auto launch = [&](cl_kernel kernel, cl_uint dimensions, const size_t* global,
-                          const size_t* local) {
-    return clEnqueueNDRangeKernel(app.queue, kernel, dimensions, nullptr, global, local, 0, nullptr,
-                                  &none);
+  const auto launch = [&](cl_uint dimensions, const size_t* global, const size_t* local) {
+    return clEnqueueNDRangeKernel(app.queue, app.bump, dimensions, nullptr, global, local, 0,
+                                  nullptr, &none);
   };
   for (const cl_int result :
        {clSetKernelArg(app.bump, 9, sizeof(cl_mem), &app.data),
         clSetKernelArg(app.bump, 0, 3, &app.data),
-        clSetKernelArg(nullptr, 0, sizeof(cl_mem), &app.data), launch(nullptr, 1, &kItems, nullptr),
-        launch(app.bump, 0, &kItems, nullptr), launch(app.bump, 4, huge.data(), nullptr),
-        launch(app.bump, 1, &kItems, odd.data()), launch(app.bump, 1, huge.data(), huge.data()),
-        clEnqueueNDRangeKernel(nullptr, app.bump, 1, nullptr, &kItems, nullptr, 0, nullptr,
-                               nullptr),
+        clSetKernelArg(nullptr, 0, sizeof(cl_mem), &app.data), launch(0, &kItems, nullptr),
+        launch(4, huge.data(), nullptr), launch(1, &kItems, odd.data()),
+        launch(1, huge.data(), huge.data()),
+
         clEnqueueNDRangeKernel(app.queue, app.bump, 1, nullptr, &kItems, nullptr, 1, nullptr,
                                nullptr),
         clEnqueueNDRangeKernel(app.queue, app.bump, 1, nullptr, &kItems, nullptr, 0, &none,

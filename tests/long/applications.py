@@ -44,7 +44,7 @@ def check(name: str, driver: str, runs: int, mode: str) -> bool:
         env["OPENCV_OPENCL_DEVICE"] = ":GPU:0" if driver == "nvidia" else ":CPU:0"
         env.pop("XDG_CACHE_HOME", None)
         for home in ("bare", "layered"):
-            (scratch / home).mkdir()
+            (scratch / home / ".cache").mkdir(parents=True)
         bare = run_bare(scratch, command, env | {"HOME": f"{folder}/bare"})
         for run in range(runs):
             start = time.monotonic()

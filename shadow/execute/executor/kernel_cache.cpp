@@ -21,7 +21,15 @@ ProgramHandle KernelCache::create(const Program& program, const Unit& unit) cons
   cl_context context = session_.context.get();
   cl_int status = CL_SUCCESS;
   if (program.spirv.empty()) {
-    const char* text = unit.source.c_str();
+    // PoCL 5 has this function for generic pointers only, and aborts on OpenCL C 1.2 that calls it.
+    // Its copies are done at once, so a barrier is all that the wait is.
+    const bool needs_wait = session_.uses_host_memory && mentions(unit.source, "wait_group_events");
+    const std::string source =
+        cat(needs_wait ? "#undef wait_group_events\n#define wait_group_events(count, events) "
+                         "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)\n"
+                       : "",
+            unit.source);
+    const char* text = source.c_str();
     ProgramHandle created(driver.clCreateProgramWithSource(context, 1, &text, nullptr, &status));
     require_built(status, created);
     return created;

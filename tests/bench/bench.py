@@ -1,0 +1,196 @@
+"""The benchmark: ratios from paired runs, each with the share of launches that was checked."""
+
+import argparse
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import BUILD, FFMPEG_CHAIN, Environment, Result, on_driver, run_bare, run_layered
+
+CLFFT = ["clFFT-client", "-a", "-x", "1024", "-y", "64", "-p", "3"]
+FIELD_SECONDS = 10
+
+
+def workload(name: str, size: int, launches: int) -> list[str]:
+    return [str(BUILD / "tests/workload"), name, str(size), str(launches)]
+
+
+def ffmpeg(size: str, seconds: int) -> list[str]:
+    return [word.replace("320x240:r=10:d=1", f"{size}:r=10:d={seconds}") for word in FFMPEG_CHAIN]
+
+
+@dataclass
+class Timed:
+    seconds: float
+    result: Result
+
+    @property
+    def loop(self) -> float:
+        return float(self.result.stdout)
+
+    @property
+    def checked(self) -> str:
+        summary = self.result.summary
+        kernels = summary["kernels"].values()
+        return (
+            f"{summary['matched'] + summary['diverged']} of {summary['launches']} launches and "
+            f"{sum(count > 0 for count in kernels)} of {len(kernels)} kernels checked"
+        )
+
+
+class Bench:
+    def __init__(self, scratch: Path, pairs: int) -> None:
+        self.scratch, self.pairs = scratch, pairs
+
+    def fresh_caches(self, driver: str) -> Environment:
+        cache = tempfile.mkdtemp(dir=self.scratch)
+        return on_driver(self.scratch, driver) | {"XDG_CACHE_HOME": cache, "CUDA_CACHE_PATH": cache}
+
+    def time(self, command: list[str], env: Environment, mode: str = "") -> Timed:
+        """Times the application's own process: a field checker may outlive it."""
+        clock = self.scratch / "clock"
+        timed = ["bash", "-c", 's=$EPOCHREALTIME; "$@"; r=$?; echo $s $EPOCHREALTIME >$0; exit $r']
+        command = [*timed, str(clock), *command]
+        if mode:
+            result = run_layered(self.scratch, command, env, mode=mode)
+        else:
+            result = run_bare(self.scratch, command, env)
+        if result.status != 0:
+            sys.exit(f"{command} failed:\n{result.stderr}")
+        start, end = map(float, clock.read_text().split())
+        return Timed(end - start, result)
+
+    def ratio(self, label: str, command: list[str], driver: str, mode: str, against: str = "") -> None:
+        bare_env, env = self.fresh_caches(against or driver), self.fresh_caches(driver)
+        pairs = [
+            (self.time(command, bare_env), self.time(command, env, mode)) for _ in range(self.pairs + 1)
+        ]
+        cold, *warm = [layered.seconds / bare.seconds for bare, layered in pairs]
+        print(
+            f"{mode}, {driver}, {label}: {statistics.median(warm):.3f}x {against or 'bare'}",
+            f"({min(warm):.3f} to {max(warm):.3f}; cold {cold:.2f}x; {pairs[-1][0].seconds:.1f} s);",
+            pairs[-1][1].checked,
+            flush=True,
+        )
+
+    def launches_lasting(self, seconds: float, name: str, size: int, driver: str) -> int:
+        env, count = on_driver(self.scratch, driver), 4
+        while (took := self.time(workload(name, size, count), env).loop) < 0.2:
+            count *= 8
+        return int(count * seconds / took)
+
+    def field(self, driver: str) -> None:
+        if driver == "pocl":
+            return self.ratio("ffmpeg chain", ffmpeg("640x480", 60), driver, "field")
+        for name, size in (("sgemm", 2048), ("stencil", 8192), ("tiny", 64)):
+            count = self.launches_lasting(FIELD_SECONDS, name, size, driver)
+            self.ratio(name, workload(name, size, count), driver, "field")
+
+    def full(self, driver: str) -> None:
+        sgemm = workload("sgemm", 1024, self.launches_lasting(4, "sgemm", 1024, "pocl"))
+        self.ratio("sgemm", sgemm, driver, "full", against="" if driver == "pocl" else "pocl")
+        if driver == "pocl":
+            self.ratio("ffmpeg chain", ffmpeg("640x480", 10), driver, "full")
+
+    def tiny(self, driver: str) -> None:
+        env = on_driver(self.scratch, driver)
+        self.time(workload("tiny", 64, 1), env, "full")
+        run = self.time(workload("tiny", 64, 100_000), env, "full")
+        print(f"full, {driver}, tiny launches: {100_000 / run.seconds:.0f} a second; {run.checked}")
+
+    def calls(self, driver: str) -> None:
+        env = on_driver(self.scratch, driver)
+        for name, count in (("tiny", 200_000), ("set_argument", 20_000_000)):
+            command = workload(name, 64, count)
+            pairs = [
+                (self.time(command, env).loop, self.time(command, env, "field").loop)
+                for _ in range(self.pairs)
+            ]
+            bare, layered = (min(times) / count * 1e6 for times in zip(*pairs, strict=True))
+            print(f"field, {driver}, {name}: {layered - bare:+.3f} us a call on {bare:.3f}", flush=True)
+
+    def simulator(self, driver: str) -> None:
+        env = on_driver(self.scratch, driver)
+        commands = {"sgemm": workload("sgemm", 256, 1), "ffmpeg chain": FFMPEG_CHAIN, "clFFT": CLFFT}
+        for label, command in commands.items():
+            peer = self.time(["oclgrind", "--data-races", *command], env).seconds
+            for mode in ("full", "deep"):
+                fresh = self.fresh_caches(driver)
+                cold, warm = (self.time(command, fresh, mode) for _ in range(2))
+                print(
+                    f"{mode}, {driver}, {label}: {peer / warm.seconds:.1f}x faster than Oclgrind",
+                    f"(cold {peer / cold.seconds:.1f}x; {peer:.1f} s); {warm.checked}",
+                    flush=True,
+                )
+
+    def compare(self, _driver: str) -> None:
+        rates = subprocess.check_output([BUILD / "tests/compare_rate"], text=True).split()
+        memcmp, equal, close = map(float, rates)
+        print(f"of memcmp's {memcmp} GB/s: equal {equal / memcmp:.0%}, close floats {close / memcmp:.0%}")
+
+    def growth(self, driver: str) -> None:
+        env = on_driver(self.scratch, driver)
+        for name, size, count in (
+            ("stencil", 1024, 40),
+            ("stencil", 3232, 40),
+            ("tiny", 64, 100_000),
+            ("tiny", 64, 1_000_000),
+        ):
+            with peak_memory() as peak:
+                run = self.time(workload(name, size, count), env, "full")
+            print(
+                f"full, {driver}, {name} {size} x {count}: {run.seconds:.1f} s,",
+                f"{peak() >> 10} MiB in all three processes; {run.checked}",
+                flush=True,
+            )
+
+
+def resident_kilobytes() -> int:
+    total = 0
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError, IndexError):
+            if process.joinpath("comm").read_text().startswith(("clshadow", "workload")):
+                total += int(process.joinpath("smaps_rollup").read_text().split("Pss:")[1].split()[0])
+    return total
+
+
+@contextmanager
+def peak_memory() -> Iterator[Callable[[], int]]:
+    samples, done = [0], threading.Event()
+
+    def watch() -> None:
+        while not done.wait(0.2):
+            samples.append(resident_kilobytes())
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        yield lambda: max(samples)
+    finally:
+        done.set()
+        watcher.join()
+
+
+def main() -> None:
+    parts = ["field", "full", "tiny", "calls", "simulator", "compare", "growth"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=parts, help=" ".join(parts))
+    parser.add_argument("--driver", default="pocl", help="pocl, rusticl, nvidia or an ICD library")
+    parser.add_argument("--pairs", type=int, default=3, help="warm pairs, after one cold pair")
+    options = parser.parse_args()
+    start = time.monotonic()
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in options.parts:
+            getattr(Bench(Path(scratch), options.pairs), part)(options.driver)
+    print(f"took {time.monotonic() - start:.0f} s")
+
+
+if __name__ == "__main__":
+    main()
