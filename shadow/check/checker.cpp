@@ -17,6 +17,7 @@ using Symptom = Evidence::Symptom;
 
 constexpr size_t kMostRecords = 1024;
 constexpr size_t kMostRemembered = 4096;
+constexpr uint64_t kLargestInBatch = uint64_t{128} << 10;
 constexpr uint64_t kLargestRemembered = uint64_t{4} << 20;
 
 std::string record_key(const Launch& launch) {
@@ -142,15 +143,41 @@ std::optional<Conclusion> Checker::examine(const Capture& capture,
     }
   }
   if (const auto refusal = replay(subject, *kernel)) return skipped(*refusal);
-  if (subject.shadow.outcome.status == Status::timed_out)
-    kernel->too_slow.insert(shape_key(launch));
+  kernel->suits_batches = kernel->model->syntax() && subject.shadow.time < Seconds(1e-3) && subject.shadow.outcome.completed() && subject.shadow_memory() == subject.primary_memory() &&
+ subject.reference.driver.device.library == drivers_.shadow()->spec().device.library;
+if (subject.shadow.outcome.status == Status::timed_out) kernel->too_slow.insert(shape_key(launch));
   auto conclusion =
       conclude(std::move(subject), kernel, Lab(drivers_, settings_, settings_.timeout), audit);
-  if (conclusion && is_small) {
-    if (matched_.size() >= kMostRemembered) matched_.clear();
-    matched_.insert(digest);
-  }
+  if (conclusion && is_small) remember_match(digest);
   return conclusion;
+}
+
+void Checker::remember_match(std::string digest) {
+  if (matched_.size() >= kMostRemembered) matched_.clear();
+  matched_.insert(std::move(digest));
+}
+
+void Checker::look_ahead(const std::vector<const Capture*>& captures) {
+  if (captures.size() < 2 || settings_.mode == Mode::field) return;
+  JobBatch batch;
+  std::vector<std::string> digests;
+  for (const Capture* capture : captures) {
+    const Launch& launch = capture->launch;
+    const auto known = kernels_.find(record_key(launch));
+    if (known == kernels_.end() || !known->second->suits_batches || !capture->outcome.completed() || launch.bytes() > kLargestInBatch) continue;
+    const KernelFacts& facts = known->second->model->facts();
+    std::string digest = launch_digest(*capture);
+    if (matched_.contains(digest) || has_unknown_handle(launch, facts) ||
+        (launch.range.local_size == LocalSize::unknown && facts.depends_on_local_size()))
+      continue;
+    batch.jobs.push_back({.launch = launch, .expected = capture->outcome.after});
+    batch.jobs.back().launch.program = known->second->reference().program;
+    digests.push_back(std::move(digest));
+  }
+  if (batch.jobs.size() < 2) return;
+  const std::vector<uint8_t> as_expected = drivers_.shadow()->run_batch(batch, settings_.timeout / 10);
+  for (size_t i = 0; i < std::min(as_expected.size(), digests.size()); ++i)
+    if (as_expected[i]) remember_match(std::move(digests[i]));
 }
 
 void Checker::resolve_local_size(Subject& subject, KernelRecord& kernel, const Lab& lab) {

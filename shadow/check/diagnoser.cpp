@@ -70,8 +70,8 @@ void Diagnoser::submit(Suspicion suspicion) {
 
 void Diagnoser::run(Drivers::Launches launches) {
   Drivers drivers(settings_, launches);
-  while (auto next = queue_.pop()) {
-    auto& [key, suspicion] = *next;
+  for (auto next = queue_.pop_some(1); !next.empty(); next = queue_.pop_some(1)) {
+ auto& [key, suspicion] = next[0];
     const std::string& kernel = suspicion.subject.launch().kernel;
     std::unique_lock lock(mutex_);
     Case& known = cases_[key];

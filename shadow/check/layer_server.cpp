@@ -11,6 +11,8 @@
 namespace clshadow {
 namespace {
 
+constexpr size_t kBatchSize = 64;
+
 struct Ticketed {
   uint64_t ticket = 0;
   // Nothing for a launch that only needs releasing.
@@ -75,26 +77,29 @@ class LayerServer {
   void check_all() {
     Checker checker(loaded_.settings, results_, Drivers::Launches::live);
     if (loaded_.errors.empty()) checker.warm_up();
-    Clock::time_point last_flush;
-    while (auto work = queue_.pop()) {
-      Seconds time{};
-      if (const std::optional<Capture>& capture = work->capture) {
-        const bool is_surplus = leaving_ && loaded_.settings.mode == Mode::field &&
-                                capture->outcome.completed() &&
-                                checker.has_checked(capture->launch);
-        if (is_surplus)
-          ledger_.skip(Skip::not_sampled);
-        else
-          time = checker.check(*capture);
-      }
-      channel_.post(LaunchReleased{work->ticket, time.count()});
-      work.reset();
-      if (queue_.empty() || since(last_flush) > Seconds(1e-3)) {
+    for (auto batch = queue_.pop_some(kBatchSize); !batch.empty(); batch = queue_.pop_some(kBatchSize)) {
+      std::vector<const Capture*> captures;
+      for (const Ticketed& work : batch)
+        if (work.capture) captures.push_back(&*work.capture);
+      checker.look_ahead(captures);
+      Clock::time_point last_flush = Clock::now();
+      for (Ticketed& work : batch) {
+        const Seconds time = work.capture ? check(checker, *work.capture) : Seconds();
+        work.capture.reset();
+        channel_.post(LaunchReleased{work.ticket, time.count()});
+        if (&work != &batch.back() && since(last_flush) < Seconds(1e-3)) continue;
         channel_.flush(from_now(Seconds(1)));
         last_flush = Clock::now();
       }
     }
     checker.finish();
+  }
+
+  Seconds check(Checker& checker, const Capture& capture) {
+    const bool is_surplus = leaving_ && loaded_.settings.mode == Mode::field && capture.outcome.completed() && checker.has_checked(capture.launch);
+    if (!is_surplus) return checker.check(capture);
+    ledger_.skip(Skip::not_sampled);
+    return {};
   }
 
   Channel& channel_;

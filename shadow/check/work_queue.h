@@ -3,7 +3,7 @@
 #include <condition_variable>
 #include <deque>
 #include <mutex>
-#include <optional>
+#include <vector>
 
 namespace clshadow {
 
@@ -23,14 +23,13 @@ class WorkQueue {
     changed_.notify_all();
   }
 
-  // Nothing once the queue is closed and empty.
-  std::optional<Item> pop() {
+// Waits for one item, and takes up to `most` if they are there. None once it is closed and empty.
+  std::vector<Item> pop_some(size_t most) {
+    std::vector<Item> taken;
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return closed_ || !items_.empty(); });
-    if (items_.empty()) return std::nullopt;
-    std::optional<Item> item(std::move(items_.front()));
-    items_.pop_front();
-    return item;
+    for (; taken.size() < most && !items_.empty(); items_.pop_front()) taken.push_back(std::move(items_.front()));
+    return taken;
   }
 
   bool empty() {

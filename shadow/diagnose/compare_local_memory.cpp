@@ -62,7 +62,14 @@ Memory record_at(const std::vector<uint32_t>& words, size_t start, uint64_t coun
                {})};
 }
 
-void compare_visits(Inquiry& inquiry, const LocalProbe& probe, const ProbeOutputs& outputs,
+// The probe reports a line without its file.
+bool is_own_line(const Syntax& syntax, uint32_t line) {
+  bool found = line == syntax.last_line && syntax.kernel().place.header.empty();
+  walk(syntax, [&](const Node& node, const Ancestors& /*above*/) { found = found || (is_barrier(node) && node.place == Place{.line = line}); });
+  return found;
+}
+
+void compare_visits(Inquiry& inquiry, const Syntax& syntax, const LocalProbe& probe, const ProbeOutputs& outputs,
                     const Triple& group) {
   Evidence& evidence = inquiry.evidence;
   const std::string of_group =
@@ -75,12 +82,6 @@ void compare_visits(Inquiry& inquiry, const LocalProbe& probe, const ProbeOutput
     const size_t start = header + visit * probe.record_words;
     const uint32_t line = outputs.shadow[start];
     const uint32_t count = ++visits_by_line[line];
-    if (outputs.primary[start] != line) {
-      evidence.driver_symptoms.push_back(cat(
-          "In ", of_group, " the shadow reaches the barrier at line ", line,
-          " where the application's device reaches the one at line ", outputs.primary[start], '.'));
-      return evidence.driver_lines.push_back(line);
-    }
     View view;
     for (const WatchedLocal& variable : probe.variables) {
       view = {.name = variable.name,
@@ -94,7 +95,8 @@ void compare_visits(Inquiry& inquiry, const LocalProbe& probe, const ProbeOutput
       evidence.local_difference->barrier_line = line;
       evidence.local_difference->visit = count;
       evidence.local_difference->group = group;
-      return evidence.driver_lines.push_back(line);
+      if (is_own_line(syntax, line)) evidence.driver_lines.push_back(line);
+return;
     }
   }
   if (visits > 0)
@@ -118,7 +120,7 @@ void compare_local_memory(Inquiry& inquiry) {
   if (!outputs) return;
   find_overlaps(inquiry, probe, *outputs);
   // The order of atomics shows in local memory on correct devices too.
-  if (!subject.model->facts().atomics_show_order) compare_visits(inquiry, probe, *outputs, group);
+  if (!subject.model->facts().atomics_show_order) compare_visits(inquiry, *syntax, probe, *outputs, group);
 }
 
 }  // namespace clshadow

@@ -156,6 +156,17 @@ RunResult Executor::attempt(const Job& job, Seconds limit) {
   return bury(progress, limit);
 }
 
+std::vector<uint8_t> Executor::run_batch(const JobBatch& batch, Seconds limit) {
+  if (!channel_) return {};
+  ++jobs_run_;
+  channel_->post(batch);
+  if (channel_->flush(from_now(limit)) == Channel::Progress::done &&
+      channel_->receive(from_now(limit)) == Channel::Progress::done && channel_->holds<BatchDone>())
+    return channel_->take<BatchDone>().as_expected;
+  stop();
+  return {};
+}
+
 RunResult Executor::run(const Job& job, Seconds limit) {
   for (int i = 1;; ++i) {
     // A crash is this job's only if no earlier kernel could have damaged the process.

@@ -39,7 +39,9 @@ class Executor {
 
   // `limit` applies to the build and to the run, each.
   RunResult run(const Job& job, Seconds limit);
-  // What the driver has written to standard error since the last call.
+  // See BatchDone. A failure is left for `run` to meet again and explain.
+std::vector<uint8_t> run_batch(const JobBatch& batch, Seconds limit);
+// What the driver has written to standard error since the last call.
   std::string take_log();
   // For after a kernel that may have damaged the process.
   void stop();

@@ -72,6 +72,18 @@ struct JobDone {
   double seconds = 0;
 };
 
+// Small jobs to run back to back, which saves waking two processes and a driver for each.
+struct JobBatch {
+  static constexpr uint8_t kTag = 15;
+  std::vector<Job> jobs;
+};
+
+struct BatchDone {
+  static constexpr uint8_t kTag = 16;
+  // For each job, whether it gave exactly what was expected. Empty if any of them failed.
+  std::vector<uint8_t> as_expected;
+};
+
 // An executor that touches a guard page writes this and an Overrun to standard error, and ends.
 inline constexpr std::string_view kGuardMark = "\n<guard page>";
 
@@ -81,6 +93,8 @@ void fields(auto& visit, DeviceOpened& v) {
 }
 void fields(auto& visit, Job& v) { visit(v.launch, v.placement, v.expected, v.control); }
 void fields(auto& /*visit*/, JobBuilt& /*v*/) {}
+void fields(auto& visit, JobBatch& v) { visit(v.jobs); }
+void fields(auto& visit, BatchDone& v) { visit(v.as_expected); }
 void fields(auto& visit, Overrun& v) { visit(v.allocation, v.offset); }
 void fields(auto& visit, JobDone& v) {
   visit(v.outcome, v.memory, v.overruns, v.group_size_refused, v.seconds);

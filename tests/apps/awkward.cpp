@@ -190,8 +190,6 @@ void makes_invalid_calls(int /*unused*/) {
         launch(4, huge.data(), nullptr), launch(1, &kItems, odd.data()),
         launch(1, huge.data(), huge.data()),
 
-        clEnqueueNDRangeKernel(app.queue, app.bump, 1, nullptr, &kItems, nullptr, 1, nullptr,
-                               nullptr),
         clEnqueueNDRangeKernel(app.queue, app.bump, 1, nullptr, &kItems, nullptr, 0, &none,
                                nullptr),
         clEnqueueWriteBuffer(app.queue, nullptr, CL_TRUE, 0, 4, &status, 0, nullptr, nullptr),

@@ -10,12 +10,13 @@ from pathlib import Path
 from harness import BUILD, FFMPEG_CHAIN, ROOT, Result, on_driver, run_bare, run_layered
 
 PYTHON = "/usr/bin/python3"
-DARKTABLE = (
-    "convert -size 640x480 -seed 1 plasma: $HOME/in.tif && rm -f $HOME/out.ppm && "
-    "darktable-cli $HOME/in.tif $HOME/out.ppm --width 400 --core --configdir $HOME/darktable "
-    "--conf opencl=true --conf opencl_use_cpu_devices=true --conf opencl_disable_drivers_blacklist=true "
-    ">/dev/null && md5sum < $HOME/out.ppm"
-)
+# darktable switches a CPU device off when it first sees it; the eighth word of its entry does that.
+DARKTABLE = r"""cd
+[ -f in.tif ] || { convert -size 640x480 -seed 1 plasma: in.tif; darktable-cltest >/dev/null 2>&1; }
+sed -i -E 's/^(cldevice_v4_[^=]*=([^ ]+ ){7})1 /\10 /' .config/darktable/darktablerc
+rm -f out.ppm
+darktable-cli in.tif out.ppm --width 400 --core --conf opencl_scheduling_profile='very fast GPU' >/dev/null
+md5sum out.ppm"""
 APPLICATIONS: dict[str, list[str]] = {
     "boost": [str(BUILD / "tests/boost_sort")],
     "xaxpy": ["clblast_test_xaxpy", "-q"],

@@ -35,7 +35,7 @@ def compare(root: Path, test: Path, driver: str) -> collections.Counter[str]:
     for finding in layered.findings:
         counts["findings in passing tests" if '"pass"' in verdict else "findings in failing tests"] += 1
         values = [buffer["first"][0] for buffer in finding["buffers"]][:1]
-        print(f"{test.name} {verdict}: {finding['cause']} in {finding['kernel']} {values}", flush=True)
+        print(f"{test.name} {verdict}: {finding['cause']} in {finding['kernel']} {values or finding['headline']}", flush=True)
     for note in layered.of_type("note"):
         print(f"{test.name} {verdict}: {note['text']}", flush=True)
     for summary in layered.of_type("summary"):

@@ -1,0 +1,121 @@
+#include "shadow/execute/executor/job_server.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "shadow/execute/executor/binding.h"
+
+namespace clshadow {
+namespace {
+
+Mapping map_control(const Blob& control) {
+  if (control.empty()) return {};
+  void* address = reinterpret_cast<void*>(kControlAddress);  // NOLINT(performance-no-int-to-ptr)
+  Mapping mapping(control.size(), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED_NOREPLACE,
+                  control.backing().descriptor, control.backing().offset, address);
+  if (mapping.data() != address) throw JobFailure(Outcome::Status::unsupported, "no room for the control block");
+  return mapping;
+}
+
+// The memory that is to be sent still lies in the workspace.
+void collect(const Job& job, const Workspace& workspace, JobDone& done) {
+  for (size_t i = 0; i < job.launch.allocations.size(); ++i) {
+    const std::string_view bytes(workspace.memory(i).data(), workspace.memory(i).size());
+    auto kind = JobDone::Memory::sent;
+    if (i < job.expected.size() && job.expected[i].view() == bytes) kind = JobDone::Memory::as_expected;
+    else if (job.launch.allocations[i].before.view() == bytes) kind = JobDone::Memory::unchanged;
+    done.memory.push_back(kind);
+    done.outcome.after.push_back(kind == JobDone::Memory::sent ? Blob(nullptr, bytes, {}) : Blob());
+  }
+  done.overruns = workspace.overruns();
+  done.outcome.status = Outcome::Status::completed;
+}
+
+}  // namespace
+
+void JobServer::serve() {
+  while (channel_.receive() == Channel::Progress::done) {
+    if (channel_.holds<JobBatch>()) {
+      channel_.post(run(channel_.take<JobBatch>()));
+    } else {
+      JobDone done;
+      try {
+        run(channel_.take<Job>(), done);
+      } catch (const JobFailure& failure) {
+        done.outcome = {.status = failure.status, .detail = failure.what()};
+      }
+      channel_.post(done);
+    }
+    channel_.flush();
+  }
+}
+
+cl_kernel JobServer::build(const Launch& launch) {
+  const bool fresh = !kernels_.has(*launch.program);
+  cl_kernel kernel = kernels_.kernel(*launch.program, launch.kernel);
+  if (fresh) {
+    channel_.post(JobBuilt{});
+    channel_.flush();
+  }
+  return kernel;
+}
+
+cl_int JobServer::enqueue(cl_kernel kernel, const Range& range, cl_event* event) const {
+  return driver.clEnqueueNDRangeKernel(session_.queue.get(), kernel, range.dimensions, range.offset.data(), range.global.data(),
+                                       range.local_size == LocalSize::unknown ? nullptr : range.local.data(), 0, nullptr, event);
+}
+
+void JobServer::execute(cl_kernel kernel, const Range& range, JobDone& done) const {
+  const Clock::time_point start = Clock::now();
+  cl_event raw_event = nullptr;
+  const cl_int status = enqueue(kernel, range, &raw_event);
+  const EventHandle event(raw_event);
+  done.group_size_refused = status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE;
+  require(status, Outcome::Status::unsupported, "clEnqueueNDRangeKernel");
+  require(driver.clFinish(session_.queue.get()), Outcome::Status::failed, "clFinish");
+  const auto ended = query<cl_int>(driver.clGetEventInfo, raw_event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+  require(std::min(ended, CL_SUCCESS), Outcome::Status::failed, "the kernel");
+  done.seconds = since(start).count();
+}
+
+void JobServer::run(const Job& job, JobDone& done) {
+  cl_kernel kernel = build(job.launch);
+  const Mapping control = map_control(job.control);
+  workspace_.fill(job);
+  Binding binding(session_, job, workspace_);
+  binding.set_arguments(kernel);
+  if (job.placement != Placement::padded) workspace_.report_guard_faults();
+  execute(kernel, job.launch.range, done);
+  binding.read_back();
+  done.outcome.local_bytes = query<cl_ulong>(driver.clGetKernelWorkGroupInfo, kernel, session_.device, CL_KERNEL_LOCAL_MEM_SIZE);
+  collect(job, workspace_, done);
+}
+
+BatchDone JobServer::run(const JobBatch& batch) {
+  batch_workspaces_.resize(std::max(batch_workspaces_.size(), batch.jobs.size()));
+  std::deque<Binding> bindings;
+  BatchDone answer;
+  try {
+    for (size_t i = 0; i < batch.jobs.size(); ++i) {
+      const Job& job = batch.jobs[i];
+      cl_kernel kernel = kernels_.kernel(*job.launch.program, job.launch.kernel);
+      batch_workspaces_[i].fill(job);
+      bindings.emplace_back(session_, job, batch_workspaces_[i]).set_arguments(kernel);
+      require(enqueue(kernel, job.launch.range, nullptr), Outcome::Status::unsupported, "clEnqueueNDRangeKernel");
+    }
+    require(driver.clFinish(session_.queue.get()), Outcome::Status::failed, "clFinish");
+    for (size_t i = 0; i < batch.jobs.size(); ++i) {
+      JobDone done;
+      bindings[i].read_back();
+      collect(batch.jobs[i], batch_workspaces_[i], done);
+      const bool all_expected = std::ranges::all_of(done.memory, [](JobDone::Memory kind) { return kind == JobDone::Memory::as_expected; });
+      answer.as_expected.push_back(all_expected && done.overruns.empty() ? 1 : 0);
+    }
+  } catch (const JobFailure&) {
+    driver.clFinish(session_.queue.get());
+    answer.as_expected.clear();
+  }
+  return answer;
+}
+
+}  // namespace clshadow

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "shadow/capture/channel.h"
+#include "shadow/execute/executor/kernel_cache.h"
+#include "shadow/execute/executor/workspace.h"
+
+namespace clshadow {
+
+// Answers jobs until the channel closes.
+class JobServer {
+ public:
+  JobServer(Channel& channel, const Session& session) : channel_(channel), session_(session), kernels_(session) {}
+
+  void serve();
+
+ private:
+  void run(const Job& job, JobDone& done);
+  BatchDone run(const JobBatch& batch);
+  cl_kernel build(const Launch& launch);
+  cl_int enqueue(cl_kernel kernel, const Range& range, cl_event* event) const;
+  void execute(cl_kernel kernel, const Range& range, JobDone& done) const;
+
+  Channel& channel_;
+  const Session& session_;
+  KernelCache kernels_;
+  Workspace workspace_;
+  std::vector<Workspace> batch_workspaces_;
+};
+
+}  // namespace clshadow

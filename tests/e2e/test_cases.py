@@ -1,0 +1,114 @@
+"""Every case file against its label. TEST_LONG adds the other mode and PoCL as the primary."""
+
+import os
+import re
+
+import pytest
+from harness import BUILD, CASES, ROOT, RUNCASE, case_path, on_driver, planted_bug, run_bare, run_case, run_layered
+
+LONG = bool(os.environ.get("TEST_LONG"))
+NAMES = sorted(path.stem for path in CASES.glob("*.cl"))
+
+
+def labels(case):
+    return dict(re.findall(r"^//! (expect|line) (.*)$", case_path(case).read_text(), re.MULTILINE))
+
+
+CLEAN = [name for name in NAMES if labels(name)["expect"] == "clean"]
+MISCOMPILED = [name for name in NAMES if planted_bug(name)]
+FAULTY = [name for name in NAMES if name not in CLEAN and name not in MISCOMPILED]
+# These get a whole diagnosis in every run; the other miscompiles only have to be found.
+EXPLAINED = {
+    "founding-tiles-passed-to-callee": "first differs at line 21, visit 5, in tile_a[7]",
+    "founding-local-structs-overlap": "`ray` overlaps `cell` by 16 bytes",
+    "founding-lattice-struct-size": "is 40 on the application's device and 36 on the shadow",
+    "miscompile-struct-int-field": "`p.cell` is",
+    "miscompile-upper-lanes-twiddle": "only from local id 32 up",
+    "miscompile-last-group-drops-one": "only the last group",
+}
+
+
+@pytest.mark.parametrize("mode", ["deep", "full", "field"] if LONG else ["deep"])
+@pytest.mark.parametrize("case", CLEAN)
+def test_a_clean_kernel_matches(tmp_path, case, mode):
+    driver = "pocl" if "cl_khr_fp64" in case_path(case).read_text() else "rusticl"
+    result = run_case(tmp_path, case, driver, mode=mode)
+    result.assert_all_matched(1)
+    assert not result.of_type("note"), result.stderr
+
+
+@pytest.mark.parametrize("simulator", ["off", "auto"] if LONG else ["off"])
+@pytest.mark.parametrize("case", FAULTY)
+def test_a_faulty_kernel_gets_its_cause_and_line(tmp_path, case, simulator):
+    finding = run_case(tmp_path, case, mode="deep", simulator=simulator).finding
+    assert finding["cause"] in labels(case)["expect"].split()
+    assert set(finding["lines"]) & set(map(int, labels(case)["line"].split()))
+    assert finding["fix"]
+
+
+@pytest.mark.parametrize("case", MISCOMPILED)
+def test_a_miscompile_is_found(tmp_path, case):
+    if case not in EXPLAINED and not LONG:
+        assert run_case(tmp_path, case, diagnosis_time="1ms").finding["buffers"]
+        return
+    result = run_case(tmp_path, case)
+    assert result.finding["cause"] == "miscompile", result.stderr
+    assert EXPLAINED.get(case, "") in result.stderr
+
+
+@pytest.mark.sanitized
+def test_a_finding_has_what_a_person_needs(tmp_path):
+    result = run_case(tmp_path, ROOT / "kernels/demo/smooth.cl", repeat=5)
+    finding = result.finding
+    assert (finding["kernel"], finding["launch"], finding["repeats"]) == ("smooth", 0, 5)
+    assert finding["cause"] == "data-race"
+    assert (finding["range"]["global"], finding["range"]["local"]) == ([1024], [64])
+    assert [(b["arg"], b["name"], b["type"]) for b in finding["buffers"]] == [(1, "out", "int")]
+    assert finding["work_groups"]["total"] == 16
+    memory = finding["local_memory"]
+    assert memory["variables"] == [{"name": "tile", "bytes": 256, "origin": "declared"}]
+    assert (memory["shadow_bytes"], memory["limit_bytes"]) == (256, 32768)
+    assert "llvmpipe" in finding["devices"]["primary"]
+    assert "Portable" in finding["devices"]["shadow"]
+    assert any("Oclgrind reports" in fact for fact in finding["evidence"])
+    assert (result.out / finding["capture"]).stat().st_mode & 0o077 == 0
+    assert result.summary["diverged"] == 5
+    assert result.stderr.count("data-race in kernel") == 1
+
+
+def test_slices_name_the_group_of_a_large_launch(tmp_path):
+    case = tmp_path / "mirror.cl"
+    case.write_text("""//! kernel mirror
+//! global 4194304
+//! local 256
+//! arg buffer int 4194304 fill 0
+//! miscompile = i; => = i + (i == 70000);
+__kernel void mirror(__global int* out) {
+  const int i = get_global_id(0);
+  out[get_global_size(0) - 1 - i] = i;
+}""")
+    finding = run_case(tmp_path, case, simulator="off", audit_time="1ms").finding
+    assert finding["work_groups"]["ids"] == [[70000 // 256, 0, 0]]
+
+
+def test_printf_is_printed_once(tmp_path):
+    bare = run_bare(tmp_path, [RUNCASE, case_path("clean-printf")], on_driver(tmp_path, "rusticl"))
+    result = run_case(tmp_path, "clean-printf", mode="deep")
+    assert result.stdout == bare.stdout
+    assert "clipping" not in result.stderr
+
+
+def test_a_kernel_that_crashes_pocl_is_explained_on_pocl(tmp_path):
+    result = run_case(tmp_path, "founding-lattice-barrier-after-return", "pocl", mode="deep")
+    assert result.finding["cause"] == "barrier-divergence"
+    assert result.summary["shadow_is_primary"]
+
+
+def test_a_wrong_shadow_is_overruled(tmp_path):
+    case = tmp_path / "case.cl"
+    case.write_text(case_path("miscompile-hash-rotate").read_text().replace("//! misc", "// "))
+    env = on_driver(tmp_path, "pocl", ("h >> 14", "h >> 13")) | on_driver(tmp_path, "rusticl")
+    shadow = BUILD / "tests/libfaulty_driver.so"
+    result = run_layered(tmp_path, [RUNCASE, case], env, shadow=shadow)
+    result.assert_all_matched(1)
+    assert "sides with the application's device" in result.stderr

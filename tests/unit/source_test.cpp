@@ -1,0 +1,139 @@
+#include <gtest/gtest.h>
+
+#include "layer/includes.h"
+#include "shadow/model/build_options.h"
+#include "shadow/model/text.h"
+#include "shadow/source/add_audit.h"
+#include "shadow/source/add_noise.h"
+#include "shadow/source/kernel_facts.h"
+#include "shadow/source/parser.h"
+#include "shadow/source/portable.h"
+#include "shadow/source/tested_macros.h"
+
+namespace clshadow {
+namespace {
+
+Device reading_device() { return {.extensions = "cl_khr_fp64 cl_khr_global_int32_base_atomics"}; }
+
+Syntax parse(const Unit& unit) {
+  Parsed parsed = parse_kernel(unit, "k", reading_device());
+  if (!parsed.syntax) throw std::runtime_error(parsed.problem);
+  return std::move(*parsed.syntax);
+}
+
+KernelFacts facts_of(const std::string& source, const std::string& version = "1.2") {
+  return read_facts(parse({source, "-cl-std=CL" + version}));
+}
+
+std::string slots_text(const ElementType& type) {
+  std::vector<std::string> parts;
+  for (const Slot& slot : type.slots)
+    parts.push_back(cat(scalar_name(slot.scalar), slot.path, '@', slot.offset));
+  return join(parts, " ");
+}
+
+TEST(Source, ResolvesTypedefsAndNestedStructs) {
+  const KernelFacts facts = facts_of(R"(
+    typedef float real;
+    typedef struct { char tag; struct { real flow[2]; } inner; short3 at; } Cell;
+    __kernel void k(__global Cell* cells) {})");
+  EXPECT_EQ(facts.parameters[0].element.size, 24);
+  EXPECT_EQ(slots_text(facts.parameters[0].element),
+            "char.tag@0 float.inner.flow[0]@4 float.inner.flow[1]@8 short.at.x@16 short.at.y@18 "
+            "short.at.z@20");
+}
+
+TEST(Source, FollowsCastsButNotThoseForAtomics) {
+  const KernelFacts facts = facts_of(R"(
+    void put(__global uchar* bytes) { *(__global float4*)(bytes + 16) = 1; }
+    __kernel void k(__global uchar* a, __global float* b, __global ushort* c, __global float* d) {
+      put(a);
+      atomic_cmpxchg((volatile __global int*)b, 0, 1);
+      vstore_half(1.0f, 0, (__global half*)c);
+      __global int* whole = (__global int*)d;
+      whole[0] = 1;
+    })");
+  std::vector<std::string> names;
+  for (const Parameter& parameter : facts.parameters) names.push_back(parameter.element.name);
+  EXPECT_EQ(join(names, " "), "float float half int");
+}
+
+TEST(Source, KnowsWhenTheOrderOfAtomicsShows) {
+  EXPECT_FALSE(
+      facts_of("__kernel void k(__global int* n) { if (n[1]) atomic_inc(n); }").atomics_show_order);
+  EXPECT_TRUE(facts_of("__kernel void k(__global int* n) { n[atomic_inc(n) + 1] = 2; }")
+                  .atomics_show_order);
+  EXPECT_TRUE(facts_of("__kernel void k(__global int* n) { do n[1] = 2; while (atomic_inc(n)); }")
+                  .atomics_show_order);
+}
+
+TEST(Source, NamesWhatCannotBeReplayed) {
+  EXPECT_EQ(
+      facts_of("int calls; __kernel void k(__global int* n) { *n = calls++; }", "2.0").obstacle,
+      Skip::program_variables);
+  EXPECT_EQ(facts_of("int unused; __kernel void k(__global int* n) { *n = 1; }", "2.0").obstacle,
+            std::nullopt);
+  EXPECT_EQ(facts_of("__kernel void k(read_only pipe int in) {}", "2.0").obstacle, Skip::pipe);
+  EXPECT_EQ(facts_of("__kernel void k(queue_t queue) {}", "2.0").obstacle, Skip::device_enqueue);
+}
+
+TEST(Source, AMissingHeaderGivesNoTree) {
+  const Parsed parsed =
+      parse_kernel({"#include \"absent.h\"\n__kernel void k() {}", ""}, "k", reading_device());
+  EXPECT_FALSE(parsed.syntax);
+  EXPECT_TRUE(contains(parsed.problem, "absent.h"));
+}
+
+TEST(Source, RewrittenKernelsStillCompile) {
+  const Unit unit{R"(
+    #define AT(p, i) (p)[(i) * 2]
+    typedef struct __attribute__((packed)) { char tag; float4 at; } Packed;
+    __constant float table[2] = {1.0f / 3, 2};
+    __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void other() {
+      #pragma unroll
+      for (int i = 0; i < 2; ++i) {}
+    }
+    __kernel void k(__global float4* v, __global Packed* p, __local int* l, __global double* d, int n) {
+      __local float tile[4][4];
+      float cosine, spare[3];
+      int i = 0;
+      AT(v, 1).xy *= (float2)(0.5f) * table[n];
+      v[i++] += dot(p->at, (float4)(1.0f)) + sincos(spare[n], &cosine);
+      switch (n) { case 1 + 1: return; default: l[n / i] %= n; }
+      vstore3(v->xyz / n, 1, tile[1]);
+      d[0] = mad(d[1], 2.0, convert_int4(*v).x / (int2)(n).y) + mul24(n, i);
+      barrier(CLK_LOCAL_MEM_FENCE);
+    })",
+                  "-cl-std=CL1.2"};
+  const Syntax expanded = parse(expand_macros(unit, reading_device()).value_or(Unit{}));
+  const Unit noisy = add_noise(expanded, {}).value_or(Unit{});
+  const AuditedKernel audited = add_audit(expanded).value_or(AuditedKernel{});
+  for (const Unit& rewritten : {noisy, audited.traced, audited.without_barriers})
+    EXPECT_EQ(parse_kernel(rewritten, "k", reading_device()).problem, "");
+}
+
+TEST(Options, AreSplitAsDriversDo) {
+  EXPECT_EQ(join(split_options(R"(-D A=1  -I"/a b/c" -I d -DB="x y" -DC="z" -w)"), "|"),
+            R"(-DA=1|-I/a b/c|-Id|-DB=x y|-DC="z"|-w)");
+}
+
+TEST(Options, VendorsOwnAreDropped) {
+  const Program program{.units = {{"text", "-cl-nv-verbose -D N=4 -cl-mad-enable -O3 -Werror"}}};
+  const Unit unit = portable_program(program, reading_device())->units[0];
+  EXPECT_EQ(unit.options, "-cl-mad-enable -cl-std=CL1.2");
+  EXPECT_TRUE(unit.source.starts_with("#define N 4\n#line 1"));
+}
+
+TEST(Includes, KeepLineNumbersAndSurviveCycles) {
+  const EmbeddedHeaders headers{{"a.h", "#ifndef A\n#define A\n#include \"b.h\"\n#endif\n"},
+                                {"b.h", "#include \"a.h\"\ntypedef int whole;\n"},
+                                {"unused.h", "#error\n"}};
+  const std::string source =
+      "#if 0\n#include \"unused.h\"\n#endif\n#include HEADER\n__kernel void k(whole n) {}\n";
+  const std::string spliced = splice_includes(source, "-DHEADER=\"a.h\"", headers);
+  EXPECT_EQ(parse({spliced, ""}).kernel().place, Place{.line = 5});
+  EXPECT_EQ(own_source_lines(spliced, 5, 5).at(0).second, "__kernel void k(whole n) {}");
+}
+
+}  // namespace
+}  // namespace clshadow
