@@ -1,0 +1,105 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "config/values.h"
+#include "shadow/capture/capture_file.h"
+#include "shadow/check/checker.h"
+#include "shadow/cli/commands.h"
+#include "shadow/cli/exit_status.h"
+#include "shadow/cli/prepare.h"
+#include "shadow/cli/rerun.h"
+#include "shadow/model/text.h"
+#include "shadow/report/log.h"
+
+namespace clshadow {
+namespace {
+
+// In an order that is the same on every machine, and with each file once.
+std::vector<fs::path> captures_under(const std::vector<std::string>& paths) {
+  std::vector<fs::path> files;
+  for (const std::string& path : paths) {
+    std::error_code error;
+    if (!fs::is_directory(path, error)) {
+      files.emplace_back(path);
+      continue;
+    }
+    for (fs::recursive_directory_iterator entry(path, error), end; entry != end;
+         entry.increment(error))
+      if (entry->path().extension() == kCaptureExtension) files.push_back(entry->path());
+    if (error) throw WrongCall(cat("cannot read all of ", path, ": ", error.message()));
+  }
+  std::ranges::stable_sort(files, {}, &fs::path::filename);
+  std::set<fs::path> seen;
+  std::erase_if(files, [&](const fs::path& file) {
+    std::error_code error;
+    const fs::path real = fs::canonical(file, error);
+    return !error && !seen.insert(real).second;
+  });
+  return files;
+}
+
+// Shard N is also shard 0, so that job arrays may count from either end.
+std::vector<fs::path> shard_of(const std::vector<fs::path>& files, const std::string& shard) {
+  const auto parts = split(shard, '/');
+  const auto index = parts.size() == 2 ? parse_count(parts[0]) : std::nullopt;
+  const auto count = parts.size() == 2 ? parse_count(parts[1]) : std::nullopt;
+  if (!index || !count || *count == 0 || *index > *count)
+    throw WrongCall(cat("--shard: \"", shard, "\" is not a shard; use I/N, such as 2/4"));
+  std::vector<fs::path> taken;
+  for (size_t i = 0; i < files.size(); ++i)
+    if ((i + 1) % *count == *index % *count) taken.push_back(files[i]);
+  return taken;
+}
+
+Process this_process() {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  return {static_cast<uint32_t>(getpid()), "replay", host.data()};
+}
+
+}  // namespace
+
+int replay(const ReplayOptions& options, const Flags& flags) {
+  Settings settings = valid_settings(flags).settings;
+  // The settings that saved the captures may still be in force.
+  if (settings.mode != Mode::deep) settings.mode = Mode::full;
+  installed(Component::executor);
+  std::signal(SIGPIPE, SIG_IGN);
+  const std::vector<fs::path> files = shard_of(captures_under(options.paths), options.shard);
+  if (files.empty()) log_warning(cat("there is no *", kCaptureExtension, " file to replay"));
+  if (!settings.out.empty()) make_writable_folder(settings.out);
+  std::optional<Rerun> rerun;
+  if (!options.device.empty() || !options.source.empty()) rerun.emplace(options, settings);
+
+  Ledger ledger{};
+  Results results(
+      settings, ledger, this_process(),
+      static_cast<uint64_t>(std::chrono::system_clock::now().time_since_epoch().count()));
+  // With --device, the user has named the driver, and not the capture.
+  Checker checker(settings, results,
+                  options.device.empty() ? Drivers::Launches::captured : Drivers::Launches::live);
+  bool all_read = true;
+  for (const fs::path& file : files) {
+    try {
+      Capture capture = load_capture(file, settings);
+      const bool selected = matches_pattern(settings.kernels, capture.launch.kernel) &&
+                            settings.selects_launch(capture.launch.number);
+      if (selected && rerun) rerun->apply(capture);
+      ++ledger.launches;
+      if (selected)
+        checker.check(capture);
+      else
+        ledger.skip(Skip::not_selected);
+    } catch (const WrongCall& error) {
+      log_error(error.what());
+      all_read = false;
+    }
+  }
+  checker.finish();
+  const Summary summary = results.finish(Skip::internal_error);
+  return all_read ? status_of(summary, true, settings) : kWrongCall;
+}
+
+}  // namespace clshadow

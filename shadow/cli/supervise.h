@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "shadow/system/environment.h"
+
+namespace clshadow {
+
+// Runs the command with our descriptors, passes signals on to it, and waits for it and then for the
+// checkers of its whole tree. Returns its status as a shell would.
+int supervise(std::vector<std::string> command, const Environment& environment);
+
+}  // namespace clshadow

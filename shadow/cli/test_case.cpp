@@ -1,0 +1,170 @@
+#include "shadow/cli/test_case.h"
+
+#include "shadow/cli/expectation.h"
+#include "shadow/cli/shrink.h"
+#include "shadow/diagnose/experiments.h"
+#include "shadow/diagnose/judge.h"
+#include "shadow/diagnose/local_size.h"
+#include "shadow/diagnose/make_finding.h"
+#include "shadow/model/text.h"
+#include "shadow/source/portable.h"
+
+namespace clshadow {
+namespace {
+
+using Status = Outcome::Status;
+using Symptom = Evidence::Symptom;
+
+bool was_refused(const Outcome& outcome) {
+  return outcome.status == Status::build_failed || outcome.status == Status::unsupported ||
+         outcome.status == Status::unavailable;
+}
+
+std::vector<Unit> preludes_of(const Program& portable) {
+  std::vector<Unit> preludes = portable.units;
+  for (Unit& unit : preludes)
+    unit.source = cat('\n', unit.source.substr(0, unit.source.find(main_file_marker())));
+  return preludes;
+}
+
+class Maker {
+ public:
+  explicit Maker(const Settings& settings)
+      : settings_(settings), drivers_(settings, Drivers::Launches::captured) {}
+
+  TestCase make(const Capture& capture, bool keep_whole) {
+    prepare(capture);
+    replay();
+    test_.capture = subject_.capture;
+    test_.range = subject_.launch().range;
+    test_.portable_preludes = preludes_of(*subject_.model->portable());
+    const Symptom symptom = diagnose();
+    if (!subject_.shadow.outcome.completed()) {
+      caveat(cat("the shadow ", describe(subject_.shadow.outcome),
+                 ", so no output is known to be right. The test shows only whether a driver "
+                 "crashes or hangs"));
+    } else if (symptom == Symptom::outputs_differ && test_.finding) {
+      test_wrong_values(keep_whole);
+    } else {
+      test_.expectation = expect_output(subject_, lab());
+    }
+    return std::move(test_);
+  }
+
+ private:
+  // Each step gets the whole time.
+  Lab lab() { return {drivers_, settings_, settings_.diagnosis_time}; }
+  void caveat(std::string text) { test_.caveats.push_back(std::move(text)); }
+
+  void prepare(const Capture& capture) {
+    Executor* shadow = drivers_.shadow();
+    if (!shadow) throw std::runtime_error(drivers_.shadow_problem());
+    const auto model = std::make_shared<KernelModel>(capture.launch, *shadow->device());
+    if (const auto obstacle = model->facts().obstacle)
+      throw std::runtime_error(cat("the launch cannot be replayed (", skip_text(*obstacle).name,
+                                   "): ", skip_text(*obstacle).remedy));
+    subject_ = {model, capture, model->comparison(capture.launch, settings_.rules),
+                Reference{shadow->spec(), model->portable()}};
+    if (!lacks_local_size()) return;
+    if (const auto size = probe_local_size(subject_, lab())) {
+      subject_.capture.launch.range.local = *size;
+      subject_.capture.launch.range.local_size = LocalSize::probed;
+    }
+  }
+
+  [[nodiscard]] bool lacks_local_size() const {
+    return subject_.launch().range.local_size == LocalSize::unknown &&
+           subject_.model->facts().depends_on_local_size();
+  }
+
+  bool replay_on(Executor& executor, const SharedProgram& program) {
+    subject_.reference = {executor.spec(), program};
+    subject_.shadow = executor.run({subject_.with(program), Placement::padded}, settings_.timeout);
+    test_.shadow = executor.label();
+    return !was_refused(subject_.shadow.outcome);
+  }
+
+  void replay() {
+    const SharedProgram& portable = subject_.model->portable();
+    if (replay_on(*drivers_.shadow(), portable)) return;
+    const std::string refusal = describe(subject_.shadow.outcome);
+    for (Executor* fallback : drivers_.fallbacks())
+      if (replay_on(*fallback, portable)) return;
+    throw std::runtime_error(cat("the launch cannot be replayed: the shadow ", refusal));
+  }
+
+  Evidence first_evidence() {
+    if (!subject_.capture.outcome.completed()) return {.symptom = Symptom::primary_failed};
+    if (!subject_.shadow.outcome.completed()) return {.symptom = Symptom::shadow_failed};
+    Judgement judgement = judge(subject_, subject_.primary_memory(), lab());
+    if (judgement.agrees()) return {};
+    subject_.wrong = std::move(judgement.wrong);
+    return {.symptom = Symptom::outputs_differ,
+            .undecided = lacks_local_size() ? "local-size" : judgement.doubt};
+  }
+
+  // A report to a driver's makers has to have ruled out the kernel first.
+  Symptom diagnose() {
+    Evidence first = first_evidence();
+    // A faulty kernel may have damaged the shadow's process.
+    drivers_.stop_all();
+    const Lab timed = lab();
+    Inquiry inquiry{subject_, timed, std::move(first)};
+    investigate(inquiry);
+    const Verdict verdict = reach_verdict(inquiry.evidence);
+    if (verdict.kind == Verdict::Kind::finding) {
+      test_.finding = make_finding(subject_, inquiry.evidence, verdict);
+      test_.finding->origin = {subject_.capture.process, subject_.launch().primary->label(),
+                               test_.shadow};
+    }
+    explain(inquiry.evidence, verdict);
+    return inquiry.evidence.symptom;
+  }
+
+  void explain(const Evidence& evidence, const Verdict& verdict) {
+    if (verdict.fault)
+      caveat(cat("the fault is in the kernel (", cause_name(verdict.cause),
+                 "), not the driver: OpenCL lets any driver fail this test. ", verdict.fault->fix));
+    if (evidence.symptom == Symptom::none)
+      caveat(
+          "the recorded output agrees with the shadow's, so the test shows no fault on the "
+          "captured device. It checks that others give the same output");
+    else if (evidence.symptom == Symptom::primary_failed)
+      caveat(cat("the captured device ", describe(subject_.capture.outcome),
+                 ", so it left no output to compare"));
+    else if (evidence.symptom == Symptom::outputs_differ && !test_.finding)
+      caveat(cat("the outputs differ, but nothing shows the captured device to be wrong (",
+                 verdict.doubt.empty() ? "a second opinion sides with it" : verdict.doubt,
+                 "). The test checks only values on which they agree"));
+  }
+
+  void test_wrong_values(bool keep_whole) {
+    test_.expectation = expect_fault(subject_, lab());
+    if (test_.expectation.count() == 0)
+      return caveat(
+          "every wrong value also varies among valid runs, so the test cannot show the "
+          "fault; `clshadow replay --device` can");
+    if (!drivers_.primary(*subject_.launch().primary))
+      return caveat("the captured device is not here, so the test is neither tried nor shrunk");
+    const Outcome again = lab().on_primary(subject_, subject_.launch()).outcome;
+    if (!again.completed()) return;
+    if (!shows_fault(again.after, test_.expectation))
+      return caveat(
+          "the fault did not show again on the device of that name here, so the test "
+          "is not shrunk");
+    if (!keep_whole) shrink(test_, subject_, lab());
+  }
+
+  const Settings& settings_;
+  Drivers drivers_;
+  Subject subject_;
+  TestCase test_;
+};
+
+}  // namespace
+
+TestCase make_test_case(const Capture& capture, const Settings& settings, bool keep_whole) {
+  return Maker(settings).make(capture, keep_whole);
+}
+
+}  // namespace clshadow

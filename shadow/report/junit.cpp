@@ -1,0 +1,67 @@
+#include "shadow/model/text.h"
+#include "shadow/report/formats.h"
+#include "shadow/report/markup.h"
+#include "shadow/report/text_view.h"
+
+namespace clshadow {
+namespace {
+
+class Suite {
+ public:
+  // `result` is the element that says what went wrong, if anything did.
+  void add(std::string_view group, std::string_view name, const std::string& result = "",
+           std::string_view message = "", std::string_view detail = "") {
+    ++tests_;
+    ++counts_[result];
+    const std::string content =
+        result.empty() ? ""
+                       : element(result, escaped(detail), cat("message=\"", escaped(message), '"'));
+    cases_ += cat(
+        element("testcase", content, cat("classname=\"", group, "\" name=\"", escaped(name), '"')),
+        '\n');
+  }
+
+  std::string document(std::string_view output) {
+    const std::string counts = cat(R"(name="clshadow" tests=")", tests_, "\" failures=\"",
+                                   counts_["failure"], "\" errors=\"", counts_["error"], '"');
+    const std::string suite =
+        element("testsuite", cat('\n', cases_, element("system-out", escaped(output)), '\n'),
+                cat(counts, " skipped=\"", counts_["skipped"], '"'));
+    return cat("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n",
+               element("testsuites", cat('\n', suite, '\n'), counts), '\n');
+  }
+
+ private:
+  std::string cases_;
+  uint64_t tests_ = 0;
+  std::map<std::string, uint64_t> counts_;
+};
+
+}  // namespace
+
+std::string as_junit(const Report& report) {
+  constexpr std::string_view kKernels = "clshadow.kernels";
+  constexpr std::string_view kRun = "clshadow.run";
+  Suite suite;
+  std::map<std::string, uint64_t> faults;
+  for (const MergedFinding& merged : report.findings) {
+    const Finding& finding = merged.finding;
+    const uint64_t number = ++faults[finding.kernel];
+    suite.add(kKernels, number == 1 ? finding.kernel : cat(finding.kernel, " (", number, ')'),
+              "failure", cat(cause_name(finding.cause), ": ", finding.headline),
+              finding_text(finding, merged.folder));
+  }
+  for (const auto& [kernel, checked] : report.total.kernels)
+    if (!faults.contains(kernel))
+      suite.add(kKernels, kernel, checked > 0 ? "" : "skipped", "no launch of it was checked");
+
+  // A run that checked nothing must not look like one that passed.
+  const Summary& total = report.total;
+  if (!report.gaps.empty() || lost_launches(total) > 0)
+    suite.add(kRun, "complete", "error", "some launches have no result", overview_text(report));
+  else if (total.checked() == 0 && total.captures == 0)
+    suite.add(kRun, "checked", "error", "no launch was checked", overview_text(report));
+  return suite.document(overview_text(report));
+}
+
+}  // namespace clshadow

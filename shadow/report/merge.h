@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "shadow/model/finding.h"
+#include "shadow/model/skip.h"
+#include "shadow/system/files.h"
+
+namespace clshadow {
+
+// One fault, however many processes showed it.
+struct MergedFinding {
+  // The first sighting, with the repeats of all.
+  Finding finding;
+  // What its capture is relative to.
+  std::string folder;
+  uint64_t processes = 1;
+  // Tells this fault from others, and is the same from run to run.
+  std::string identity;
+};
+
+// The results of any number of processes.
+struct Report {
+  std::vector<MergedFinding> findings;
+  std::vector<std::string> notes;
+  Summary total;
+  uint64_t processes = 0;
+  // Each file that is damaged or has no summary. With any, `total` leaves launches out.
+  std::vector<std::string> gaps;
+};
+
+// The *.jsonl files directly in a folder, sorted.
+std::vector<fs::path> results_files_in(const fs::path& folder);
+Report merge_results(const std::vector<fs::path>& files);
+
+uint64_t skipped_for(const Summary& summary, Skip reason);
+// Launches that went unchecked through a failure of clshadow's own.
+uint64_t lost_launches(const Summary& summary);
+
+// The totals, with a line for each finding and gap.
+std::string overview_text(const Report& report);
+
+}  // namespace clshadow

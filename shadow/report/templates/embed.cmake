@@ -1,0 +1,12 @@
+# Embeds each template in the report library, as a string named after its file.
+set(code "#include \"shadow/report/templates.h\"\n")
+foreach(file report.css reproduce.c reproduce.mk)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/${file})
+  file(READ ${CMAKE_CURRENT_LIST_DIR}/${file} text)
+  string(MAKE_C_IDENTIFIER ${file} name)
+  string(APPEND code "const std::string_view clshadow::templates::${name} = R\"text(${text})text\";\n")
+endforeach()
+file(WRITE ${PROJECT_BINARY_DIR}/templates.new "${code}")
+configure_file(${PROJECT_BINARY_DIR}/templates.new templates.cpp COPYONLY)
+target_sources(report PRIVATE ${PROJECT_BINARY_DIR}/templates.cpp)
+target_compile_definitions(report PRIVATE CLSHADOW_VERSION="${PROJECT_VERSION}")
