@@ -48,6 +48,12 @@ class CommandLine {
 
   int execute(int argc, char** argv) {
     if (argc > 1 && argv[1][0] != '-') require_known(argv[1]);
+    // CLI11 would take the application's own arguments apart, such as "[a,b]".
+    if (argc > 1 && std::string_view(argv[1]) == "run") {
+      const int start = start_of_command(argc, argv);
+      run_.command.assign(argv + start, argv + argc);
+      argc = std::min(argc, start + 1);
+    }
     try {
       app_.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
@@ -60,6 +66,18 @@ class CommandLine {
   }
 
  private:
+  // The first word after `run` that is neither a flag nor a flag's value.
+  int start_of_command(int argc, char** argv) const {
+    int at = 2;
+    while (at < argc && argv[at][0] == '-') {
+      const std::string word = argv[at++];
+      if (word == "--") break;
+      const CLI::Option* option = app_.get_subcommand("run")->get_option_no_throw(word);
+      if (option && option->get_items_expected_min() > 0) ++at;
+    }
+    return std::min(at, argc);
+  }
+
   void require_known(const std::string& word) const {
     std::vector<std::string> names;
     names.reserve(actions_.size());
@@ -104,13 +122,11 @@ class CommandLine {
   void add_run() {
     CLI::App& command = add("run", "Check every launch of a command and its children",
                             [this] { return run(run_, flags_); });
-    command.add_option("command", run_.command, "The command and its arguments, after --")
-        ->required();
+    command.add_option("command", "The command and its arguments, after --")->required();
     command.add_flag("--preload-loader", run_.preload_loader,
                      wrapped("Force a loader that honours layers on every process, for children "
                              "that choose their own."));
-    // Whatever follows the program's name is the program's.
-    command.positionals_at_end()->footer(kStatuses);
+    command.footer(kStatuses);
     add_setting_flags(command);
   }
 

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "shadow/diagnose/variation.h"
+#include "shadow/model/text.h"
 
 namespace clshadow {
 namespace {
@@ -12,6 +13,7 @@ namespace {
 using Numbers = std::vector<Number>;
 
 constexpr int kSamples = 12;
+constexpr size_t kMostStretches = 1024;
 constexpr size_t kMostValues = size_t{1} << 16;
 
 // As is_within in the test case's program.
@@ -67,6 +69,35 @@ class Sampling {
     };
     if (subject_.model->facts().atomics_show_order) each_sample(&Variation::reordered, narrow);
     if (subject_.model->facts().computes_with_floats) each_sample(&Variation::perturbed, narrow);
+  }
+
+  // The column cut wherever no sample moved a value across, as between the buckets of a sort.
+  std::vector<Column> stretches_of(Column column) {
+    column.sorted = false;
+    const Numbers reference = numbers_in(column, subject_.shadow_memory());
+    std::vector<bool> crossed(column.length);
+    each_sample(&Variation::reordered, [&](const Memory& sample) {
+      const Numbers numbers = numbers_in(column, sample);
+      const auto hash = [](Number number) {
+        return std::hash<double>()(static_cast<double>(number));
+      };
+      uint64_t balance = 0;
+      for (size_t i = 0; i < numbers.size(); ++i) {
+        balance += hash(numbers[i]) - hash(reference[i]);
+        if (balance != 0) crossed[i] = true;
+      }
+    });
+    std::vector<Column> stretches;
+    for (size_t start = 0, end = 1; end <= column.length; ++end) {
+      if (crossed[end - 1]) continue;
+      // A lone value may have stayed by chance.
+      if (end - start > 1 && stretches.size() < kMostStretches)
+        stretches.push_back({cat('(', column.argument, " + ", start, ')'), column.allocation,
+                             column.offset + start * column.stride, column.stride, end - start,
+                             column.slot, true});
+      start = end;
+    }
+    return stretches;
   }
 
  private:
@@ -157,7 +188,15 @@ Expectation expect_fault(const Subject& subject, const Lab& lab) {
   }
   Sampling sampling(subject, lab);
   sampling.find_unordered(columns);
-  for (size_t i = 0; i < columns.size(); ++i) expect_wrong(columns[i], subject, wrong[i]);
+  for (size_t i = 0; i < wrong.size(); ++i) {
+    expect_wrong(columns[i], subject, wrong[i]);
+    if (!columns[i].sorted || !columns[i].expected.empty()) continue;
+    // The right values are all there, so some must be in the wrong part.
+    for (Column& stretch : sampling.stretches_of(columns[i])) {
+      expect_wrong(stretch, subject, {});
+      columns.push_back(std::move(stretch));
+    }
+  }
   sampling.keep_steady(columns);
   return expectation_of(std::move(columns), subject);
 }

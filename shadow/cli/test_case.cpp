@@ -1,5 +1,6 @@
 #include "shadow/cli/test_case.h"
 
+#include "shadow/capture/digest.h"
 #include "shadow/cli/expectation.h"
 #include "shadow/cli/shrink.h"
 #include "shadow/diagnose/experiments.h"
@@ -37,7 +38,7 @@ class Maker {
     replay();
     test_.capture = subject_.capture;
     test_.range = subject_.launch().range;
-    test_.portable_preludes = preludes_of(*subject_.model->portable());
+    test_.portable_preludes = preludes_of(*subject_.reference.program);
     const Symptom symptom = diagnose();
     if (!subject_.shadow.outcome.completed()) {
       caveat(cat("the shadow ", describe(subject_.shadow.outcome),
@@ -88,6 +89,11 @@ class Maker {
     const SharedProgram& portable = subject_.model->portable();
     if (replay_on(*drivers_.shadow(), portable)) return;
     const std::string refusal = describe(subject_.shadow.outcome);
+    // A driver for OpenCL 3.0 need not take 2.0 by name, yet takes most of what it has.
+    if (Program newer = *portable; contains(newer.units[0].options, "CL2.0")) {
+      for (Unit& unit : newer.units) unit.options = replace_all(unit.options, "CL2.0", "CL3.0");
+      if (replay_on(*drivers_.shadow(), seal(std::move(newer)))) return;
+    }
     for (Executor* fallback : drivers_.fallbacks())
       if (replay_on(*fallback, portable)) return;
     throw std::runtime_error(cat("the launch cannot be replayed: the shadow ", refusal));

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <span>
 
 #include "shadow/model/text.h"
 #include "shadow/report/formats.h"
@@ -60,7 +61,7 @@ std::string side_by_side(const std::vector<ValueDifference>& values, bool mark_d
   return values.empty() ? "" : element("table", rows, mark_differences ? R"(class="window")" : "");
 }
 
-std::string local_memory_panel(const LocalMemory& memory) {
+std::string local_memory_panel(const LocalMemory& memory, uint32_t dimensions) {
   std::vector<std::string> parts;
   parts.reserve(memory.variables.size());
   for (const LocalVariable& variable : memory.variables)
@@ -71,8 +72,9 @@ std::string local_memory_panel(const LocalMemory& memory) {
   if (memory.shadow_bytes) text += cat(' ', *memory.shadow_bytes, " on the shadow,");
   std::string html = prose("p", cat(text, " limit ", memory.limit_bytes, '.'));
   if (const auto& first = memory.first_difference)
-    html += prose("p", cat("First differs at line ", first->barrier_line, ", visit ", first->visit,
-                           ", in group (", join(first->group, ", "), "):")) +
+    html += prose("p",
+                  cat("First differs at line ", first->barrier_line, ", visit ", first->visit,
+                      ", in group (", join(std::span(first->group).first(dimensions), ","), "):")) +
             side_by_side(first->window, true);
   return section("Local memory", html);
 }
@@ -86,7 +88,8 @@ std::string panels(const Finding& finding) {
   for (const BufferDifference& buffer : finding.buffers)
     html += section(cat('`', buffer.name, "` (argument ", buffer.arg, ", ", buffer.type, ')'),
                     difference_map(buffer) + side_by_side(buffer.first, false));
-  return element("div", html + local_memory_panel(finding.local_memory), R"(class="panels")");
+  return element("div", html + local_memory_panel(finding.local_memory, finding.range.dimensions),
+                 R"(class="panels")");
 }
 
 std::string source_table(const Finding& finding) {
