@@ -1,0 +1,142 @@
+"""`clshadow report`: merging, and each format as its readers see it."""
+
+import html
+import json
+import re
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+import pytest
+
+from cli_tools import clshadow, clshadow_run, write_results
+from harness import RUNCASE, Record, case_path, on_driver, run_bare
+
+AWKWARD = "</td></pre><b id='x'>&amp;\"]]>{0}\x1b[2J\x00\uffff"
+HEALTHY = {"type": "summary", "launches": 2, "matched": 2, "kernels": {"fine": 2}}
+# Appended to a copy of the page: leaves what the browser laid out in the title.
+MEASURE = """<script>
+const seen = s => [...document.querySelectorAll(s)].filter(e => e.getBoundingClientRect().width);
+document.title = JSON.stringify({
+  groups: seen('.groups rect').length, wrongGroups: seen('.groups .wrong').length,
+  wrongCells: seen('.buffer .wrong').length, window: seen('.window .marked').length,
+  lines: seen('.source .marked .number').map(e => +e.textContent),
+  kernels: seen('h2 code').map(e => e.textContent), bold: seen('b').length,
+  overflows: document.documentElement.scrollWidth > innerWidth,
+  red: parseInt(getComputedStyle(document.body).backgroundColor.slice(4))});
+</script>"""
+
+
+@pytest.fixture(scope="module")
+def race(tmp_path_factory: pytest.TempPathFactory) -> list[Record]:
+    """The finding and the summary of a real run."""
+    scratch = tmp_path_factory.mktemp("race")
+    command = [RUNCASE, case_path("data-race-scan-in-place")]
+    result = clshadow_run(scratch, *command, env=on_driver(scratch, "rusticl"))
+    return [result.finding, result.summary]
+
+
+def report(scratch: Path, form: str, *folders: str) -> str:
+    paths = [scratch / folder for folder in folders or ["results"]]
+    result = clshadow(scratch, "report", *paths, "--format", form, "-o", scratch / "report")
+    assert (result.status, result.stdout) == (0, ""), result.stderr
+    return (scratch / "report").read_text(encoding="utf-8")
+
+
+def in_browser(scratch: Path, page: str, *flags: str) -> Any:
+    copy = scratch / "page.html"
+    copy.write_text(page.replace("default-src 'none'", "script-src 'unsafe-inline'") + MEASURE)
+    options = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
+    command = ["chromium", *options, f"--user-data-dir={scratch}/profile", *flags]
+    dump = run_bare(scratch, [*command, "--dump-dom", copy.as_uri()], on_driver(scratch, "pocl"))
+    return json.loads(html.unescape(re.findall("<title>(.*?)</title>", dump.stdout)[0]))
+
+
+def test_one_fault_in_two_places_is_one_finding(tmp_path: Path, race: list[Record]) -> None:
+    write_results(tmp_path / "a/1.jsonl", *race)
+    write_results(tmp_path / "b/1.jsonl", *race)
+    write_results(tmp_path / "b/2.jsonl", race[0] | {"lines": [99]}, race[1])
+    text = report(tmp_path, "text", "a", "b", "a")
+    assert "3 launches, 0 matched, 3 diverged" in text
+    assert "seen in 2 launches of 2 processes" in text
+    results = json.loads(report(tmp_path, "sarif", "a", "b"))["runs"][0]["results"]
+    assert [result["occurrenceCount"] for result in results] == [2, 1]
+
+
+def test_a_healthy_run_passes_in_every_format(tmp_path: Path) -> None:
+    write_results(tmp_path / "results/1.jsonl", HEALTHY)
+    assert "0 findings" in report(tmp_path, "text")
+    assert 'class="good">0 findings' in report(tmp_path, "html")
+    suites = ElementTree.fromstring(report(tmp_path, "junit"))
+    assert [suites.get(count) for count in ("tests", "failures", "errors")] == ["1", "0", "0"]
+    (sarif,) = json.loads(report(tmp_path, "sarif"))["runs"]
+    assert sarif["results"] == []
+    assert sarif["invocations"][0]["executionSuccessful"]
+
+
+def test_junit_and_sarif_place_the_finding(tmp_path: Path, race: list[Record]) -> None:
+    write_results(tmp_path / "results/1.jsonl", *race)
+    write_results(tmp_path / "results/2.jsonl", HEALTHY)
+    cases = ElementTree.fromstring(report(tmp_path, "junit")).iter("testcase")
+    outcomes = {case.get("name"): [child.tag for child in case] for case in cases}
+    assert outcomes == {"running_totals": ["failure"], "fine": []}
+    (sarif,) = json.loads(report(tmp_path, "sarif"))["runs"]
+    (result,) = sarif["results"]
+    rule = sarif["tool"]["driver"]["rules"][result["ruleIndex"]]
+    assert rule["id"] == result["ruleId"] == "data-race"
+    region = result["locations"][0]["physicalLocation"]["region"]
+    assert region["startLine"] == race[0]["lines"][0]
+    assert "sums[t]" in region["snippet"]["text"]
+
+
+def test_a_file_that_was_cut_off(tmp_path: Path, race: list[Record]) -> None:
+    file = tmp_path / "results/1.jsonl"
+    write_results(file, *race)
+    file.write_bytes(file.read_bytes()[:-40])
+    text = report(tmp_path, "text")
+    assert "data-race in kernel `running_totals`" in text
+    assert "has no summary" in text
+    assert ElementTree.fromstring(report(tmp_path, "junit")).get("errors") == "1"
+
+
+def test_the_page_in_a_browser(tmp_path: Path, race: list[Record]) -> None:
+    write_results(tmp_path / "results/1.jsonl", *race)
+    page = report(tmp_path, "html")
+    assert not re.search(r"<script|<link|src=|url\(|href=\"[^#]", page)
+    seen = in_browser(tmp_path, page, "--window-size=500,800")
+    finding = race[0]
+    assert seen["groups"] == finding["work_groups"]["total"]
+    assert seen["wrongGroups"] == len(finding["work_groups"]["ids"]) > 0
+    assert seen["wrongCells"] == sum(count > 0 for count in finding["buffers"][0]["map"]) > 0
+    assert seen["window"] > 0
+    assert seen["lines"] == sorted(finding["lines"])
+    assert not seen["overflows"]
+    assert seen["red"] > 200
+
+
+def test_names_and_source_stay_text(tmp_path: Path, race: list[Record]) -> None:
+    finding = race[0] | {key: AWKWARD for key in ("kernel", "headline", "options", "fix")}
+    finding |= {"excerpt": [{"line": finding["lines"][0], "text": AWKWARD}], "evidence": [AWKWARD]}
+    folder = "not-utf8-\udcff"
+    write_results(tmp_path / folder / "1.jsonl", finding, race[1])
+    shown = AWKWARD.replace("\x1b", "\\x1b").replace("\x00", "\\x00")
+    shown = shown.replace("\uffff", "\ufffd" * 3)
+
+    assert shown in report(tmp_path, "text", folder)
+    suites = ElementTree.fromstring(report(tmp_path, "junit", folder))
+    assert next(suites.iter("testcase")).get("name") == shown
+    (result,) = json.loads(report(tmp_path, "sarif", folder))["runs"][0]["results"]
+    assert result["locations"][0]["logicalLocations"][0]["name"] == shown
+    page = report(tmp_path, "html", folder)
+    seen = in_browser(tmp_path, page, "--blink-settings=preferredColorScheme=0")
+    assert (seen["kernels"], seen["bold"]) == ([shown], 0)
+    assert seen["red"] < 50, "the dark scheme"
+
+
+def test_wrong_calls(tmp_path: Path) -> None:
+    assert clshadow(tmp_path, "report", tmp_path / "absent").status == 2
+    assert clshadow(tmp_path, "report", tmp_path).status == 2
+    write_results(tmp_path / "1.jsonl", HEALTHY)
+    assert clshadow(tmp_path, "report", tmp_path).status == 0
+    assert clshadow(tmp_path, "report", tmp_path, "--format", "pdf").status == 2
+    assert clshadow(tmp_path, "report", tmp_path, "-o", "/dev/null/report").status == 2
