@@ -9,15 +9,10 @@
 
 #include "shadow/model/text.h"
 #include "shadow/system/installation.h"
+#include "shadow/system/this_process.h"
 
 namespace clshadow {
 namespace {
-
-Process this_process() {
-  std::array<char, 256> host{};
-  gethostname(host.data(), host.size() - 1);
-  return {static_cast<uint32_t>(getpid()), program_invocation_short_name, host.data()};
-}
 
 // The checker is not our child, so its pid may have gone to another process since.
 bool runs_command(pid_t pid, const Command& command) {
@@ -58,7 +53,7 @@ CheckerLink::CheckerLink() {
   // A restarted checker must find the same files wherever the application has moved to.
   for (const char* name : {"CLSHADOW_CONFIG", "CLSHADOW_OUT"})
     if (const auto path = variable(name)) command_.environment[name] = fs::absolute(trim(*path));
-  hello_ = {this_process(),
+  hello_ = {this_process(program_invocation_short_name),
             static_cast<uint64_t>(std::chrono::system_clock::now().time_since_epoch().count())};
   start();
 }

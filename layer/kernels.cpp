@@ -68,7 +68,7 @@ void execution_info_set(cl_int status, cl_kernel kernel, cl_kernel_exec_info nam
 
 void note_argument(cl_kernel kernel, cl_uint index, SetArgument::Kind kind, const void* value,
                    size_t size) noexcept {
-  const auto state = kernels().find(kernel);
+  KernelState* state = kernels().borrow(kernel);
   if (!state || index >= state->arguments.size()) return;
   SetArgument& argument = state->arguments[index];
   argument.kind = kind;

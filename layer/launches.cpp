@@ -53,7 +53,7 @@ class LaunchPlan {
  public:
   LaunchPlan(Recorder& recorder, const LaunchCall& call, const Range& range)
       : recorder_(recorder), call_(call), number_(recorder.ledger().launches++) {
-    const auto kernel = kernels().find(call.kernel);
+    const KernelState* kernel = kernels().borrow(call.kernel);
     const bool sampling = settings_.mode == Mode::field;
     contended = sampling && launches_may_interleave(call.queue);
     if (!layer_settings().errors.empty())

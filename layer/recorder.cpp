@@ -120,8 +120,13 @@ bool Recorder::finish() {
   drain();
   Lock lock(mutex_);
   finishing_ = true;
-  // A field run leaves the checker to finish alone.
-  wait(lock, settings_.mode == Mode::field ? kBriefly : kForever, [&] { return finished_; });
+  // A field run leaves the checker to finish alone, at once if only a routine sample is left.
+  const bool is_routine = ledger().matched > 0 && !settings_.exitcode;
+  wait(lock,
+       settings_.mode != Mode::field ? kForever
+       : is_routine                  ? kBriefly / 20
+                                     : kBriefly,
+       [&] { return finished_; });
   if (!has_checker_ && !ledger().summarized)
     say(cat("summary: ", counted(ledger().launches, "launch"), ", of which ",
             ledger().matched + ledger().diverged,

@@ -82,7 +82,9 @@ bool Recorder::poll_device() {
       if (channel && channel->unsent_bytes() > kMostUnsentBytes) return moved;
       const std::shared_ptr<Recording> recording = *next;
       const Recording::Stage stage = recording->stage;
+      const Clock::time_point start = Clock::now();
       recording->advance(channel, ledger());
+      recording->draining_time += since(start);
       if (stage == Recording::Stage::waiting && recording->stage != stage)
         to_announce_.push_back(recording);
       if (!recording->is_off_device()) {
@@ -143,15 +145,8 @@ void Recorder::replace_checker() {
 }
 
 void Recorder::retire(const std::shared_ptr<Recording>& recording, Seconds shadow_time) {
-  if (settings_.mode == Mode::field) {
-    // Rates for the copies in the application's queue, which we cannot time. A CPU device also
-    // competes with the shadow for cores.
-    const bool cpu = recording->queue.primary->is_cpu;
-    const Seconds copying(static_cast<double>(recording->reserved_bytes) / (cpu ? 2e9 : 1e11));
-    recording->history->charge(
-        recording->application_time + copying + (cpu ? shadow_time : Seconds()), shadow_time,
-        settings_);
-  }
+  if (settings_.mode == Mode::field)
+    recording->history->charge(recording->cost(shadow_time), shadow_time, settings_);
   recording->before.clear();
   recording->after.clear();
   const Lock lock(mutex_);

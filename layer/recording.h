@@ -33,11 +33,14 @@ struct Recording {
   // The recorder's thread owns the rest.
   enum class Stage : uint8_t { waiting, begun, sent, dropped };
   Stage stage = Stage::waiting;
+  Seconds draining_time{};
   // The checker has the memory before, or never will.
   std::atomic<bool> announced = false;
 
   // Posts whatever has become ready. With no channel, it only waits for the device.
   void advance(Channel* channel, Ledger& ledger);
+  // An estimate of the time that all this took from the application.
+  [[nodiscard]] Seconds cost(Seconds shadow_time) const;
   [[nodiscard]] bool is_off_device() const { return stage >= Stage::sent; }
 
  private:

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
+#include <tuple>
 #include <unordered_map>
 
 namespace clshadow {
@@ -14,12 +16,23 @@ class Registry {
     Entry entry{std::move(state), 1};
     const std::lock_guard lock(mutex_);
     std::swap(entries_[object], entry);
+    ++generation_;
   }
 
   std::shared_ptr<State> find(Object object) const {
     const std::lock_guard lock(mutex_);
     const auto found = entries_.find(object);
     return found == entries_.end() ? nullptr : found->second.state;
+  }
+
+  // Quicker than `find`, for a caller whose own reference keeps the entry alive. Each thread
+  // remembers its last answer, until any entry comes or goes.
+  State* borrow(Object object) const {
+    thread_local std::tuple<Object, uint64_t, State*> last;
+    const uint64_t generation = generation_.load(std::memory_order_acquire);
+    if (std::get<0>(last) != object || std::get<1>(last) != generation)
+      last = {object, generation, find(object).get()};
+    return std::get<2>(last);
   }
 
   void retain(Object object) {
@@ -35,6 +48,7 @@ class Registry {
     const auto found = entries_.find(object);
     if (found == entries_.end() || --found->second.references > 0) return;
     last = std::move(found->second.state);
+    ++generation_;
     entries_.erase(found);
   }
 
@@ -42,7 +56,9 @@ class Registry {
   void remove(Object object, const State& state) {
     const std::lock_guard lock(mutex_);
     const auto found = entries_.find(object);
-    if (found != entries_.end() && found->second.state.get() == &state) entries_.erase(found);
+    if (found == entries_.end() || found->second.state.get() != &state) return;
+    entries_.erase(found);
+    ++generation_;
   }
 
   size_t references(Object object) const {
@@ -58,6 +74,7 @@ class Registry {
   };
 
   mutable std::mutex mutex_;
+  std::atomic<uint64_t> generation_ = 0;
   std::unordered_map<Object, Entry> entries_;
 };
 

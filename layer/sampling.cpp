@@ -52,8 +52,9 @@ bool KernelHistory::is_in_use(int64_t now) const { return due_ > now - kSecond; 
 
 void KernelHistory::charge(Seconds application_time, Seconds shadow_time,
                            const Settings& settings) {
+  // Half of the budget is left for the launches that are only counted.
   const Seconds pause =
-      std::max(application_time / settings.budget, shadow_time / settings.cpu_budget);
+      std::max(2 * application_time / settings.budget, shadow_time / settings.cpu_budget);
   const auto nanoseconds = static_cast<int64_t>(std::min(pause.count(), 1e5) * kSecond);
   const int64_t now = coarse_now();
   auto& histories = immortal<Histories>();

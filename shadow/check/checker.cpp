@@ -6,6 +6,7 @@
 #include "shadow/check/slicer.h"
 #include "shadow/diagnose/judge.h"
 #include "shadow/diagnose/local_size.h"
+#include "shadow/diagnose/replay.h"
 #include "shadow/model/text.h"
 #include "shadow/source/portable.h"
 
@@ -46,11 +47,6 @@ bool has_unknown_handle(const Launch& launch, const KernelFacts& facts) {
       return true;
   }
   return false;
-}
-
-bool was_refused(const Outcome& outcome) {
-  return outcome.status == Status::build_failed || outcome.status == Status::unsupported ||
-         outcome.status == Status::unavailable;
 }
 
 Skip reason_for_refusal(const RunResult& result) {
@@ -143,9 +139,12 @@ std::optional<Conclusion> Checker::examine(const Capture& capture,
     }
   }
   if (const auto refusal = replay(subject, *kernel)) return skipped(*refusal);
-  kernel->suits_batches = kernel->model->syntax() && subject.shadow.time < Seconds(1e-3) && subject.shadow.outcome.completed() && subject.shadow_memory() == subject.primary_memory() &&
- subject.reference.driver.device.library == drivers_.shadow()->spec().device.library;
-if (subject.shadow.outcome.status == Status::timed_out) kernel->too_slow.insert(shape_key(launch));
+  kernel->suits_batches = kernel->model->syntax() && subject.shadow.time < Seconds(1e-3) &&
+                          subject.shadow.outcome.completed() &&
+                          subject.shadow_memory() == subject.primary_memory() &&
+                          subject.reference.driver == drivers_.shadow()->spec();
+  if (subject.shadow.outcome.status == Status::timed_out)
+    kernel->too_slow.insert(shape_key(launch));
   auto conclusion =
       conclude(std::move(subject), kernel, Lab(drivers_, settings_, settings_.timeout), audit);
   if (conclusion && is_small) remember_match(digest);
@@ -164,7 +163,9 @@ void Checker::look_ahead(const std::vector<const Capture*>& captures) {
   for (const Capture* capture : captures) {
     const Launch& launch = capture->launch;
     const auto known = kernels_.find(record_key(launch));
-    if (known == kernels_.end() || !known->second->suits_batches || !capture->outcome.completed() || launch.bytes() > kLargestInBatch) continue;
+    if (known == kernels_.end() || !known->second->suits_batches || !capture->outcome.completed() ||
+        launch.bytes() > kLargestInBatch)
+      continue;
     const KernelFacts& facts = known->second->model->facts();
     std::string digest = launch_digest(*capture);
     if (matched_.contains(digest) || has_unknown_handle(launch, facts) ||
@@ -175,7 +176,8 @@ void Checker::look_ahead(const std::vector<const Capture*>& captures) {
     digests.push_back(std::move(digest));
   }
   if (batch.jobs.size() < 2) return;
-  const std::vector<uint8_t> as_expected = drivers_.shadow()->run_batch(batch, settings_.timeout / 10);
+  const std::vector<uint8_t> as_expected =
+      drivers_.shadow()->run_batch(batch, settings_.timeout / 10);
   for (size_t i = 0; i < std::min(as_expected.size(), digests.size()); ++i)
     if (as_expected[i]) remember_match(std::move(digests[i]));
 }
@@ -193,32 +195,13 @@ void Checker::resolve_local_size(Subject& subject, KernelRecord& kernel, const L
   }
 }
 
-RunResult Checker::run(const Subject& subject, const Reference& reference) {
-  Executor* executor = drivers_.open(reference.driver);
-  if (!executor) return {.outcome = {.status = Status::unavailable}};
-  return executor->run(
-      {subject.with(reference.program), Placement::padded, subject.primary_memory()},
-      settings_.timeout);
-}
-
 std::optional<Skip> Checker::replay(Subject& subject, KernelRecord& kernel) {
-  subject.shadow = run(subject, subject.reference);
-  if (!was_refused(subject.shadow.outcome)) return std::nullopt;
-
-  std::vector<Reference> others;
-  // A driver for OpenCL 3.0 need not take 2.0 by name, yet takes most of what it has.
-  if (Program newer = *kernel.model->portable(); contains(newer.units[0].options, "CL2.0")) {
-    for (Unit& unit : newer.units) unit.options = replace_all(unit.options, "CL2.0", "CL3.0");
-    others.push_back({subject.reference.driver, seal(std::move(newer))});
-  }
-  for (Executor* fallback : drivers_.fallbacks())
-    others.push_back({fallback->spec(), kernel.model->portable()});
-  for (const Reference& other : others) {
-    RunResult result = run(subject, other);
-    if (was_refused(result.outcome)) continue;
-    subject.shadow = std::move(result);
-    kernel.prefer(subject.reference = other);
-    results_.note_devices(*subject.launch().primary, drivers_.open(other.driver)->device());
+  const Reference first = subject.reference;
+  if (clshadow::replay(subject, drivers_, settings_.timeout)) {
+    if (subject.reference == first) return std::nullopt;
+    kernel.prefer(subject.reference);
+    results_.note_devices(*subject.launch().primary,
+                          drivers_.open(subject.reference.driver)->device());
     return std::nullopt;
   }
   results_.note("refused " + subject.launch().kernel,
@@ -239,7 +222,7 @@ void Checker::try_unfused(Subject& subject, KernelRecord& kernel) {
   kernel.tried_unfused = true;
   const Reference unfused{subject.reference.driver, with_prelude(*subject.reference.program,
                                                                  "#pragma OPENCL FP_CONTRACT OFF")};
-  RunResult result = run(subject, unfused);
+  RunResult result = run_reference(subject, unfused, drivers_, settings_.timeout);
   if (!result.outcome.completed() ||
       subject.comparison.compare(subject.primary_memory(), result.outcome.after).count() >=
           differing)
@@ -263,10 +246,8 @@ std::optional<Conclusion> Checker::conclude(Subject subject,
     if (judgement.agrees() && subject.shadow.overruns.empty() && !audit)
       return Conclusion{.partial = subject.comparison.is_partial()};
     if (!judgement.agrees()) {
-      const bool size_unknown = subject.launch().range.local_size == LocalSize::unknown &&
-                                kernel->model->facts().depends_on_local_size();
       suspicion.symptom = Symptom::outputs_differ;
-      suspicion.doubt = size_unknown ? "local-size" : judgement.doubt;
+      suspicion.doubt = subject.lacks_local_size() ? "local-size" : judgement.doubt;
       suspicion.samples = judgement.samples;
       if (!judgement.obstacle.empty())
         results_.note("variation " + subject.launch().kernel,

@@ -15,8 +15,8 @@ class Checker {
   // Starts the shadow, so that it is ready for the first launch.
   void warm_up();
   // Replays in one batch those small launches that are likely to match, ahead of `check`.
-void look_ahead(const std::vector<const Capture*>& captures);
-// Counts the launch, now or when its diagnosis ends, and keeps no reference to its memory.
+  void look_ahead(const std::vector<const Capture*>& captures);
+  // Counts the launch, now or when its diagnosis ends, and keeps no reference to its memory.
   // Returns the time that such a launch takes once its kernel is built.
   Seconds check(const Capture& capture);
   // Whether a launch of this kernel has been through `check`.
@@ -32,10 +32,10 @@ void look_ahead(const std::vector<const Capture*>& captures);
   std::optional<Conclusion> conclude(Subject subject, const std::shared_ptr<KernelRecord>& kernel,
                                      const Lab& lab, bool audit);
   void resolve_local_size(Subject& subject, KernelRecord& kernel, const Lab& lab);
-  RunResult run(const Subject& subject, const Reference& reference);
+
   std::optional<Skip> replay(Subject& subject, KernelRecord& kernel);
   void remember_match(std::string digest);
-void try_unfused(Subject& subject, KernelRecord& kernel);
+  void try_unfused(Subject& subject, KernelRecord& kernel);
 
   const Settings& settings_;
   Results& results_;

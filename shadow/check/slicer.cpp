@@ -37,10 +37,9 @@ std::optional<uint64_t> check_slice(const Subject& subject, KernelRecord& kernel
   const uint64_t total = volume(whole.groups());
   if (kernel.slice_groups == 0)
     kernel.slice_groups = std::max<uint64_t>(kFirstSliceItems / volume(whole.local), 1);
-  const bool unknown_groups = subject.launch().range.local_size == LocalSize::unknown &&
-                              kernel.model->facts().depends_on_local_size();
+
   if (!kernel.sliceable || !kernel.model->syntax() || kernel.model->facts().has_atomics ||
-      unknown_groups || kernel.slice_groups * 2 > total)
+      subject.lacks_local_size() || kernel.slice_groups * 2 > total)
     return std::nullopt;
 
   // Faults favour the edges, so the second slice is the end of the launch.

@@ -97,7 +97,8 @@ class Doctor {
          cat(application->string(), own ? cat(" uses ", *own)
                                         : cat(" links no loader itself; trying ", kLoaderName,
                                               ", which its children and plug-ins would get")));
-    const LoaderProbe& probe = probe_loader(own.value_or(kLoaderName));
+    const std::string loader = own.value_or(kLoaderName);
+    const LoaderProbe& probe = probe_loader(loader);
     if (probe.file.empty()) return fail("loader", probe.problem, "install ocl-icd-libopencl1");
     if (probe.loaded_layer)
       ok("loader", cat(probe.file.string(), " loaded the layer"));

@@ -1,4 +1,3 @@
-#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
@@ -12,6 +11,7 @@
 #include "shadow/cli/rerun.h"
 #include "shadow/model/text.h"
 #include "shadow/report/log.h"
+#include "shadow/system/this_process.h"
 
 namespace clshadow {
 namespace {
@@ -53,12 +53,6 @@ std::vector<fs::path> shard_of(const std::vector<fs::path>& files, const std::st
   return taken;
 }
 
-Process this_process() {
-  std::array<char, 256> host{};
-  gethostname(host.data(), host.size() - 1);
-  return {static_cast<uint32_t>(getpid()), "replay", host.data()};
-}
-
 }  // namespace
 
 int replay(const ReplayOptions& options, const Flags& flags) {
@@ -75,7 +69,7 @@ int replay(const ReplayOptions& options, const Flags& flags) {
 
   Ledger ledger{};
   Results results(
-      settings, ledger, this_process(),
+      settings, ledger, this_process("replay"),
       static_cast<uint64_t>(std::chrono::system_clock::now().time_since_epoch().count()));
   // With --device, the user has named the driver, and not the capture.
   Checker checker(settings, results,

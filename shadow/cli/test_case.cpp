@@ -1,12 +1,12 @@
 #include "shadow/cli/test_case.h"
 
-#include "shadow/capture/digest.h"
 #include "shadow/cli/expectation.h"
 #include "shadow/cli/shrink.h"
 #include "shadow/diagnose/experiments.h"
 #include "shadow/diagnose/judge.h"
 #include "shadow/diagnose/local_size.h"
 #include "shadow/diagnose/make_finding.h"
+#include "shadow/diagnose/replay.h"
 #include "shadow/model/text.h"
 #include "shadow/source/portable.h"
 
@@ -15,11 +15,6 @@ namespace {
 
 using Status = Outcome::Status;
 using Symptom = Evidence::Symptom;
-
-bool was_refused(const Outcome& outcome) {
-  return outcome.status == Status::build_failed || outcome.status == Status::unsupported ||
-         outcome.status == Status::unavailable;
-}
 
 std::vector<Unit> preludes_of(const Program& portable) {
   std::vector<Unit> preludes = portable.units;
@@ -66,37 +61,18 @@ class Maker {
                                    "): ", skip_text(*obstacle).remedy));
     subject_ = {model, capture, model->comparison(capture.launch, settings_.rules),
                 Reference{shadow->spec(), model->portable()}};
-    if (!lacks_local_size()) return;
+    if (!subject_.lacks_local_size()) return;
     if (const auto size = probe_local_size(subject_, lab())) {
       subject_.capture.launch.range.local = *size;
       subject_.capture.launch.range.local_size = LocalSize::probed;
     }
   }
 
-  [[nodiscard]] bool lacks_local_size() const {
-    return subject_.launch().range.local_size == LocalSize::unknown &&
-           subject_.model->facts().depends_on_local_size();
-  }
-
-  bool replay_on(Executor& executor, const SharedProgram& program) {
-    subject_.reference = {executor.spec(), program};
-    subject_.shadow = executor.run({subject_.with(program), Placement::padded}, settings_.timeout);
-    test_.shadow = executor.label();
-    return !was_refused(subject_.shadow.outcome);
-  }
-
   void replay() {
-    const SharedProgram& portable = subject_.model->portable();
-    if (replay_on(*drivers_.shadow(), portable)) return;
-    const std::string refusal = describe(subject_.shadow.outcome);
-    // A driver for OpenCL 3.0 need not take 2.0 by name, yet takes most of what it has.
-    if (Program newer = *portable; contains(newer.units[0].options, "CL2.0")) {
-      for (Unit& unit : newer.units) unit.options = replace_all(unit.options, "CL2.0", "CL3.0");
-      if (replay_on(*drivers_.shadow(), seal(std::move(newer)))) return;
-    }
-    for (Executor* fallback : drivers_.fallbacks())
-      if (replay_on(*fallback, portable)) return;
-    throw std::runtime_error(cat("the launch cannot be replayed: the shadow ", refusal));
+    if (!clshadow::replay(subject_, drivers_, settings_.timeout))
+      throw std::runtime_error(
+          cat("the launch cannot be replayed: the shadow ", describe(subject_.shadow.outcome)));
+    test_.shadow = drivers_.open(subject_.reference.driver)->label();
   }
 
   Evidence first_evidence() {
@@ -106,7 +82,7 @@ class Maker {
     if (judgement.agrees()) return {};
     subject_.wrong = std::move(judgement.wrong);
     return {.symptom = Symptom::outputs_differ,
-            .undecided = lacks_local_size() ? "local-size" : judgement.doubt};
+            .undecided = subject_.lacks_local_size() ? "local-size" : judgement.doubt};
   }
 
   // A report to a driver's makers has to have ruled out the kernel first.

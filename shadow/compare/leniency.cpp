@@ -29,6 +29,8 @@ bool Leniency::accepts(Number a, Number b, const Slot& slot, const Rule* rule) c
   const bool flushes = slot.scalar == Scalar::f64 ? flushes_doubles : flushes_floats;
   if (a == b) return std::signbit(a) == std::signbit(b) || ignores_zero_sign || flushes;
   const Number size = std::max(std::abs(a), std::abs(b));
+  // Without denormals, the number next to zero is the smallest normal one.
+  if (flushes && size == smallest_normal(slot.scalar) && a * b > 0) return true;
   // Two different denormals may well be two small integers, stored with as_float.
   if (size < smallest_normal(slot.scalar)) return flushes && (a == 0 || b == 0);
   return std::abs(a - b) <= unit_in_last_place(size, slot.scalar) *

@@ -23,8 +23,12 @@ LocalMemory local_memory_of(const Subject& subject, const Evidence& evidence) {
       memory.variables.push_back({facts.parameters[i].name, launch.arguments[i].size, true});
   for (const DeclaredLocal& local : facts.locals)
     memory.variables.push_back({local.name, local.bytes, false});
-  memory.primary_bytes = launch.local_bytes;
-  if (subject.shadow.outcome.completed()) memory.shadow_bytes = subject.shadow.outcome.local_bytes;
+  // Some drivers answer 0 however much there is; the total is then that of the variables.
+  uint64_t sum = 0;
+  for (const LocalVariable& variable : memory.variables) sum += variable.bytes;
+  memory.primary_bytes = launch.local_bytes > 0 ? launch.local_bytes : sum;
+  const Outcome& shadow = subject.shadow.outcome;
+  if (shadow.completed()) memory.shadow_bytes = shadow.local_bytes > 0 ? shadow.local_bytes : sum;
   return memory;
 }
 

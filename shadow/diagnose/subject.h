@@ -12,6 +12,7 @@ namespace clshadow {
 struct Reference {
   DriverSpec driver;
   SharedProgram program;
+  bool operator==(const Reference&) const = default;
 };
 
 // One launch under examination.
@@ -29,6 +30,11 @@ struct Subject {
   [[nodiscard]] const Launch& launch() const { return capture.launch; }
   [[nodiscard]] const Memory& primary_memory() const { return capture.outcome.after; }
   [[nodiscard]] const Memory& shadow_memory() const { return shadow.outcome.after; }
+  // The kernel depends on a local size that the driver chose, and that is not known.
+  [[nodiscard]] bool lacks_local_size() const {
+    return launch().range.local_size == LocalSize::unknown &&
+           model->facts().depends_on_local_size();
+  }
   // The launch with another program.
   [[nodiscard]] Launch with(SharedProgram program) const;
   // The same, with a local size even if the driver chose it.

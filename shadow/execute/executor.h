@@ -15,6 +15,7 @@ struct DriverSpec {
   Environment environment;
   // How reports tell this way of running a driver from its usual one.
   std::string variant;
+  bool operator==(const DriverSpec&) const = default;
 };
 
 struct RunResult {
@@ -40,8 +41,8 @@ class Executor {
   // `limit` applies to the build and to the run, each.
   RunResult run(const Job& job, Seconds limit);
   // See BatchDone. A failure is left for `run` to meet again and explain.
-std::vector<uint8_t> run_batch(const JobBatch& batch, Seconds limit);
-// What the driver has written to standard error since the last call.
+  std::vector<uint8_t> run_batch(const JobBatch& batch, Seconds limit);
+  // What the driver has written to standard error since the last call.
   std::string take_log();
   // For after a kernel that may have damaged the process.
   void stop();

@@ -20,6 +20,7 @@ struct OpenDevice {
   bool cpu_only = false;
   // The one folder that the process may write to; empty leaves it unconfined.
   std::string confine_to;
+  bool operator==(const OpenDevice&) const = default;
 };
 
 struct DeviceOpened {

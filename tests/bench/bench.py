@@ -67,10 +67,13 @@ class Bench:
         start, end = map(float, clock.read_text().split())
         return Timed(end - start, result)
 
-    def ratio(self, label: str, command: list[str], driver: str, mode: str, against: str = "") -> None:
+    def ratio(
+        self, label: str, command: list[str], driver: str, mode: str, against: str = ""
+    ) -> None:
         bare_env, env = self.fresh_caches(against or driver), self.fresh_caches(driver)
         pairs = [
-            (self.time(command, bare_env), self.time(command, env, mode)) for _ in range(self.pairs + 1)
+            (self.time(command, bare_env), self.time(command, env, mode))
+            for _ in range(self.pairs + 1)
         ]
         cold, *warm = [layered.seconds / bare.seconds for bare, layered in pairs]
         print(
@@ -114,11 +117,18 @@ class Bench:
                 for _ in range(self.pairs)
             ]
             bare, layered = (min(times) / count * 1e6 for times in zip(*pairs, strict=True))
-            print(f"field, {driver}, {name}: {layered - bare:+.3f} us a call on {bare:.3f}", flush=True)
+            print(
+                f"field, {driver}, {name}: {layered - bare:+.3f} us a call on {bare:.3f}",
+                flush=True,
+            )
 
     def simulator(self, driver: str) -> None:
         env = on_driver(self.scratch, driver)
-        commands = {"sgemm": workload("sgemm", 256, 1), "ffmpeg chain": FFMPEG_CHAIN, "clFFT": CLFFT}
+        commands = {
+            "sgemm": workload("sgemm", 256, 1),
+            "ffmpeg chain": FFMPEG_CHAIN,
+            "clFFT": CLFFT,
+        }
         for label, command in commands.items():
             peer = self.time(["oclgrind", "--data-races", *command], env).seconds
             for mode in ("full", "deep"):
@@ -133,7 +143,9 @@ class Bench:
     def compare(self, _driver: str) -> None:
         rates = subprocess.check_output([BUILD / "tests/compare_rate"], text=True).split()
         memcmp, equal, close = map(float, rates)
-        print(f"of memcmp's {memcmp} GB/s: equal {equal / memcmp:.0%}, close floats {close / memcmp:.0%}")
+        print(
+            f"of memcmp's {memcmp} GB/s: equal {equal / memcmp:.0%}, close floats {close / memcmp:.0%}"
+        )
 
     def growth(self, driver: str) -> None:
         env = on_driver(self.scratch, driver)
@@ -157,7 +169,9 @@ def resident_kilobytes() -> int:
     for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError, IndexError):
             if process.joinpath("comm").read_text().startswith(("clshadow", "workload")):
-                total += int(process.joinpath("smaps_rollup").read_text().split("Pss:")[1].split()[0])
+                total += int(
+                    process.joinpath("smaps_rollup").read_text().split("Pss:")[1].split()[0]
+                )
     return total
 
 

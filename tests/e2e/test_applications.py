@@ -27,6 +27,8 @@ def test_clblast(tmp_path):
 def test_pyopencl_with_cold_and_warm_caches(tmp_path):
     env = on_driver(tmp_path, "rusticl") | {"XDG_CACHE_HOME": str(tmp_path)}
     for _ in range(2):
-        result = run_layered(tmp_path, ["/usr/bin/python3", ROOT / "tests/apps/pyopencl_algorithms.py"], env)
+        result = run_layered(
+            tmp_path, ["/usr/bin/python3", ROOT / "tests/apps/pyopencl_algorithms.py"], env
+        )
         result.assert_all_matched()
         assert result.stdout == "ok\n"

@@ -4,7 +4,18 @@ import os
 import re
 
 import pytest
-from harness import BUILD, CASES, ROOT, RUNCASE, case_path, on_driver, planted_bug, run_bare, run_case, run_layered
+from harness import (
+    BUILD,
+    CASES,
+    ROOT,
+    RUNCASE,
+    case_path,
+    on_driver,
+    planted_bug,
+    run_bare,
+    run_case,
+    run_layered,
+)
 
 LONG = bool(os.environ.get("TEST_LONG"))
 NAMES = sorted(path.stem for path in CASES.glob("*.cl"))

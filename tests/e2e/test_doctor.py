@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import pytest
-
 from cli_tools import clshadow, deaf_loader
 from harness import RUNCASE, on_driver
 

@@ -66,12 +66,18 @@ def test_pixels_are_reported_by_coordinate_and_channel(tmp_path):
     env = on_driver(tmp_path, "rusticl", ("(1 + 0)", "(1 + (x == 5 && y == 3))"))
     result = run_layered(tmp_path, [*APP, "image"], env, diagnosis_time="1ms")
     (picture,) = result.finding["buffers"]
-    assert (picture["name"], picture["type"], picture["differing"]) == ("out", "RGBA UNSIGNED_INT8", 1)
+    assert (picture["name"], picture["type"], picture["differing"]) == (
+        "out",
+        "RGBA UNSIGNED_INT8",
+        1,
+    )
     assert picture["first"][0] == {"index": 53, "path": "out(5, 3).r", "primary": 14, "shadow": 13}
 
 
 def test_a_write_from_another_queue_is_no_finding(tmp_path):
-    result = run_layered(tmp_path, [*APP, "concurrent_writer"], on_driver(tmp_path, "pocl"), simulator="off")
+    result = run_layered(
+        tmp_path, [*APP, "concurrent_writer"], on_driver(tmp_path, "pocl"), simulator="off"
+    )
     assert not result.findings, result.stderr
     assert result.summary["matched"] + result.summary["inconclusive"] == 10
     assert set(result.summary["inconclusive_reasons"]) <= {"concurrent-write"}
@@ -126,6 +132,8 @@ class TestBinaries:
         assert skipped.summary["skipped"] == {"no-source": 1}
         assert "clear the application's kernel cache once" in skipped.stderr
 
-        refused = run_layered(tmp_path, [*APP, "load_binary", binary], env, unknown_binaries="refuse")
+        refused = run_layered(
+            tmp_path, [*APP, "load_binary", binary], env, unknown_binaries="refuse"
+        )
         refused.assert_all_matched(1)
         assert "rebuilding from source" in refused.stdout

@@ -9,7 +9,9 @@ WORKLOAD = BUILD / "tests/workload"
 
 
 def test_a_stream_of_launches_is_sampled(tmp_path):
-    result = run_layered(tmp_path, [WORKLOAD, "tiny", 64, 20000], on_driver(tmp_path, "pocl"), mode="field")
+    result = run_layered(
+        tmp_path, [WORKLOAD, "tiny", 64, 20000], on_driver(tmp_path, "pocl"), mode="field"
+    )
     assert not result.findings
     assert result.summary["launches"] == 20001
     assert result.summary["matched"] >= 1
@@ -25,7 +27,9 @@ def test_a_large_launch_is_replayed_in_slices(tmp_path):
 
 def test_a_fault_in_a_slice_is_found(tmp_path):
     env = on_driver(tmp_path, "rusticl", ("0.25f *", "0.2501f *"))
-    result = run_layered(tmp_path, [WORKLOAD, "stencil", 1024, 1], env, mode="field", diagnosis_time="1ms")
+    result = run_layered(
+        tmp_path, [WORKLOAD, "stencil", 1024, 1], env, mode="field", diagnosis_time="1ms"
+    )
     assert result.finding["kernel"] == "stencil"
 
 
@@ -36,7 +40,9 @@ def test_a_fault_that_starts_late_is_found(tmp_path):
     command = [BUILD / "tests/awkward", "until_told"]
     with subprocess.Popen(command, env=env, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as app:
         deadline = time.monotonic() + 120
-        while time.monotonic() < deadline and not any(b'"finding"' in f.read_bytes() for f in out.glob("*.jsonl")):
+        while time.monotonic() < deadline and not any(
+            b'"finding"' in f.read_bytes() for f in out.glob("*.jsonl")
+        ):
             time.sleep(0.1)
         app.communicate()
     finding, summary = read_records(out)

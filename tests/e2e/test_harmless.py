@@ -55,7 +55,10 @@ def assert_nothing_left(out):
 
 
 def run_both(tmp_path, command, env, **settings):
-    bare, layered = run_bare(tmp_path, command, env), run_layered(tmp_path, command, env, **settings)
+    bare, layered = (
+        run_bare(tmp_path, command, env),
+        run_layered(tmp_path, command, env, **settings),
+    )
     assert (layered.status, layered.stdout) == (bare.status, bare.stdout), layered.stderr
     assert_nothing_left(layered.out)
     return layered
@@ -148,7 +151,9 @@ def test_command_buffers_are_counted(tmp_path):
 
 @pytest.mark.parametrize("spare", [3, 5, 8])
 def test_few_descriptors(tmp_path, spare):
-    result = run_both(tmp_path, [AWKWARD, "has_few_descriptors", spare], on_driver(tmp_path, "rusticl"))
+    result = run_both(
+        tmp_path, [AWKWARD, "has_few_descriptors", spare], on_driver(tmp_path, "rusticl")
+    )
     assert not result.findings
     assert "clshadow: " in result.stderr
 
@@ -191,7 +196,9 @@ def test_a_closed_standard_error_raises_no_sigpipe(tmp_path):
     os.close(reader)
     for layer in (LAYER, lone):
         env = on_driver(tmp_path, "rusticl") | {"OPENCL_LAYERS": str(layer)}
-        done = subprocess.run([AWKWARD, "plain"], env=env, stderr=writer, stdout=subprocess.PIPE, check=False)
+        done = subprocess.run(
+            [AWKWARD, "plain"], env=env, stderr=writer, stdout=subprocess.PIPE, check=False
+        )
         assert done.returncode == 0
     os.close(writer)
 
@@ -208,7 +215,9 @@ def test_a_missing_checker_is_said(tmp_path):
 @pytest.mark.parametrize("seed", range(40 if LONG else 4))
 def test_random_valid_calls(tmp_path, seed):
     command = [BUILD / "tests/random_calls", seed, 400]
-    run_both(tmp_path, command, on_driver(tmp_path, ["rusticl", "pocl"][seed % 2])).assert_all_matched()
+    run_both(
+        tmp_path, command, on_driver(tmp_path, ["rusticl", "pocl"][seed % 2])
+    ).assert_all_matched()
 
 
 @pytest.mark.sanitized
@@ -224,8 +233,12 @@ def test_our_processes_are_killed_and_stopped_at_random(tmp_path):
     out, chance = tmp_path / "out", random.Random(1)
     env = with_layer(on_driver(tmp_path, "rusticl"), out, timeout="5s")
     with subprocess.Popen(
-        [AWKWARD, "until_told"], env=env, text=True, stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
+        [AWKWARD, "until_told"],
+        env=env,
+        text=True,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
     ) as app:
         blows = 0
         while blows < (200 if LONG else 20):
@@ -249,8 +262,12 @@ def test_findings_survive_a_killed_checker(tmp_path):
     env = on_driver(tmp_path, "rusticl", ("(1 + 0)", "(1 + (get_global_id(0) == 5))"))
     env = with_layer(env, out, diagnosis_time="1ms")
     with subprocess.Popen(
-        [AWKWARD, "until_told"], env=env, stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True,
+        [AWKWARD, "until_told"],
+        env=env,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
     ) as app:
         assert "in kernel `bump`" in app.stderr.readline()
         for process in our_processes(out):

@@ -5,7 +5,6 @@ import subprocess
 from pathlib import Path
 
 import pytest
-
 from cli_tools import CLEAN, MISCOMPILED, capture, capture_case, clshadow
 from harness import CLSHADOW, case_path, on_driver, planted_bug
 

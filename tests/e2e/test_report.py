@@ -8,7 +8,6 @@ from typing import Any
 from xml.etree import ElementTree
 
 import pytest
-
 from cli_tools import clshadow, clshadow_run, write_results
 from harness import RUNCASE, Record, case_path, on_driver, run_bare
 

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-
 from cli_tools import CLEAN, FAULTY, clshadow, clshadow_run, deaf_loader
 from harness import CLSHADOW, LAYER, ROOT, on_driver, read_records
 

@@ -18,7 +18,10 @@ def with_file(tmp_path, case, text, **settings):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('\nmode = "feild"', ':2: "feild" is not a value for `mode`; use full, deep, field or capture'),
+        (
+            '\nmode = "feild"',
+            ':2: "feild" is not a value for `mode`; use full, deep, field or capture',
+        ),
         ("memroy_limit = 5", ":1: unknown setting `memroy_limit`; did you mean `memory_limit`?"),
         ("mode = full", ":1: "),
         ("[[rule]]\nrelativ = 1", ":2: unknown key `relativ`; did you mean `relative`?"),

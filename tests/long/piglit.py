@@ -33,9 +33,14 @@ def compare(root: Path, test: Path, driver: str) -> collections.Counter[str]:
         print(f"{test.name}: CHANGED, status {bare.status} to {layered.status}", flush=True)
     verdict = (outcome(bare)[1] or ["crashed"])[-1]
     for finding in layered.findings:
-        counts["findings in passing tests" if '"pass"' in verdict else "findings in failing tests"] += 1
+        counts[
+            "findings in passing tests" if '"pass"' in verdict else "findings in failing tests"
+        ] += 1
         values = [buffer["first"][0] for buffer in finding["buffers"]][:1]
-        print(f"{test.name} {verdict}: {finding['cause']} in {finding['kernel']} {values or finding['headline']}", flush=True)
+        print(
+            f"{test.name} {verdict}: {finding['cause']} in {finding['kernel']} {values or finding['headline']}",
+            flush=True,
+        )
     for note in layered.of_type("note"):
         print(f"{test.name} {verdict}: {note['text']}", flush=True)
     for summary in layered.of_type("summary"):
@@ -62,7 +67,9 @@ def main() -> int:
     for driver in options.drivers:
         with ThreadPoolExecutor(options.jobs) as pool:
             jobs = [pool.submit(compare, options.root, test, driver) for test in tests]
-        totals: collections.Counter[str] = sum((job.result() for job in jobs), collections.Counter())
+        totals: collections.Counter[str] = sum(
+            (job.result() for job in jobs), collections.Counter()
+        )
         print(driver, dict(totals), flush=True)
         changed += totals["changed"] + totals["timed out"]
     return 1 if changed or not tests else 0

@@ -1,0 +1,50 @@
+#include "shadow/diagnose/replay.h"
+
+#include "shadow/capture/digest.h"
+#include "shadow/model/text.h"
+
+namespace clshadow {
+namespace {
+
+bool was_refused(const Outcome& outcome) {
+  using Status = Outcome::Status;
+  return outcome.status == Status::build_failed || outcome.status == Status::unsupported ||
+         outcome.status == Status::unavailable;
+}
+
+std::vector<Reference> alternatives(const Subject& subject, Drivers& drivers) {
+  const SharedProgram& portable = subject.model->portable();
+  std::vector<Reference> others;
+  // A driver for OpenCL 3.0 need not take 2.0 by name, yet takes most of what it has.
+  if (Program newer = *portable; contains(newer.units[0].options, "CL2.0")) {
+    for (Unit& unit : newer.units) unit.options = replace_all(unit.options, "CL2.0", "CL3.0");
+    others.push_back({subject.reference.driver, seal(std::move(newer))});
+  }
+  for (Executor* fallback : drivers.fallbacks()) others.push_back({fallback->spec(), portable});
+  return others;
+}
+
+}  // namespace
+
+RunResult run_reference(const Subject& subject, const Reference& reference, Drivers& drivers,
+                        Seconds limit) {
+  Executor* executor = drivers.open(reference.driver);
+  if (!executor) return {.outcome = {.status = Outcome::Status::unavailable}};
+  return executor->run(
+      {subject.with(reference.program), Placement::padded, subject.primary_memory()}, limit);
+}
+
+bool replay(Subject& subject, Drivers& drivers, Seconds limit) {
+  subject.shadow = run_reference(subject, subject.reference, drivers, limit);
+  if (!was_refused(subject.shadow.outcome)) return true;
+  for (const Reference& other : alternatives(subject, drivers)) {
+    RunResult result = run_reference(subject, other, drivers, limit);
+    if (was_refused(result.outcome)) continue;
+    subject.shadow = std::move(result);
+    subject.reference = other;
+    return true;
+  }
+  return false;
+}
+
+}  // namespace clshadow
