@@ -71,7 +71,7 @@ void Diagnoser::submit(Suspicion suspicion) {
 void Diagnoser::run(Drivers::Launches launches) {
   Drivers drivers(settings_, launches);
   for (auto next = queue_.pop_some(1); !next.empty(); next = queue_.pop_some(1)) {
- auto& [key, suspicion] = next[0];
+    auto& [key, suspicion] = next[0];
     const std::string& kernel = suspicion.subject.launch().kernel;
     std::unique_lock lock(mutex_);
     Case& known = cases_[key];

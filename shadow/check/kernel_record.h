@@ -33,8 +33,8 @@ class KernelRecord {
   std::map<std::string, uint64_t> audits;
   std::set<std::string> too_slow;
   // Its last replay was quick, and matched bit for bit.
-bool suits_batches = false;
-bool tried_unfused = false;
+  bool suits_batches = false;
+  bool tried_unfused = false;
   bool has_gone_wrong = false;
   uint64_t checks = 0;
   Seconds last_check_time{0.01};

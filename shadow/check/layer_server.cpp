@@ -77,7 +77,8 @@ class LayerServer {
   void check_all() {
     Checker checker(loaded_.settings, results_, Drivers::Launches::live);
     if (loaded_.errors.empty()) checker.warm_up();
-    for (auto batch = queue_.pop_some(kBatchSize); !batch.empty(); batch = queue_.pop_some(kBatchSize)) {
+    for (auto batch = queue_.pop_some(kBatchSize); !batch.empty();
+         batch = queue_.pop_some(kBatchSize)) {
       std::vector<const Capture*> captures;
       for (const Ticketed& work : batch)
         if (work.capture) captures.push_back(&*work.capture);
@@ -96,7 +97,8 @@ class LayerServer {
   }
 
   Seconds check(Checker& checker, const Capture& capture) {
-    const bool is_surplus = leaving_ && loaded_.settings.mode == Mode::field && capture.outcome.completed() && checker.has_checked(capture.launch);
+    const bool is_surplus = leaving_ && loaded_.settings.mode == Mode::field &&
+                            capture.outcome.completed() && checker.has_checked(capture.launch);
     if (!is_surplus) return checker.check(capture);
     ledger_.skip(Skip::not_sampled);
     return {};

@@ -23,12 +23,13 @@ class WorkQueue {
     changed_.notify_all();
   }
 
-// Waits for one item, and takes up to `most` if they are there. None once it is closed and empty.
+  // Waits for one item, and takes up to `most` if they are there. None once it is closed and empty.
   std::vector<Item> pop_some(size_t most) {
     std::vector<Item> taken;
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return closed_ || !items_.empty(); });
-    for (; taken.size() < most && !items_.empty(); items_.pop_front()) taken.push_back(std::move(items_.front()));
+    for (; taken.size() < most && !items_.empty(); items_.pop_front())
+      taken.push_back(std::move(items_.front()));
     return taken;
   }
 

@@ -82,8 +82,9 @@ Mismatch Comparison::compare(const Memory& a, const Memory& b) const {
 
 Mismatch Comparison::among(const Mismatch& values, const Memory& a, const Memory& b) const {
   Mismatch subset = values;
-  for (size_t i = 0; i < subset.by_view.size(); ++i)
-    std::erase_if(subset.by_view[i], [&, &view = views[i]](const Value& value) {
+  auto next_view = views.begin();
+  for (Values& of_view : subset.by_view)
+    std::erase_if(of_view, [&, &view = *next_view++](const Value& value) {
       return leniency.accepts(number_at(view, a, value), number_at(view, b, value),
                               view.slot(value), view.rule);
     });

@@ -65,12 +65,14 @@ Memory record_at(const std::vector<uint32_t>& words, size_t start, uint64_t coun
 // The probe reports a line without its file.
 bool is_own_line(const Syntax& syntax, uint32_t line) {
   bool found = line == syntax.last_line && syntax.kernel().place.header.empty();
-  walk(syntax, [&](const Node& node, const Ancestors& /*above*/) { found = found || (is_barrier(node) && node.place == Place{.line = line}); });
+  walk(syntax, [&](const Node& node, const Ancestors& /*above*/) {
+    found = found || (is_barrier(node) && node.place == Place{.line = line});
+  });
   return found;
 }
 
-void compare_visits(Inquiry& inquiry, const Syntax& syntax, const LocalProbe& probe, const ProbeOutputs& outputs,
-                    const Triple& group) {
+void compare_visits(Inquiry& inquiry, const Syntax& syntax, const LocalProbe& probe,
+                    const ProbeOutputs& outputs, const Triple& group) {
   Evidence& evidence = inquiry.evidence;
   const std::string of_group =
       cat("group ", coordinates(group, inquiry.subject.launch().range.dimensions));
@@ -96,7 +98,7 @@ void compare_visits(Inquiry& inquiry, const Syntax& syntax, const LocalProbe& pr
       evidence.local_difference->visit = count;
       evidence.local_difference->group = group;
       if (is_own_line(syntax, line)) evidence.driver_lines.push_back(line);
-return;
+      return;
     }
   }
   if (visits > 0)
@@ -120,7 +122,8 @@ void compare_local_memory(Inquiry& inquiry) {
   if (!outputs) return;
   find_overlaps(inquiry, probe, *outputs);
   // The order of atomics shows in local memory on correct devices too.
-  if (!subject.model->facts().atomics_show_order) compare_visits(inquiry, *syntax, probe, *outputs, group);
+  if (!subject.model->facts().atomics_show_order)
+    compare_visits(inquiry, *syntax, probe, *outputs, group);
 }
 
 }  // namespace clshadow

@@ -5,24 +5,23 @@
 namespace clshadow {
 
 Verdict reach_verdict(const Evidence& evidence) {
-  using Kind = Verdict::Kind;
-  using Symptom = Evidence::Symptom;
+  using enum Verdict::Kind;
   if (!evidence.faults.empty()) {
     const Fault& likeliest = *std::ranges::min_element(evidence.faults, {}, &Fault::cause);
-    return {.kind = Kind::finding, .cause = likeliest.cause, .fault = &likeliest};
+    return {.kind = finding, .cause = likeliest.cause, .fault = &likeliest};
   }
-  if (evidence.symptom == Symptom::none || evidence.shadow_confirmed == Answer::no) return {};
-  if (evidence.symptom == Symptom::shadow_failed)
-    return {.kind = Kind::skipped, .skip = Skip::shadow_crashed};
+  if (evidence.symptom == Evidence::Symptom::none || evidence.shadow_confirmed == Answer::no)
+    return {};
+  if (evidence.symptom == Evidence::Symptom::shadow_failed)
+    return {.kind = skipped, .skip = Skip::shadow_crashed};
   const bool repeats = evidence.primary_repeats == Answer::yes;
-  if (evidence.symptom == Symptom::primary_failed && !repeats)
-    return {.kind = Kind::skipped, .skip = Skip::primary_failed};
-  if (!evidence.undecided.empty()) return {.kind = Kind::inconclusive, .doubt = evidence.undecided};
-  if (evidence.contended && !repeats)
-    return {.kind = Kind::inconclusive, .doubt = "concurrent-write"};
+  if (evidence.symptom == Evidence::Symptom::primary_failed && !repeats)
+    return {.kind = skipped, .skip = Skip::primary_failed};
+  if (!evidence.undecided.empty()) return {.kind = inconclusive, .doubt = evidence.undecided};
+  if (evidence.contended && !repeats) return {.kind = inconclusive, .doubt = "concurrent-write"};
   const bool is_driver =
       repeats && evidence.kernel_audited && evidence.shadow_confirmed == Answer::yes;
-  return {.kind = Kind::finding, .cause = is_driver ? Cause::miscompile : Cause::unknown};
+  return {.kind = finding, .cause = is_driver ? Cause::miscompile : Cause::unknown};
 }
 
 }  // namespace clshadow

@@ -52,7 +52,7 @@ class Blob {
 template <class T>
 T load(const char* bytes) {
   T value;
-  std::memcpy(&value, bytes, sizeof value);
+  std::memcpy(&value, bytes, sizeof value);  // NOLINT(bugprone-sizeof-expression): or a handle
   return value;
 }
 

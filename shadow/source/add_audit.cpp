@@ -23,9 +23,10 @@ std::string one_line(std::string_view text) {
 
 uint32_t add_control_site(SiteTable& table, Site::Kind kind, const Rewriting& at) {
   const uint32_t site = table.add(kind, at.node);
-  for (auto above = at.above.rbegin(); above != at.above.rend(); ++above)
-    if ((*above)->kind == Kind::branch || (*above)->kind == Kind::loop)
-      table.sites[site].related.push_back((*above)->place);
+  std::vector<Place>& conditions = table.sites[site].related;
+  for (const Node* above : at.above)
+    if (above->kind == Kind::branch || above->kind == Kind::loop)
+      conditions.insert(conditions.begin(), above->place);
   return site;
 }
 

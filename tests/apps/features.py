@@ -173,7 +173,8 @@ def image(kind="2d", channels="UNSIGNED_INT8"):
 
 def linear_filter():
     source = """__kernel void zoom(read_only image2d_t in, __global float* out) {
-      const sampler_t s = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
+      const sampler_t s = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE |
+                          CLK_FILTER_LINEAR;
       const int i = get_global_id(0);
       out[i] = read_imagef(in, s, (float2)(i * 0.057f, i * 0.031f)).x + (1 + 0);
     }"""

@@ -78,7 +78,8 @@ class Bench:
         cold, *warm = [layered.seconds / bare.seconds for bare, layered in pairs]
         print(
             f"{mode}, {driver}, {label}: {statistics.median(warm):.3f}x {against or 'bare'}",
-            f"({min(warm):.3f} to {max(warm):.3f}; cold {cold:.2f}x; {pairs[-1][0].seconds:.1f} s);",
+            f"({min(warm):.3f} to {max(warm):.3f}; cold {cold:.2f}x;",
+            f"{pairs[-1][0].seconds:.1f} s);",
             pairs[-1][1].checked,
             flush=True,
         )
@@ -143,9 +144,7 @@ class Bench:
     def compare(self, _driver: str) -> None:
         rates = subprocess.check_output([BUILD / "tests/compare_rate"], text=True).split()
         memcmp, equal, close = map(float, rates)
-        print(
-            f"of memcmp's {memcmp} GB/s: equal {equal / memcmp:.0%}, close floats {close / memcmp:.0%}"
-        )
+        print(f"of memcmp's {memcmp} GB/s: equal {equal / memcmp:.0%}, close {close / memcmp:.0%}")
 
     def growth(self, driver: str) -> None:
         env = on_driver(self.scratch, driver)

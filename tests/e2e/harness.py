@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import subprocess
 import tempfile
 from dataclasses import dataclass
@@ -21,25 +22,11 @@ DRIVERS = {
     "nvidia": "libnvidia-opencl.so.1",
     "oclgrind": "/usr/lib/oclgrind/liboclgrind-rt-icd.so",
 }
-FFMPEG_CHAIN = [
-    "ffmpeg",
-    "-v",
-    "error",
-    "-nostdin",
-    "-init_hw_device",
-    "opencl=o:0.0",
-    "-filter_hw_device",
-    "o",
-    "-f",
-    "lavfi",
-    "-i",
-    "testsrc2=s=320x240:r=10:d=1",
-    "-vf",
-    "format=yuv420p,hwupload,avgblur_opencl=3,unsharp_opencl,sobel_opencl,transpose_opencl,hwdownload,format=yuv420p",
-    "-f",
-    "md5",
-    "-",
-]
+FFMPEG_CHAIN = shlex.split(
+    "ffmpeg -v error -nostdin -init_hw_device opencl=o:0.0 -filter_hw_device o -f lavfi "
+    "-i testsrc2=s=320x240:r=10:d=1 -vf format=yuv420p,hwupload,avgblur_opencl=3,unsharp_opencl,"
+    "sobel_opencl,transpose_opencl,hwdownload,format=yuv420p -f md5 -"
+)
 TIMEOUT = float(os.environ.get("TEST_TIMEOUT", 180))
 
 Record = dict[str, Any]

@@ -15,7 +15,8 @@ DARKTABLE = r"""cd
 [ -f in.tif ] || { convert -size 640x480 -seed 1 plasma: in.tif; darktable-cltest >/dev/null 2>&1; }
 sed -i -E 's/^(cldevice_v4_[^=]*=([^ ]+ ){7})1 /\10 /' .config/darktable/darktablerc
 rm -f out.ppm
-darktable-cli in.tif out.ppm --width 400 --core --conf opencl_scheduling_profile='very fast GPU' >/dev/null
+darktable-cli in.tif out.ppm --width 400  \
+  --core --conf opencl_scheduling_profile='very fast GPU' >/dev/null
 md5sum out.ppm"""
 APPLICATIONS: dict[str, list[str]] = {
     "boost": [str(BUILD / "tests/boost_sort")],
@@ -55,7 +56,8 @@ def check(name: str, driver: str, runs: int, mode: str) -> bool:
             checked = sum(summary["matched"] + summary["diverged"] for summary in summaries)
             same = steady_output(name, bare) == steady_output(name, result)
             print(
-                f"{name} on {driver}, {'warm' if run else 'cold'}: {checked} of {launches} checked,",
+                f"{name} on {driver}, {'warm' if run else 'cold'}:",
+                f"{checked} of {launches} checked,",
                 f"status {result.status}, {'same output' if same else 'OUTPUT CHANGED'},",
                 f"{time.monotonic() - start:.0f} s",
                 *(s["skipped"] | s["inconclusive_reasons"] or "" for s in summaries),

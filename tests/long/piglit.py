@@ -38,7 +38,8 @@ def compare(root: Path, test: Path, driver: str) -> collections.Counter[str]:
         ] += 1
         values = [buffer["first"][0] for buffer in finding["buffers"]][:1]
         print(
-            f"{test.name} {verdict}: {finding['cause']} in {finding['kernel']} {values or finding['headline']}",
+            f"{test.name} {verdict}: {finding['cause']} in {finding['kernel']}",
+            values or finding["headline"],
             flush=True,
         )
     for note in layered.of_type("note"):

@@ -13,7 +13,8 @@ Mapping map_control(const Blob& control) {
   void* address = reinterpret_cast<void*>(kControlAddress);  // NOLINT(performance-no-int-to-ptr)
   Mapping mapping(control.size(), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED_NOREPLACE,
                   control.backing().descriptor, control.backing().offset, address);
-  if (mapping.data() != address) throw JobFailure(Outcome::Status::unsupported, "no room for the control block");
+  if (mapping.data() != address)
+    throw JobFailure(Outcome::Status::unsupported, "no room for the control block");
   return mapping;
 }
 
@@ -22,8 +23,10 @@ void collect(const Job& job, const Workspace& workspace, JobDone& done) {
   for (size_t i = 0; i < job.launch.allocations.size(); ++i) {
     const std::string_view bytes(workspace.memory(i).data(), workspace.memory(i).size());
     auto kind = JobDone::Memory::sent;
-    if (i < job.expected.size() && job.expected[i].view() == bytes) kind = JobDone::Memory::as_expected;
-    else if (job.launch.allocations[i].before.view() == bytes) kind = JobDone::Memory::unchanged;
+    if (i < job.expected.size() && job.expected[i].view() == bytes)
+      kind = JobDone::Memory::as_expected;
+    else if (job.launch.allocations[i].before.view() == bytes)
+      kind = JobDone::Memory::unchanged;
     done.memory.push_back(kind);
     done.outcome.after.push_back(kind == JobDone::Memory::sent ? Blob(nullptr, bytes, {}) : Blob());
   }
@@ -61,8 +64,9 @@ cl_kernel JobServer::build(const Launch& launch) {
 }
 
 cl_int JobServer::enqueue(cl_kernel kernel, const Range& range, cl_event* event) const {
-  return driver.clEnqueueNDRangeKernel(session_.queue.get(), kernel, range.dimensions, range.offset.data(), range.global.data(),
-                                       range.local_size == LocalSize::unknown ? nullptr : range.local.data(), 0, nullptr, event);
+  return driver.clEnqueueNDRangeKernel(
+      session_.queue.get(), kernel, range.dimensions, range.offset.data(), range.global.data(),
+      range.local_size == LocalSize::unknown ? nullptr : range.local.data(), 0, nullptr, event);
 }
 
 void JobServer::execute(cl_kernel kernel, const Range& range, JobDone& done) const {
@@ -70,10 +74,12 @@ void JobServer::execute(cl_kernel kernel, const Range& range, JobDone& done) con
   cl_event raw_event = nullptr;
   const cl_int status = enqueue(kernel, range, &raw_event);
   const EventHandle event(raw_event);
-  done.group_size_refused = status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE;
+  done.group_size_refused =
+      status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE;
   require(status, Outcome::Status::unsupported, "clEnqueueNDRangeKernel");
   require(driver.clFinish(session_.queue.get()), Outcome::Status::failed, "clFinish");
-  const auto ended = query<cl_int>(driver.clGetEventInfo, raw_event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+  const auto ended =
+      query<cl_int>(driver.clGetEventInfo, raw_event, CL_EVENT_COMMAND_EXECUTION_STATUS);
   require(std::min(ended, CL_SUCCESS), Outcome::Status::failed, "the kernel");
   done.seconds = since(start).count();
 }
@@ -87,7 +93,8 @@ void JobServer::run(const Job& job, JobDone& done) {
   if (job.placement != Placement::padded) workspace_.report_guard_faults();
   execute(kernel, job.launch.range, done);
   binding.read_back();
-  done.outcome.local_bytes = query<cl_ulong>(driver.clGetKernelWorkGroupInfo, kernel, session_.device, CL_KERNEL_LOCAL_MEM_SIZE);
+  done.outcome.local_bytes = query<cl_ulong>(driver.clGetKernelWorkGroupInfo, kernel,
+                                             session_.device, CL_KERNEL_LOCAL_MEM_SIZE);
   collect(job, workspace_, done);
 }
 
@@ -101,14 +108,16 @@ BatchDone JobServer::run(const JobBatch& batch) {
       cl_kernel kernel = kernels_.kernel(*job.launch.program, job.launch.kernel);
       batch_workspaces_[i].fill(job);
       bindings.emplace_back(session_, job, batch_workspaces_[i]).set_arguments(kernel);
-      require(enqueue(kernel, job.launch.range, nullptr), Outcome::Status::unsupported, "clEnqueueNDRangeKernel");
+      require(enqueue(kernel, job.launch.range, nullptr), Outcome::Status::unsupported,
+              "clEnqueueNDRangeKernel");
     }
     require(driver.clFinish(session_.queue.get()), Outcome::Status::failed, "clFinish");
     for (size_t i = 0; i < batch.jobs.size(); ++i) {
       JobDone done;
       bindings[i].read_back();
       collect(batch.jobs[i], batch_workspaces_[i], done);
-      const bool all_expected = std::ranges::all_of(done.memory, [](JobDone::Memory kind) { return kind == JobDone::Memory::as_expected; });
+      const bool all_expected = std::ranges::all_of(
+          done.memory, [](JobDone::Memory kind) { return kind == JobDone::Memory::as_expected; });
       answer.as_expected.push_back(all_expected && done.overruns.empty() ? 1 : 0);
     }
   } catch (const JobFailure&) {

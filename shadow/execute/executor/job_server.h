@@ -11,7 +11,8 @@ namespace clshadow {
 // Answers jobs until the channel closes.
 class JobServer {
  public:
-  JobServer(Channel& channel, const Session& session) : channel_(channel), session_(session), kernels_(session) {}
+  JobServer(Channel& channel, const Session& session)
+      : channel_(channel), session_(session), kernels_(session) {}
 
   void serve();
 
