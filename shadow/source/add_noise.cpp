@@ -112,6 +112,11 @@ class NoiseWriter {
     const auto off = [&](const std::string& value) {
       return cat("__cs_off_by(", value, ", (", type, ")(", error, "), ", site_, ')');
     };
+    // At a pole or for NaN, devices give any sign.
+    if (node.name == "lgamma_r")
+      text += cat("if (__cs_coin(0, ", site_, ")) *", at.parts[1], " = select(*", at.parts[1],
+                  ", *", at.parts[1], " - 1, convert_int",
+                  node.type.lanes > 1 ? cat(node.type.lanes) : "", "(!isfinite(", result, "))); ");
     if (node.name == "sincos")
       text += cat('*', at.parts[1], " = __cs_off_by(*", at.parts[1], ", (", type, ")(",
                   replace_all(error, result, '*' + at.parts[1]), "), ", site_, "); ");

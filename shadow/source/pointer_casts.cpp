@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "shadow/model/text.h"
+
 namespace clshadow {
 namespace {
 
@@ -43,6 +45,16 @@ class PointerFlow {
     return layouts;
   }
 
+  // vstorea_half3 may or may not write a fourth lane.
+  [[nodiscard]] bool stores_aligned_half3() const {
+    bool found = false;
+    walk(syntax_, [&](const Node& node, const Ancestors& /*above*/) {
+      found = found || (node.kind == Kind::call && node.name.starts_with("vstorea_half3") &&
+                        carries(node.children.back()));
+    });
+    return found;
+  }
+
  private:
   [[nodiscard]] bool carries(const Node& node) const {
     if (!is_pointer(node)) return false;
@@ -81,6 +93,9 @@ bool is_dense_run_of(const ElementType& type, Scalar scalar) {
 
 ElementType element_as_used(const Syntax& syntax, const Node& parameter) {
   const ElementType& declared = syntax.layouts[parameter.type.layout].element;
+  if (contains(syntax.source, "vstorea_half3") &&
+      PointerFlow(syntax, parameter).stores_aligned_half3())
+    return vector_type(Scalar::f16, 3);
   bool has_casts = false;
   walk(syntax, [&](const Node& node, const Ancestors& /*above*/) {
     has_casts =

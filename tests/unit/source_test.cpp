@@ -58,6 +58,12 @@ TEST(Source, FollowsCastsButNotThoseForAtomics) {
   EXPECT_EQ(join(names, " "), "float float half int");
 }
 
+TEST(Source, AnAlignedHalf3HasNoFourthLane) {
+  const KernelFacts facts =
+      facts_of("__kernel void k(__global half* out) { vstorea_half3((float3)(1), 0, out); }");
+  EXPECT_EQ(slots_text(facts.parameters[0].element), "half.x@0 half.y@2 half.z@4");
+}
+
 TEST(Source, KnowsWhenTheOrderOfAtomicsShows) {
   EXPECT_FALSE(
       facts_of("__kernel void k(__global int* n) { if (n[1]) atomic_inc(n); }").atomics_show_order);
@@ -101,7 +107,7 @@ TEST(Source, RewrittenKernelsStillCompile) {
       v[i++] += dot(p->at, (float4)(1.0f)) + sincos(spare[n], &cosine);
       switch (n) { case 1 + 1: return; default: l[n / i] %= n; }
       vstore3(v->xyz / n, 1, tile[1]);
-      d[0] = mad(d[1], 2.0, convert_int4(*v).x / (int2)(n).y) + mul24(n, i);
+      d[0] = mad(d[1], 2.0, convert_int4(*v).x / (int2)(n).y) + mul24(n, i) + lgamma_r(cosine, &i);
       barrier(CLK_LOCAL_MEM_FENCE);
     })",
                   "-cl-std=CL1.2"};
