@@ -93,13 +93,12 @@ bool CheckerLink::is_stalled() {
 }
 
 void CheckerLink::restart() {
-  constexpr int kMostFailedStarts = 8;
-  is_stalled();
+  constexpr int kMostFailedStarts = 30;
   if (runs_command(pid_, command_)) kill(pid_, SIGKILL);
   channel_.reset();
-  failed_starts_ = ever_beat_ ? 0 : failed_starts_ + 1;
-  if (failed_starts_ == kMostFailedStarts)
-    return give_up(cat(command_.arguments[0], " keeps ending at once; run `clshadow doctor`"));
+  if (++failed_starts_ == kMostFailedStarts)
+    return give_up(cat(command_.arguments[0],
+                       " keeps ending before it checks anything; run `clshadow doctor`"));
   hello_.restarted = true;
   ledger_->summarized = false;
   start();

@@ -22,6 +22,7 @@ class CheckerLink {
   bool is_stalled();
   // Replaces a checker that died, stalled or was cut off. What it had not finished is lost.
   void restart();
+  void note_progress() { failed_starts_ = 0; }
   void close() { channel_.reset(); }
   // In a forked child, whose copy of the socket would hide the parent's end from the checker.
   void abandon() const;

@@ -63,24 +63,30 @@ cl_int CL_API_CALL get_profiling_info(cl_event event, cl_profiling_info name, si
 struct Callback {
   EventCallback function;
   void* data;
+  cl_event event;
 };
 
-void CL_CALLBACK run_callback(cl_event event, cl_int status, void* raw) {
+void CL_CALLBACK run_callback(cl_event /*trigger*/, cl_int status, void* raw) {
   const std::unique_ptr<Callback> callback(static_cast<Callback*>(raw));
-  ++callback_depth();
-  callback->function(event, status, callback->data);
-  --callback_depth();
-  stand_ins().release(event);
+  const CallbackScope scope;
+  // An error is the kernel's own, not that of the snapshot behind it.
+  if (const SharedEvent kernel = status < 0 ? stand_ins().find(callback->event) : nullptr)
+    if (const cl_int own = execution_status(kernel->get()); own <= CL_COMPLETE) status = own;
+  callback->function(callback->event, status, callback->data);
+  stand_ins().release(callback->event);
 }
 
 cl_int CL_API_CALL set_event_callback(cl_event event, cl_int trigger, EventCallback function,
                                       void* data) {
-  std::unique_ptr<Callback> callback(function ? new (std::nothrow) Callback{function, data}
+  std::unique_ptr<Callback> callback(function ? new (std::nothrow) Callback{function, data, event}
                                               : nullptr);
   if (!callback) return driver.clSetEventCallback(event, trigger, function, data);
   // The callback may ask about an event that the application has already released.
   stand_ins().retain(event);
-  const cl_int status = driver.clSetEventCallback(event, trigger, run_callback, callback.get());
+  // Only completion has to wait for the snapshot, which keeps the event alive until then.
+  const SharedEvent kernel = trigger == CL_COMPLETE ? nullptr : stand_ins().find(event);
+  const cl_int status = driver.clSetEventCallback(kernel ? kernel->get() : event, trigger,
+                                                  run_callback, callback.get());
   if (status == CL_SUCCESS)
     std::ignore = callback.release();
   else
@@ -94,6 +100,18 @@ void user_event_created(cl_event event, cl_context /*context*/, cl_int* /*status
 
 void user_event_set(cl_int status, cl_event /*event*/, cl_int /*value*/) {
   if (status == CL_SUCCESS) --immortal<UserEvents>().unset;
+}
+
+// A user event that is released unset, with no command holding it, can block nothing.
+cl_int CL_API_CALL release_event(cl_event event) {
+  const auto get = driver.clGetEventInfo;
+  if (immortal<UserEvents>().unset > 0 &&
+      query<cl_command_type>(get, event, CL_EVENT_COMMAND_TYPE) == CL_COMMAND_USER &&
+      query<cl_uint>(get, event, CL_EVENT_REFERENCE_COUNT) == 1 &&
+      execution_status(event) > CL_COMPLETE)
+    --immortal<UserEvents>().unset;
+  stand_ins().release(event);
+  return driver.clReleaseEvent(event);
 }
 
 }  // namespace
@@ -113,6 +131,9 @@ cl_event stand_in_for(const SharedEvent& kernel, const SharedEvent& snapshot) no
   return event;
 }
 
+CallbackScope::CallbackScope() { ++callback_depth(); }
+CallbackScope::~CallbackScope() { --callback_depth(); }
+
 bool is_in_callback() { return callback_depth() > 0; }
 
 bool may_wait_for_device() { return !is_in_callback() && immortal<UserEvents>().unset == 0; }
@@ -122,6 +143,7 @@ void hook_events(cl_icd_dispatch& table) {
   observe<&Table::clCreateUserEvent, user_event_created>(table);
   observe<&Table::clSetUserEventStatus, user_event_set>(table);
   count_references<&Table::clRetainEvent, &Table::clReleaseEvent, stand_ins>(table);
+  table.clReleaseEvent = release_event;
   table.clGetEventInfo = get_event_info;
   table.clGetEventProfilingInfo = get_profiling_info;
   table.clSetEventCallback = set_event_callback;

@@ -17,6 +17,13 @@ cl_event stand_in_for(const SharedEvent& kernel, const SharedEvent& snapshot) no
 bool may_wait_for_device();
 bool is_in_callback();
 
+struct CallbackScope {
+  CallbackScope();
+  CallbackScope(const CallbackScope&) = delete;
+  CallbackScope& operator=(const CallbackScope&) = delete;
+  ~CallbackScope();
+};
+
 cl_int execution_status(cl_event event);
 
 }  // namespace clshadow

@@ -108,8 +108,11 @@ class Splicer {
   void remember_macro(const std::string& code) {
     const auto definition = operand_of("define", code);
     const size_t space = definition ? definition->find_first_of(" \t") : std::string_view::npos;
-    if (definition && space != std::string_view::npos)
-      macros_.emplace(definition->substr(0, space), trim(definition->substr(space)));
+    if (!definition || space == std::string_view::npos) return;
+    const std::string_view value = trim(definition->substr(space));
+    // Only the compiler knows which of two definitions holds; an empty name finds no header.
+    const auto [known, is_new] = macros_.emplace(definition->substr(0, space), value);
+    if (!is_new && known->second != value) known->second.clear();
   }
 
   // Also takes the usual computed forms: `MACRO` and `STRINGIFY(FOLDER_MACRO/name.h)`.

@@ -1,4 +1,4 @@
-#include <pthread.h>
+
 
 #include <algorithm>
 
@@ -37,17 +37,6 @@ std::optional<Range> range_of(cl_uint dimensions, const size_t* offset, const si
   return range;
 }
 
-// Field mode does not follow the writes of launches that it passes over. They can come between a
-// launch and its snapshots only if there is a second queue or thread.
-bool launches_may_interleave(cl_command_queue queue) {
-  static std::atomic<uintptr_t> only = 0;
-  static std::atomic<bool> several = false;
-  const uintptr_t mine = reinterpret_cast<uintptr_t>(queue) ^ pthread_self();
-  if (!several && only.load(std::memory_order_relaxed) != mine && only.exchange(mine) != 0)
-    several = true;
-  return several;
-}
-
 // Decides whether to record one launch, and prepares for either.
 class LaunchPlan {
  public:
@@ -55,7 +44,7 @@ class LaunchPlan {
       : recorder_(recorder), call_(call), number_(recorder.ledger().launches++) {
     const KernelState* kernel = kernels().borrow(call.kernel);
     const bool sampling = settings_.mode == Mode::field;
-    contended = sampling && launches_may_interleave(call.queue);
+    if (sampling) note_unseen_launch(call.queue);
     if (!layer_settings().errors.empty())
       skip = Skip::bad_setting;
     else if (!recorder.has_checker())
@@ -72,7 +61,7 @@ class LaunchPlan {
   }
 
   Skip skip = Skip::snapshot_failed;
-  bool contended = false;
+
   std::unique_ptr<Sandwich> sandwich;
 
  private:
@@ -147,8 +136,8 @@ cl_int record(LaunchPlan& plan, const LaunchCall& call, Enqueue enqueue) {
   cl_event kernel = nullptr;
   const cl_int status = waits.empty() ? enqueue(call.wait_count, call.wait_list, &kernel)
                                       : enqueue(call.wait_count + 1, waits.data(), &kernel);
-  cl_event event = plan.sandwich->enqueue_after(status == CL_SUCCESS ? kernel : nullptr,
-                                                call.event != nullptr, plan.contended);
+  cl_event event =
+      plan.sandwich->enqueue_after(status == CL_SUCCESS ? kernel : nullptr, call.event != nullptr);
   if (event) *call.event = event;
   plan.sandwich.reset();
   return status;

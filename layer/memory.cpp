@@ -75,16 +75,7 @@ void track_memory(cl_mem memory, bool shared_with_graphics) {
 
 template <auto Entry, bool Graphics, class... Arguments>
 cl_mem CL_API_CALL create_memory(Arguments... arguments) {
-  // The last parameter of every such function receives the status.
-  std::tuple<Arguments...> forwarded(arguments...);
-  cl_int status = CL_SUCCESS;
-  cl_int* status_out = std::exchange(std::get<sizeof...(Arguments) - 1>(forwarded), &status);
-  cl_mem memory = nullptr;
-  with_room([&] {
-    memory = std::apply(driver.*Entry, forwarded);
-    return status;
-  });
-  if (status_out) *status_out = status;
+  cl_mem memory = create_with_room<Entry>(arguments...);
   if (memory) quietly([&] { track_memory(memory, Graphics); });
   return memory;
 }
@@ -99,18 +90,29 @@ void hook_creation(cl_icd_dispatch& table) {
   (hook_creation_in<Entries, Graphics>(table.*Entries), ...);
 }
 
-void svm_allocated(void* start, cl_context /*context*/, cl_svm_mem_flags /*flags*/, size_t size,
-                   cl_uint /*alignment*/) {
+void track_svm(void* start, cl_svm_mem_flags flags, size_t size) {
   if (!start) return;
   quietly([&] {
-    auto state =
-        std::make_shared<MemoryState>(MemoryState{.svm = static_cast<char*>(start),
-                                                  .size = size,
-                                                  .storage = std::make_shared<Storage>(true)});
+    auto state = std::make_shared<MemoryState>(
+        MemoryState{.svm = static_cast<char*>(start),
+                    .size = size,
+                    .has_host_atomics = (flags & CL_MEM_SVM_ATOMICS) != 0,
+                    .storage = std::make_shared<Storage>(true)});
     auto& allocations = immortal<SvmAllocations>();
     const std::lock_guard lock(allocations.mutex);
     allocations.by_start[static_cast<char*>(start)] = std::move(state);
   });
+}
+
+void* CL_API_CALL allocate_svm(cl_context context, cl_svm_mem_flags flags, size_t size,
+                               cl_uint alignment) {
+  void* start = nullptr;
+  with_room([&] {
+    start = driver.clSVMAlloc(context, flags, size, alignment);
+    return start ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
+  });
+  track_svm(start, flags, size);
+  return start;
 }
 
 void forget_svm(const void* start) {
@@ -164,7 +166,7 @@ void hook_memory(cl_icd_dispatch& table) {
   hook_creation<true, &Table::clCreateFromGLBuffer, &Table::clCreateFromGLTexture,
                 &Table::clCreateFromGLTexture2D, &Table::clCreateFromGLTexture3D,
                 &Table::clCreateFromGLRenderbuffer>(table);
-  observe<&Table::clSVMAlloc, svm_allocated>(table);
+  table.clSVMAlloc = allocate_svm;
   observe<&Table::clEnqueueSVMFree, kSvmFreeEnqueued>(table);
   table.clSVMFree = free_svm;
 }

@@ -19,6 +19,8 @@ struct MemoryState {
   uint64_t size = 0;
   std::optional<ImageShape> image;
   bool is_pipe = false;
+  // The host and a running kernel can talk through it.
+  bool has_host_atomics = false;
   bool host_can_read = true;
   std::shared_ptr<Storage> storage;
 };

@@ -67,7 +67,8 @@ bool Recorder::reserve(uint64_t bytes) {
   // An eighth of the limit is for snapshots that are kept for reuse.
   const uint64_t limit = settings_.memory_limit - settings_.memory_limit / 8;
   const uint64_t comfortable = std::min(limit, std::max(kComfortableBacklog, 3 * bytes));
-  while (settings_.mode != Mode::field && !fits(comfortable)) {
+  // Our thread may need the driver thread that a callback runs on.
+  while (settings_.mode != Mode::field && !is_in_callback() && !fits(comfortable)) {
     if (at_checker_ > 0)
       wait(lock, kForever, [&] { return at_checker_ == 0 || fits(comfortable); });
     else if (fits(limit) || !may_wait_for_device() ||
@@ -91,7 +92,8 @@ void Recorder::submit(const std::shared_ptr<Recording>& recording) {
 
 void Recorder::await_announcement(const Recording& recording) {
   Lock lock(mutex_);
-  wait(lock, kBriefly, [&] { return recording.announced.load(); });
+  const Clock::time_point deadline = from_now(kBriefly);
+  wait(lock, kBriefly, [&] { return recording.announced || Clock::now() > deadline; });
 }
 
 void Recorder::wait_for_device(Lock& lock, Seconds patience) {

@@ -18,6 +18,8 @@ constexpr size_t kMostUnsentBytes = size_t{8} << 20;
 
 void Recorder::run() {
   pthread_setname_np(pthread_self(), "clshadow");
+  // Releasing an event here can run the application's destructor callbacks.
+  const CallbackScope never_waits;
   Clock::time_point last_progress = Clock::now();
   for (;;) {
     bool progress = false;
@@ -122,6 +124,7 @@ bool Recorder::talk_to_checker() {
   Channel::Progress receiving = Channel::Progress::done;
   while ((receiving = channel->receive(Clock::time_point())) == Channel::Progress::done) {
     const auto released = channel->take<LaunchReleased>();
+    link_.note_progress();
     if (const auto entry = sent_.extract(released.ticket))
       retire(entry.mapped(), Seconds(released.seconds_spent));
     moved = true;

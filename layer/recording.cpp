@@ -46,9 +46,9 @@ void Recording::end(Channel* channel, Ledger& ledger, cl_int kernel_status, bool
   } else if (!message.withdrawn) {
     message.outcome.status = Outcome::Status::completed;
     for (const auto& snapshot : after) message.outcome.after.push_back(snapshot->blob());
-    message.outcome.contended = contended || std::ranges::any_of(storages, [](const auto& one) {
-                                  return one->is_shared();
-                                });
+    message.outcome.contended =
+        contended || unseen_launches_may_interleave() ||
+        std::ranges::any_of(storages, [](const auto& one) { return one->is_shared(); });
   }
   if (begun) channel->post(message);
   kernel = nullptr;
@@ -69,6 +69,7 @@ Seconds Recording::cost(Seconds shadow_time) const {
 void Recording::advance(Channel* channel, Ledger& ledger) {
   const Snapshot::State first = poll_all(before);
   if (first == Snapshot::State::pending) return;
+  if (first == Snapshot::State::failed) announced = true;
   if (stage == Stage::waiting && channel && first == Snapshot::State::ready &&
       before.size() == launch.allocations.size())
     begin(*channel);

@@ -31,6 +31,7 @@ void resolve(const SetArgument& set, BoundArguments& bound, std::vector<BoundVie
     case SetArgument::Kind::svm:
       // The kernel can reach the whole allocation from any pointer into it.
       if (auto svm = find_svm(set.pointer)) {
+        if (svm->has_host_atomics) bound.obstacle = Skip::svm_atomics;
         argument.offset = static_cast<uint64_t>(set.pointer - svm->svm);
         views.push_back({index, svm, 0, svm->size});
       } else {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tuple>
+
 #include "layer/lifecycle.h"
 #include "layer/registry.h"
 
@@ -19,6 +21,21 @@ cl_int with_room(Call call) {
   bool freed = false;
   if (Recorder* running = running_recorder()) quietly([&] { freed = running->give_back_memory(); });
   return freed ? call() : status;
+}
+
+// The same for a function that returns an object, and its status through its last parameter.
+template <auto Entry, class... Arguments>
+auto create_with_room(Arguments... arguments) {
+  std::tuple<Arguments...> forwarded(arguments...);
+  cl_int status = CL_SUCCESS;
+  cl_int* status_out = std::exchange(std::get<sizeof...(Arguments) - 1>(forwarded), &status);
+  decltype((driver.*Entry)(arguments...)) created = nullptr;
+  with_room([&] {
+    created = std::apply(driver.*Entry, forwarded);
+    return status;
+  });
+  if (status_out) *status_out = status;
+  return created;
 }
 
 }  // namespace clshadow

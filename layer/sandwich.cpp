@@ -98,7 +98,7 @@ cl_event Sandwich::enqueue_before(std::span<const cl_event> wait_list) noexcept 
   return last_ && !recording.queue.in_order ? last_->get() : nullptr;
 }
 
-cl_event Sandwich::enqueue_after(cl_event kernel, bool wants_event, bool contended) noexcept {
+cl_event Sandwich::enqueue_after(cl_event kernel, bool wants_event) noexcept {
   Recording& recording = *recording_;
   cl_event for_application = nullptr;
   if (kernel) {
@@ -107,9 +107,8 @@ cl_event Sandwich::enqueue_after(cl_event kernel, bool wants_event, bool contend
     if (recording.before.size() == regions_.size()) quietly([&] { take_snapshots({}, false); });
     if (recording.after.size() != regions_.size()) recording.skipped = Skip::snapshot_failed;
     if (wants_event) for_application = stand_in_for(kernel_, last_);
-    recording.contended = contended || !std::ranges::all_of(regions_, [&](const Region& region) {
-                            return writes_.is_alone_on(*region.storage);
-                          });
+    recording.contended = !std::ranges::all_of(
+        regions_, [&](const Region& region) { return writes_.is_alone_on(*region.storage); });
   }
   driver.clFlush(recording.queue.handle);
   recording.application_time = since(start_);

@@ -39,7 +39,7 @@ class Sandwich {
   // Returns the event that the kernel must wait for, if any.
   cl_event enqueue_before(std::span<const cl_event> wait_list) noexcept;
   // Takes the kernel's event, null if the driver refused it. Returns one for the application.
-  cl_event enqueue_after(cl_event kernel, bool wants_event, bool contended) noexcept;
+  cl_event enqueue_after(cl_event kernel, bool wants_event) noexcept;
 
  private:
   void take_snapshots(std::span<const cl_event> wait_list, bool is_before);

@@ -1,5 +1,7 @@
 #include "layer/storage.h"
 
+#include <pthread.h>
+
 namespace clshadow {
 namespace {
 
@@ -8,7 +10,22 @@ std::atomic<bool>& has_unseen_writes() {
   return flag;
 }
 
+std::atomic<bool>& has_several_launchers() {
+  static std::atomic<bool> flag = false;
+  return flag;
+}
+
 }  // namespace
+
+void note_unseen_launch(cl_command_queue queue) {
+  static std::atomic<uintptr_t> only = 0;
+  const uintptr_t mine = reinterpret_cast<uintptr_t>(queue) ^ pthread_self();
+  if (!has_several_launchers() && only.load(std::memory_order_relaxed) != mine &&
+      only.exchange(mine) != 0)
+    has_several_launchers() = true;
+}
+
+bool unseen_launches_may_interleave() { return has_several_launchers(); }
 
 void distrust_write_tracking() { has_unseen_writes() = true; }
 

@@ -50,4 +50,9 @@ class Storage {
 // For when the application has found a way to write that the layer does not see.
 void distrust_write_tracking();
 
+// Field mode does not follow the writes of the launches that it passes over. They can come between
+// a launch and its snapshots only if there is a second queue or thread.
+void note_unseen_launch(cl_command_queue queue);
+bool unseen_launches_may_interleave();
+
 }  // namespace clshadow

@@ -22,7 +22,7 @@ Result CL_API_CALL tracked_write(Arguments... arguments) {
   storage.begin_write(std::get<0>(all), is_in_order(std::get<0>(all)));
   Result result{};
   if constexpr (Kind == Effect::map) {
-    result = (driver.*Entry)(arguments...);
+    result = create_with_room<Entry>(arguments...);
     if (result) storage.mapped();
   } else {
     result = with_room([&] { return (driver.*Entry)(arguments...); });

@@ -25,7 +25,9 @@ std::string record_key(const Launch& launch) {
   return cat(launch.program->digest, launch.kernel, '/', launch.primary->name);
 }
 
-std::string shape_key(const Launch& launch) { return encode(launch.range); }
+std::string shape_key(const Launch& launch) {
+  return encode(std::array{launch.range.global, launch.range.local});
+}
 
 std::string launch_digest(const Capture& capture) {
   const Launch& launch = capture.launch;

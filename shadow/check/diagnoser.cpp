@@ -11,13 +11,16 @@ namespace {
 
 using Symptom = Evidence::Symptom;
 
+bool is_plain_audit(const Suspicion& suspicion) {
+  return suspicion.symptom == Symptom::none && suspicion.subject.shadow.overruns.empty();
+}
+
 std::string case_key(const Suspicion& suspicion) {
   const Launch& launch = suspicion.subject.launch();
   std::string key = cat(launch.program->digest, launch.kernel, '/',
                         static_cast<int>(suspicion.symptom), suspicion.doubt);
   // An audit is of one launch; an overrun alone is the same fault each time.
-  if (suspicion.symptom == Symptom::none && suspicion.subject.shadow.overruns.empty())
-    key += cat('#', launch.number);
+  if (is_plain_audit(suspicion)) key += cat('#', launch.number);
   for (const Values& values : suspicion.subject.wrong.by_view) key += values.empty() ? '-' : 'x';
   return key;
 }
@@ -50,11 +53,19 @@ void Diagnoser::submit(Suspicion suspicion) {
   const uint64_t bytes = 3 * suspicion.subject.launch().bytes();
   {
     const std::lock_guard lock(mutex_);
+    const bool has_room = queued_bytes_ == 0 || queued_bytes_ + bytes <= settings_.memory_limit;
+    if (!has_room && is_plain_audit(suspicion)) {
+      results_.note("audit backlog",
+                    "audits are falling behind, so some launches that matched are not audited; "
+                    "raise `memory_limit`");
+      return results_.count(suspicion.subject.launch().kernel,
+                            {.partial = suspicion.subject.comparison.is_partial()});
+    }
     Case& known = cases_[key];
     ++known.seen;
     // A case that gave no finding is looked at again, ever more seldom: a fault may start late.
     const bool is_due = known.seen <= 2 || std::has_single_bit(known.seen);
-    const bool has_room = queued_bytes_ + bytes <= settings_.memory_limit;
+
     if (known.queued > 0 && !(is_due && has_room)) {
       ++known.waiting;
       return;

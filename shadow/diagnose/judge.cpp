@@ -177,7 +177,8 @@ bool looks_like_rounding(const Subject& subject, const Mismatch& mismatch,
   size_t close = 0;
   for (size_t i = 0; i < mismatch.by_view.size(); ++i) {
     const View& view = subject.comparison.views[i];
-    if (view.rule && view.rule->sets_tolerance() && !mismatch.by_view[i].empty()) return false;
+    if (mismatch.by_view[i].empty()) continue;
+    if (view.rule && view.rule->sets_tolerance()) return false;
     if (view.type.size != sizeof(float) || view.image) return true;
     for (const Value& value : mismatch.by_view[i]) {
       const auto a = load<float>(&view.bytes(candidate)[value.offset]);

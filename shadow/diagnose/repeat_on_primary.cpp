@@ -12,8 +12,11 @@ namespace {
 std::optional<bool> goes_wrong(const Inquiry& inquiry, const SharedProgram& program) {
   const Subject& subject = inquiry.subject;
   const Outcome again = inquiry.lab.on_primary(subject, subject.with(program)).outcome;
-  if (again.status == Outcome::Status::crashed || again.status == Outcome::Status::failed)
-    return true;
+  // A failure may only mean that the application has left no room, unless its own launch failed
+  // too.
+  const bool broke =
+      again.status == Outcome::Status::crashed || again.status == Outcome::Status::failed;
+  if (broke && !subject.capture.outcome.completed()) return true;
   if (!again.completed()) return std::nullopt;
   // Without types, only the very same values show that the order of atomics is not the cause.
   return inquiry.shows_fault(again) ||

@@ -32,6 +32,8 @@ constexpr std::array<SkipText, kSkipReasons> kTexts{{
     {"program-variables",
      "mutable program-scope variables cannot be recorded; keep that state in a buffer"},
     {"svm-pointers", "the kernel follows pointers stored in memory; pass offsets instead"},
+    {"svm-atomics",
+     "the host can change this memory while the kernel runs; allocate it without atomics"},
     {"unknown-memory",
      "an argument was made by an extension, or released before the launch; pass a plain buffer"},
     {"aliased-image", "an image shares memory with another argument; bind only one of the two"},

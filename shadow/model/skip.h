@@ -27,6 +27,7 @@ enum class Skip : uint8_t {
   inline_assembly,
   program_variables,
   svm_pointers,
+  svm_atomics,
   unknown_memory,
   aliased_image,
   native_kernel,

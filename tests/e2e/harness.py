@@ -107,6 +107,7 @@ def run(command: list[Any], env: Environment, out: Path, timeout: float = TIMEOU
         timeout=timeout,
         check=False,
     )
+    assert "Sanitizer" not in done.stderr and "runtime error:" not in done.stderr, done.stderr
     return Result(done.returncode, done.stdout, done.stderr, read_records(out), out)
 
 

@@ -78,12 +78,16 @@ def run_both(tmp_path, command, env, **settings):
     ],
 )
 def test_every_launch_is_checked(tmp_path, driver, scenario, matched):
-    if (scenario, driver) == ("exits_with_work_queued", "pocl"):
-        # Without the layer PoCL can crash here, as its threads outlive its compiler.
-        result = run_layered(tmp_path, [AWKWARD, scenario], on_driver(tmp_path, driver))
+    env = on_driver(tmp_path, driver)
+    if scenario == "forks":
+        # The child has the memory of the parent's threads without the threads.
+        env["ASAN_OPTIONS"] = "detect_leaks=0"
+    if scenario == "exits_with_work_queued":
+        # Without the layer a driver can crash here, as its threads outlive its compiler.
+        result = run_layered(tmp_path, [AWKWARD, scenario], env)
         assert result.status == 0
     else:
-        result = run_both(tmp_path, [AWKWARD, scenario], on_driver(tmp_path, driver))
+        result = run_both(tmp_path, [AWKWARD, scenario], env)
     assert result.summary["matched"] == result.summary["launches"] == matched, result.stderr
 
 
@@ -212,12 +216,11 @@ def test_a_missing_checker_is_said(tmp_path):
 
 
 @pytest.mark.sanitized
-@pytest.mark.parametrize("seed", range(40 if LONG else 4))
-def test_random_valid_calls(tmp_path, seed):
+@pytest.mark.parametrize("driver", ["rusticl", "pocl"])
+@pytest.mark.parametrize("seed", range(20 if LONG else 2))
+def test_random_valid_calls(tmp_path, driver, seed):
     command = [BUILD / "tests/random_calls", seed, 400]
-    run_both(
-        tmp_path, command, on_driver(tmp_path, ["rusticl", "pocl"][seed % 2])
-    ).assert_all_matched()
+    run_both(tmp_path, command, on_driver(tmp_path, driver)).assert_all_matched()
 
 
 @pytest.mark.sanitized

@@ -130,6 +130,12 @@ TEST(Options, VendorsOwnAreDropped) {
   EXPECT_TRUE(unit.source.starts_with("#define N 4\n#line 1"));
 }
 
+TEST(Includes, AHeaderThatAConditionChoosesIsNotGuessed) {
+  const std::string source =
+      "#ifdef X\n#define H \"a.h\"\n#else\n#define H \"b.h\"\n#endif\n#include H\n";
+  EXPECT_EQ(splice_includes(source, "", {{"a.h", "first"}, {"b.h", "second"}}), source);
+}
+
 TEST(Includes, KeepLineNumbersAndSurviveCycles) {
   const EmbeddedHeaders headers{{"a.h", "#ifndef A\n#define A\n#include \"b.h\"\n#endif\n"},
                                 {"b.h", "#include \"a.h\"\ntypedef int whole;\n"},
