@@ -11,15 +11,6 @@ namespace {
 
 constexpr size_t kBlockBytes = 2048;
 
-std::optional<Scalar> only_scalar(const ElementType& type) {
-  if (type.slots.empty() || type.slots.size() * scalar_size(type.slots[0].scalar) != type.size)
-    return std::nullopt;
-  const Scalar first = type.slots[0].scalar;
-  const bool alike =
-      std::ranges::all_of(type.slots, [&](const Slot& slot) { return slot.scalar == first; });
-  return alike ? std::optional(first) : std::nullopt;
-}
-
 void compare_elements(const View& view, std::string_view a, std::string_view b, size_t from,
                       size_t to, const Leniency& leniency, Values& found) {
   for (size_t element = from; element < to; element += view.type.size) {
@@ -51,16 +42,15 @@ Values differing_values(const View& view, std::string_view a, std::string_view b
   Values found;
   if (a.data() == b.data()) return found;
   const bool has_tolerance = view.rule && view.rule->sets_tolerance();
-  const std::optional<Scalar> scalar =
-      has_tolerance || leniency.ulps == 0 ? std::nullopt : only_scalar(view.type);
+  const bool is_quick = !has_tolerance && leniency.ulps > 0;
+  const bool all_floats = is_quick && is_dense_run_of(view.type, Scalar::f32);
+  const bool all_doubles = is_quick && is_dense_run_of(view.type, Scalar::f64);
   const size_t block = std::max<size_t>(kBlockBytes / view.type.size, 1) * view.type.size;
   for (size_t from = 0; from < a.size(); from += block) {
     const size_t size = std::min(block, a.size() - from);
     if (std::memcmp(&a[from], &b[from], size) == 0) continue;
-    if (scalar == Scalar::f32 && all_close_floats(&a[from], &b[from], size / 4, leniency.ulps))
-      continue;
-    if (scalar == Scalar::f64 && all_close_doubles(&a[from], &b[from], size / 8, leniency.ulps))
-      continue;
+    if (all_floats && all_close_floats(&a[from], &b[from], size / 4, leniency.ulps)) continue;
+    if (all_doubles && all_close_doubles(&a[from], &b[from], size / 8, leniency.ulps)) continue;
     compare_elements(view, a, b, from, from + size, leniency, found);
   }
   return found;

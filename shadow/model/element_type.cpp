@@ -1,5 +1,6 @@
 #include "shadow/model/element_type.h"
 
+#include <algorithm>
 #include <array>
 
 #include "shadow/model/text.h"
@@ -29,6 +30,11 @@ constexpr std::array<ScalarFacts, 11> kScalars{{{"char", 1},
 size_t scalar_size(Scalar scalar) { return kScalars[static_cast<size_t>(scalar)].size; }
 
 std::string_view scalar_name(Scalar scalar) { return kScalars[static_cast<size_t>(scalar)].name; }
+
+bool is_dense_run_of(const ElementType& type, Scalar scalar) {
+  return type.slots.size() * scalar_size(scalar) == type.size &&
+         std::ranges::all_of(type.slots, [&](const Slot& slot) { return slot.scalar == scalar; });
+}
 
 ElementType scalar_type(Scalar scalar) {
   return {.name = std::string(scalar_name(scalar)),

@@ -36,6 +36,8 @@ struct ElementType {
   bool holds_pointers = false;
 };
 
+// Whether the type is nothing but such scalars, with no gaps.
+bool is_dense_run_of(const ElementType& type, Scalar scalar);
 ElementType scalar_type(Scalar scalar);
 ElementType vector_type(Scalar scalar, uint32_t lanes);
 // A built-in scalar or vector by its OpenCL C name.

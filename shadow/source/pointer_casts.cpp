@@ -84,11 +84,6 @@ class PointerFlow {
   std::set<uint32_t> holders_;
 };
 
-bool is_dense_run_of(const ElementType& type, Scalar scalar) {
-  return type.slots.size() * scalar_size(scalar) == type.size &&
-         std::ranges::all_of(type.slots, [&](const Slot& slot) { return slot.scalar == scalar; });
-}
-
 }  // namespace
 
 ElementType element_as_used(const Syntax& syntax, const Node& parameter) {

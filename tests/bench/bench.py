@@ -92,7 +92,7 @@ class Bench:
 
     def field(self, driver: str) -> None:
         if driver == "pocl":
-            return self.ratio("ffmpeg chain", ffmpeg("640x480", 60), driver, "field")
+            return self.ratio("ffmpeg chain", ffmpeg("640x480", 13), driver, "field")
         for name, size in (("sgemm", 2048), ("stencil", 8192), ("tiny", 64)):
             count = self.launches_lasting(FIELD_SECONDS, name, size, driver)
             self.ratio(name, workload(name, size, count), driver, "field")

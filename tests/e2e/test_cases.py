@@ -68,6 +68,12 @@ def test_a_miscompile_is_found(tmp_path, case):
 
 
 @pytest.mark.sanitized
+def test_a_whole_diagnosis_with_pocl_as_the_faulty_driver(tmp_path):
+    finding = run_case(tmp_path, "miscompile-last-group-drops-one", "pocl", repeat=3).finding
+    assert (finding["cause"], finding["repeats"]) == ("miscompile", 3)
+    assert finding["local_memory"]["first_difference"]["group"] == [15, 0, 0]
+
+
 def test_a_finding_has_what_a_person_needs(tmp_path):
     result = run_case(tmp_path, ROOT / "kernels/demo/smooth.cl", repeat=5)
     finding = result.finding

@@ -79,9 +79,6 @@ def run_both(tmp_path, command, env, **settings):
 )
 def test_every_launch_is_checked(tmp_path, driver, scenario, matched):
     env = on_driver(tmp_path, driver)
-    if scenario == "forks":
-        # The child has the memory of the parent's threads without the threads.
-        env["ASAN_OPTIONS"] = "detect_leaks=0"
     if scenario == "exits_with_work_queued":
         # Without the layer a driver can crash here, as its threads outlive its compiler.
         result = run_layered(tmp_path, [AWKWARD, scenario], env)

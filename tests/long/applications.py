@@ -16,7 +16,7 @@ DARKTABLE = r"""cd
 sed -i -E 's/^(cldevice_v4_[^=]*=([^ ]+ ){7})1 /\10 /' .config/darktable/darktablerc
 rm -f out.ppm
 darktable-cli in.tif out.ppm --width 400  \
-  --core --conf opencl_scheduling_profile='very fast GPU' >/dev/null
+  --core --conf opencl=true --conf opencl_scheduling_profile='very fast GPU' >/dev/null
 md5sum out.ppm"""
 APPLICATIONS: dict[str, list[str]] = {
     "boost": [str(BUILD / "tests/boost_sort")],
@@ -65,7 +65,7 @@ def check(name: str, driver: str, runs: int, mode: str) -> bool:
                 *(f"\n  {note['text']}" for note in result.of_type("note")),
                 flush=True,
             )
-            good = good and same and checked >= 0.98 * launches
+            good = good and same and checked >= 0.98 * launches > 0
     return good
 
 
