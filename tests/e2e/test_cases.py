@@ -68,6 +68,11 @@ def test_a_miscompile_is_found(tmp_path, case):
 
 
 @pytest.mark.sanitized
+def test_deep_mode_finds_a_race_with_only_pocl(tmp_path):
+    finding = run_case(tmp_path, ROOT / "kernels/demo/smooth.cl", "pocl", mode="deep").finding
+    assert finding["cause"] == "data-race"
+
+
 def test_a_whole_diagnosis_with_pocl_as_the_faulty_driver(tmp_path):
     finding = run_case(tmp_path, "miscompile-last-group-drops-one", "pocl", repeat=3).finding
     assert (finding["cause"], finding["repeats"]) == ("miscompile", 3)
