@@ -59,6 +59,7 @@ CheckerLink::CheckerLink() {
 }
 
 void CheckerLink::give_up(const std::string& why) {
+  ledger_.end_with_last_user();
   channel_.reset();
   say(cat("error: cannot start the checker, so launches are not checked: ", why));
 }
@@ -95,6 +96,7 @@ bool CheckerLink::is_stalled() {
 void CheckerLink::restart() {
   constexpr int kMostFailedStarts = 30;
   if (runs_command(pid_, command_)) kill(pid_, SIGKILL);
+  ledger_.end_with_last_user();
   channel_.reset();
   if (++failed_starts_ == kMostFailedStarts)
     return give_up(cat(command_.arguments[0],

@@ -15,16 +15,18 @@ bool SharedLedger::attach() {
 }
 
 SharedLedger::SharedLedger() : id_(shmget(IPC_PRIVATE, sizeof(Ledger), 0600)) {
-  const bool attached = attach();
-  // Linux still lets others attach to a segment that is marked for removal.
-  shmctl(id_, IPC_RMID, nullptr);
-  if (attached) return;
+  if (attach()) return;
+  end_with_last_user();
   id_ = -1;
   ledger_ = std::make_shared<Ledger>();
 }
 
 SharedLedger::SharedLedger(int id) : id_(id) {
   if (!attach()) throw std::system_error(errno, std::generic_category(), "the layer's ledger");
+  end_with_last_user();
 }
+
+// Linux still lets others attach to a segment that is marked for removal.
+void SharedLedger::end_with_last_user() const { shmctl(id_, IPC_RMID, nullptr); }
 
 }  // namespace clshadow

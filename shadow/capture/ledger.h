@@ -29,13 +29,16 @@ struct Ledger {
 };
 
 // A ledger in System V shared memory, which needs no descriptor that an application could close.
-// The system frees it with the last process that has it.
+// A new one outlasts its maker, which may end before its checker has started.
 class SharedLedger {
  public:
   // A new one. It is private to this process, with no id, if the system refuses to share.
   SharedLedger();
-  // Throws std::system_error.
+  // Attaches, and calls `end_with_last_user`. Throws std::system_error.
   explicit SharedLedger(int id);
+
+  // From now on the system frees the ledger with the last process that has it.
+  void end_with_last_user() const;
 
   [[nodiscard]] int id() const { return id_; }
   Ledger& operator*() const { return *ledger_; }

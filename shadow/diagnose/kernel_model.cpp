@@ -73,8 +73,7 @@ const Syntax* KernelModel::probeable() {
 
 SharedProgram KernelModel::noisy() {
   std::call_once(noisy_once_, [&] {
-    if (auto unit = expanded() ? add_noise(*expanded(), {leniency_.relaxed}) : std::nullopt)
-      noisy_ = program_of(std::move(*unit));
+    if (expanded()) noisy_ = program_of(add_noise(*expanded(), {leniency_.relaxed}));
   });
   return noisy_;
 }

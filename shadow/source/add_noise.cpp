@@ -25,6 +25,12 @@ bool is_comparison(const std::string& name) {
   return name == "<" || name == ">" || name == "<=" || name == ">=" || name == "==" || name == "!=";
 }
 
+// The bounds for half are about half as many ULP as those for float.
+std::string_view epsilon_of(Scalar scalar) {
+  if (scalar == Scalar::f16) return "(HALF_EPSILON / 2)";
+  return scalar == Scalar::f64 ? "DBL_EPSILON" : "FLT_EPSILON";
+}
+
 class NoiseWriter {
  public:
   NoiseWriter(const Syntax& syntax, const NoiseOptions& options)
@@ -33,6 +39,7 @@ class NoiseWriter {
   std::string change(Rewriting& at) {
     const Node& node = at.node;
     if (node.type.is_floating() && node.type.scalar == Scalar::f64) uses_doubles = true;
+    if (node.type.is_floating() && node.type.scalar == Scalar::f16) uses_half = true;
     if (node.kind == Kind::binary && node.children[0].type.is_floating()) return binary(at);
     if (node.kind == Kind::compound_assignment && node.children[1].type.is_floating())
       return compound(at);
@@ -42,18 +49,17 @@ class NoiseWriter {
   }
 
   bool uses_doubles = false;
-  bool uses_half_arithmetic = false;
+  bool uses_half = false;
 
  private:
   std::string operation(std::string_view function, const TypeFacts& type, const Rewriting& at) {
-    if (type.scalar == Scalar::f16) uses_half_arithmetic = true;
     const std::string cast = cat('(', type.spelling(), ")(");
     return cat(function, '(', cast, at.parts[0], "), ", cast, at.parts[1], "), ", ++site_, ')');
   }
 
   std::string binary(const Rewriting& at) {
     const std::string& name = at.node.name;
-    if (is_comparison(name) && at.node.children[0].type.scalar != Scalar::f16) {
+    if (is_comparison(name)) {
       const std::string flush = cat("__cs_flush((", at.node.children[0].type.spelling(), ")(");
       return cat('(', flush, at.parts[0], ")) ", name, ' ', flush, at.parts[1], ")))");
     }
@@ -84,16 +90,14 @@ class NoiseWriter {
 
   std::string call(Rewriting& at) {
     const Node& node = at.node;
-    const auto bound = error_bound(node.name, options_.relaxed);
+    const auto bound = error_bound(node.name, options_.relaxed && node.type.scalar != Scalar::f16);
     const bool picks_zero = mentions("fmin fmax min max clamp mad dot mix cross", node.name);
-    if (node.type.scalar == Scalar::f16 && bound) uses_half_arithmetic = true;
-    if (node.type.scalar == Scalar::f16 || (!bound && !picks_zero)) return at.text;
+    if (!bound && !picks_zero) return at.text;
 
     const std::string type = node.type.spelling();
     const std::string result = cat("__cs_result", ++site_);
     std::string error = replace_all(bound.value_or("0"), "$r", result);
-    error =
-        replace_all(error, "$e", node.type.scalar == Scalar::f64 ? "DBL_EPSILON" : "FLT_EPSILON");
+    error = replace_all(error, "$e", epsilon_of(node.type.scalar));
     std::string text = "({ ";
     for (size_t i = 0; i < at.parts.size(); ++i) {
       const TypeFacts& given = node.children[i].type;
@@ -132,18 +136,19 @@ class NoiseWriter {
 
 }  // namespace
 
-std::optional<Unit> add_noise(const Syntax& expanded, const NoiseOptions& options) {
+Unit add_noise(const Syntax& expanded, const NoiseOptions& options) {
   NoiseWriter writer(expanded, options);
   const std::string source = rewrite(expanded, [&](Rewriting& at) { return writer.change(at); });
-  if (writer.uses_half_arithmetic) return std::nullopt;
+
   // Relaxed maths would optimise the tests for exactness away.
   std::vector<std::string_view> strict = split(expanded.options, ' ');
   std::erase_if(strict, [](std::string_view option) {
     return !option.starts_with("-cl-std") && option != "-cl-single-precision-constant";
   });
-  return Unit{cat(writer.uses_doubles ? "#define __CS_DOUBLES\n" : "", control_prelude(),
-                  prelude::noise, main_file_marker(), source),
-              join(strict, " ")};
+  return {cat(writer.uses_doubles ? "#define __CS_DOUBLES\n" : "",
+              writer.uses_half ? "#define __CS_HALF\n" : "", control_prelude(), prelude::noise,
+              main_file_marker(), source),
+          join(strict, " ")};
 }
 
 }  // namespace clshadow

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "shadow/model/launch.h"
 #include "shadow/source/syntax.h"
 
@@ -13,7 +11,7 @@ struct NoiseOptions {
 };
 
 // The kernel with each floating-point operation erring as the control block says, and with its
-// work-items in the order that it says. Nothing for half arithmetic, which has no such model.
-std::optional<Unit> add_noise(const Syntax& expanded, const NoiseOptions& options);
+// work-items in the order that it says.
+Unit add_noise(const Syntax& expanded, const NoiseOptions& options);
 
 }  // namespace clshadow

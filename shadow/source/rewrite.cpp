@@ -42,6 +42,14 @@ std::string only_directives(std::string_view text) {
   return join(lines, "\n");
 }
 
+// Unrolling multiplies the added code, and the time to compile it.
+std::string without_unrolling(std::string_view source) {
+  std::string text;
+  for (const std::string_view line : split(source, '\n'))
+    text += cat(trim(line).starts_with("#pragma unroll") ? "#pragma nounroll" : line, '\n');
+  return text;
+}
+
 }  // namespace
 
 std::string apply_edits(const Syntax& syntax, std::vector<Edit> edits) {
@@ -81,7 +89,7 @@ std::string rewrite(const Syntax& syntax, const std::function<std::string(Rewrit
     edits.push_back(
         {function.begin, function.end - function.begin, render(syntax, function, above, change)});
   }
-  return apply_edits(syntax, std::move(edits));
+  return without_unrolling(apply_edits(syntax, std::move(edits)));
 }
 
 bool is_repeatable(const Node& node) {

@@ -27,6 +27,7 @@ FFMPEG_CHAIN = shlex.split(
     "-i testsrc2=s=320x240:r=10:d=1 -vf format=yuv420p,hwupload,avgblur_opencl=3,unsharp_opencl,"
     "sobel_opencl,transpose_opencl,hwdownload,format=yuv420p -f md5 -"
 )
+SANITIZER_REPORT = re.compile(r"Sanitizer|:\d+: runtime error:")
 TIMEOUT = float(os.environ.get("TEST_TIMEOUT", 180))
 
 Record = dict[str, Any]
@@ -107,7 +108,7 @@ def run(command: list[Any], env: Environment, out: Path, timeout: float = TIMEOU
         timeout=timeout,
         check=False,
     )
-    assert "Sanitizer" not in done.stderr and "runtime error:" not in done.stderr, done.stderr
+    assert not SANITIZER_REPORT.search(done.stderr), done.stderr
     return Result(done.returncode, done.stdout, done.stderr, read_records(out), out)
 
 

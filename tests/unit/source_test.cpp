@@ -112,7 +112,7 @@ TEST(Source, RewrittenKernelsStillCompile) {
     })",
                   "-cl-std=CL1.2"};
   const Syntax expanded = parse(expand_macros(unit, reading_device()).value_or(Unit{}));
-  const Unit noisy = add_noise(expanded, {}).value_or(Unit{});
+  const Unit noisy = add_noise(expanded, {});
   const AuditedKernel audited = add_audit(expanded).value_or(AuditedKernel{});
   for (const Unit& rewritten : {noisy, audited.traced, audited.without_barriers})
     EXPECT_EQ(parse_kernel(rewritten, "k", reading_device()).problem, "");
