@@ -28,7 +28,7 @@ static uint __cs_hash(uint x) {
 }
 
 // A bijection on 0 to count - 1: one on the next power of two, applied until it lands inside.
-static __attribute__((noinline, pure)) uint __cs_shuffled(uint id, uint count, uint seed) {
+static uint __cs_shuffled(uint id, uint count, uint seed) {
   const uint bits = 32 - clz(count - 1), mask = 0xffffffffu >> (32 - bits);
   do {
     for (uint pass = 0; pass < 3; ++pass) {
@@ -40,7 +40,7 @@ static __attribute__((noinline, pure)) uint __cs_shuffled(uint id, uint count, u
   return id;
 }
 
-static size_t __cs_reordered(size_t id, size_t count, uint salt) {
+static __attribute__((noinline, pure)) size_t __cs_reordered(size_t id, size_t count, uint salt) {
   const uint seed = __cs_control->order_seed;
   if (seed == 0 || count < 2) return id;
   return seed == 1 ? count - 1 - id : __cs_shuffled((uint)id, (uint)count, seed * 1021 + salt);

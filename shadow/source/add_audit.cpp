@@ -40,8 +40,8 @@ std::string announce_arguments(SiteTable& table) {
       continue;
     const uint32_t site = table.region_of(parameter);
     table.sites[site].argument = i;
-    text += cat(" __cs_region((ulong)", parameter.name, ", __cs_argument_size(", i, "), ", site,
-                ", ", table.sites[site].space == Space::local ? 1 : 0, ");");
+    text += cat(" __cs_region(__cs_who, (ulong)", parameter.name, ", __cs_argument_size(", i, "), ",
+                site, ", ", table.sites[site].space == Space::local ? 1 : 0, ");");
   }
   return text;
 }
@@ -56,13 +56,17 @@ std::string trace_control(SiteTable& table, Rewriting& at) {
     return cat("for (__cs_trace_return(", add_control_site(table, Site::Kind::early_return, at),
                ");;) ", at.text);
   if (&node == table.syntax.kernel().body())
-    return cat('{', announce_arguments(table), " __cs_trace_start();", at.text.substr(1));
+    return cat("{ __cs_identify", announce_arguments(table), " __cs_trace_start();",
+               at.text.substr(1));
+  if (node.kind == Kind::block && at.above.back()->kind == Kind::function &&
+      contains(at.text, "__cs_"))
+    return cat("{ __cs_identify ", at.text.substr(1));
   return std::move(at.text);
 }
 
 constexpr std::string_view kTraceEverything = R"(
-#define __cs_trace_access __cs_note
-#define __cs_trace_barrier(flags, site) __cs_note(flags, 0, site, __cs_event)
+#define __cs_trace_access(address, size, site, kind) __cs_note(__cs_who, address, size, site, kind)
+#define __cs_trace_barrier(flags, site) __cs_note(__cs_who, flags, 0, site, __cs_event)
 #define __cs_trace_return(site) (void)0
 #define __cs_trace_start() (void)0
 #define __cs_wait(call) call
@@ -71,9 +75,9 @@ constexpr std::string_view kTraceEverything = R"(
 // Site 0 says that a work-item exists, in case it reaches no barrier at all.
 constexpr std::string_view kTraceBarriers = R"(
 #define __cs_trace_access(address, size, site, kind) (void)0
-#define __cs_trace_barrier(flags, site) __cs_note(0, 0, site, __cs_event)
-#define __cs_trace_return(site) __cs_note(0, 0, site, __cs_event)
-#define __cs_trace_start() __cs_note(0, 0, 0, __cs_event)
+#define __cs_trace_barrier(flags, site) __cs_note(__cs_who, 0, 0, site, __cs_event)
+#define __cs_trace_return(site) __cs_note(__cs_who, 0, 0, site, __cs_event)
+#define __cs_trace_start() __cs_note(__cs_who, 0, 0, 0, __cs_event)
 #define __cs_wait(call) (void)0
 )";
 

@@ -26,7 +26,7 @@ std::string fill_variables(SiteTable& table, const Rewriting& at) {
     if (variable.kind != Kind::variable || variable.has_initializer || variable.is_static) continue;
     const std::string extent = cat("(ulong)&", variable.name, ", sizeof ", variable.name, ", ");
     if (variable.type.space == Space::local) {
-      text += cat(" __cs_region(", extent, table.region_of(variable), ", true);");
+      text += cat(" __cs_region(__cs_who, ", extent, table.region_of(variable), ", true);");
     } else if (variable.type.shape != Shape::pointer && variable.type.size > 0 &&
                !is_set_by_neighbour(at.node, variable)) {
       const uint32_t site = table.add(Site::Kind::private_variable, variable);
@@ -61,14 +61,14 @@ std::string guard_division(SiteTable& table, Rewriting& at) {
     return cat('(', type, ")((", scalar_name(facts.scalar), ")(", value, "))");
   };
   if (assigns) {
-    at.parts[1] =
-        cat(head, instead(cat("1 | __cs_undefined(", site, ") / 2")), " : ", divisor, "; })");
+    at.parts[1] = cat(head, instead(cat("1 | __cs_undefined(__cs_who, ", site, ") / 2")), " : ",
+                      divisor, "; })");
     return at.rejoined(table.syntax);
   }
   const std::string dividend = cat("__cs_dividend", site);
   return cat("({ const ", type, ' ', dividend, " = (", type, ")(", at.parts[0], "); ", head,
-             instead(cat("__cs_undefined(", site, ')')), " : ", dividend, ' ', at.node.name, ' ',
-             divisor, "; }); })");
+             instead(cat("__cs_undefined(__cs_who, ", site, ')')), " : ", dividend, ' ',
+             at.node.name, ' ', divisor, "; }); })");
 }
 
 // `convert` is the conversion of `$`, for when the value fits.
@@ -84,7 +84,8 @@ std::string guard_conversion(SiteTable& table, const Rewriting& at, const std::s
   const std::string fits = cat("((", above_least, ") && (", value, " < ", limit, "))");
   return cat("({ const ", from.spelling(), ' ', value, " = ", at.parts.back(), "; ",
              from.lanes > 1 ? "all" : "", fits, " ? ", replace_all(convert, "$", value), " : (",
-             to.spelling(), ")((", scalar_name(to.scalar), ")__cs_undefined(", site, ")); })");
+             to.spelling(), ")((", scalar_name(to.scalar), ")__cs_undefined(__cs_who, ", site,
+             ")); })");
 }
 
 // mul24 and mad24 are defined only for operands that fit 24 bits.
@@ -95,7 +96,7 @@ std::string guard_narrow_multiply(SiteTable& table, Rewriting& at) {
     const std::string value = cat("__cs_factor", site, '_', i);
     at.parts[i] = cat("({ const ", type, ' ', value, " = ", at.parts[i], "; (uint)", value,
                       at.node.type.scalar == Scalar::i32 ? " + 0x800000u" : "", " < 0x1000000u ? ",
-                      value, " : (", type, ")__cs_undefined(", site, "); })");
+                      value, " : (", type, ")__cs_undefined(__cs_who, ", site, "); })");
   }
   return at.rejoined(table.syntax);
 }

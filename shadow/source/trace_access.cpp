@@ -73,15 +73,14 @@ std::string checks(SiteTable& table, const Node& node, const std::string& pointe
     const uint32_t site = table.add(Site::Kind::outside_array, node);
     table.sites[site].bytes = declared->type.size;
     table.sites[site].related = {declared->place};
-    text += cat(pointer, " = (__typeof__(", pointer, "))(__cs_within(", address, ", ", access.size,
-                ", (ulong)", declared->name, ", sizeof ", declared->name, ", ", site, ") - ",
-                access.skip, "); ");
+    text += cat(pointer, " = (__typeof__(", pointer, "))(__cs_within(__cs_who, ", address, ", ",
+                access.size, ", (ulong)", declared->name, ", sizeof ", declared->name, ", ", site,
+                ") - ", access.skip, "); ");
   }
   if (!is_shared(access.space)) return text;
   if (!access.alignment.empty())
-    text +=
-        cat("if ((ulong)", pointer, " % ", access.alignment, ") __cs_note((ulong)", pointer, ", ",
-            access.alignment, ", ", table.add(Site::Kind::misaligned, node), ", __cs_event); ");
+    text += cat("__cs_aligned(__cs_who, (ulong)", pointer, ", ", access.alignment, ", ",
+                table.add(Site::Kind::misaligned, node), "); ");
 
   const std::vector<const Node*> parameters = table.syntax.kernel().parameters();
   std::optional<uint32_t> region;
