@@ -33,6 +33,7 @@ struct Settings {
   std::vector<LaunchNumbers> launches;
   bool refuse_unknown_binaries = false;
   uint64_t source_store_limit = 0;
+  uint64_t build_cache_limit = 0;
   uint64_t memory_limit = 0;
   uint64_t capture_limit = 0;
   uint64_t capture_size_limit = 0;

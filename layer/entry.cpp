@@ -31,7 +31,7 @@ cl_int initialise(cl_uint entries, const cl_icd_dispatch* target, cl_uint* entri
 
   static cl_icd_dispatch table = driver;
   for (const auto hook : {hook_contexts, hook_programs, hook_kernels, hook_memory, hook_samplers,
-                          hook_writes, hook_events, hook_launches, hook_extensions})
+                          hook_writes, hook_reads, hook_events, hook_launches, hook_extensions})
     hook(table);
   quietly(begin_lifecycle);
   *entries_out = entries;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstring>
+#include <vector>
 
 #include "layer/hooks.h"
 #include "layer/registry.h"
@@ -60,6 +60,20 @@ cl_int CL_API_CALL get_profiling_info(cl_event event, cl_profiling_info name, si
                                         size_out);
 }
 
+// A snapshot that failed behind a kernel that did not is no error of the application's.
+cl_int CL_API_CALL wait_for_events(cl_uint count, const cl_event* events) {
+  const cl_int status = driver.clWaitForEvents(count, events);
+  if (status == CL_SUCCESS || !events) return status;
+  std::vector<cl_event> own;
+  quietly([&] {
+    own.assign(events, events + count);
+    for (cl_event& event : own)
+      if (const SharedEvent kernel = stand_ins().find(event)) event = kernel->get();
+  });
+  const bool had_stand_ins = !own.empty() && !std::equal(own.begin(), own.end(), events);
+  return had_stand_ins ? driver.clWaitForEvents(count, own.data()) : status;
+}
+
 struct Callback {
   EventCallback function;
   void* data;
@@ -102,6 +116,10 @@ void user_event_set(cl_int status, cl_event /*event*/, cl_int /*value*/) {
   if (status == CL_SUCCESS) --immortal<UserEvents>().unset;
 }
 
+void event_retained(cl_int status, cl_event event) {
+  if (status == CL_SUCCESS) stand_ins().retain(event);
+}
+
 // A user event that is released unset, with no command holding it, can block nothing.
 cl_int CL_API_CALL release_event(cl_event event) {
   const auto get = driver.clGetEventInfo;
@@ -142,7 +160,8 @@ void hook_events(cl_icd_dispatch& table) {
   using Table = cl_icd_dispatch;
   observe<&Table::clCreateUserEvent, user_event_created>(table);
   observe<&Table::clSetUserEventStatus, user_event_set>(table);
-  count_references<&Table::clRetainEvent, &Table::clReleaseEvent, stand_ins>(table);
+  observe<&Table::clRetainEvent, event_retained>(table);
+  table.clWaitForEvents = wait_for_events;
   table.clReleaseEvent = release_event;
   table.clGetEventInfo = get_event_info;
   table.clGetEventProfilingInfo = get_profiling_info;

@@ -12,6 +12,7 @@ void hook_kernels(cl_icd_dispatch& table);
 void hook_memory(cl_icd_dispatch& table);
 void hook_samplers(cl_icd_dispatch& table);
 void hook_writes(cl_icd_dispatch& table);
+void hook_reads(cl_icd_dispatch& table);
 void hook_events(cl_icd_dispatch& table);
 void hook_launches(cl_icd_dispatch& table);
 void hook_extensions(cl_icd_dispatch& table);

@@ -62,12 +62,11 @@ class Splicer {
   }
 
   void splice(std::string_view text, const fs::path& file) {
-    if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
     open_files_.push_back(file);
     bool in_comment = false;
     bool guarded = false;
     size_t number = 0;
-    for (const std::string_view line : split(text, '\n')) {
+    for (const std::string_view line : split(without_byte_order_mark(text), '\n')) {
       ++number;
       const bool began_in_comment = in_comment;
       const std::string code = code_of(line, in_comment);

@@ -70,6 +70,11 @@ void Checker::warm_up() {
   if (settings_.mode != Mode::capture) drivers_.shadow();
 }
 
+void Checker::finish() {
+  diagnoser_.finish();
+  limit_build_cache(settings_.build_cache_limit);
+}
+
 bool Checker::has_checked(const Launch& launch) const {
   return kernels_.contains(record_key(launch));
 }

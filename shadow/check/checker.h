@@ -22,7 +22,7 @@ class Checker {
   // Whether a launch of this kernel has been through `check`.
   [[nodiscard]] bool has_checked(const Launch& launch) const;
   // Waits for the diagnoses.
-  void finish() { diagnoser_.finish(); }
+  void finish();
 
  private:
   std::shared_ptr<KernelRecord> record_of(const Launch& launch, Executor& shadow);

@@ -10,6 +10,7 @@
 #include "shadow/cli/loader_probe.h"
 #include "shadow/cli/program_output.h"
 #include "shadow/model/text.h"
+#include "shadow/system/cache.h"
 #include "shadow/report/log.h"
 
 namespace clshadow {

@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "shadow/model/text.h"
-#include "shadow/system/files.h"
+#include "shadow/system/cache.h"
 #include "shadow/system/icd_registry.h"
 
 namespace clshadow {
 namespace {
 
 constexpr const char* kPoclLibrary = "libpocl.so.2";
+constexpr std::string_view kBuildsFolder = "builds";
 
 // The library that a `shadow` setting or the like names, unless it is a name pattern.
 std::optional<std::string> library_named(const std::string& choice) {
@@ -42,7 +43,18 @@ Environment show_llvmpipe() {
 
 }  // namespace
 
-bool is_pocl(const Device& device) { return device.platform == "Portable Computing Language"; }
+// Listing the cache takes a while, so this happens once an hour.
+void limit_build_cache(uint64_t limit) {
+  const auto folder = cache_folder(kBuildsFolder);
+  if (!folder) return;
+  const fs::path stamp = folder->parent_path() / "builds-limited";
+  std::error_code missing;
+  const auto last = fs::last_write_time(stamp, missing);
+  if (!missing && fs::file_time_type::clock::now() - last < std::chrono::hours(1)) return;
+  write_file_atomically(stamp, "");
+  // PoCL keeps each program in a folder two levels down.
+  shrink_cache(*folder, limit, 2);
+}
 
 Executor* Drivers::open(const DriverSpec& spec) {
   const std::string key = cat(encode(spec.device), spec.variant);
@@ -61,7 +73,7 @@ DriverSpec Drivers::confined(const std::string& library) const {
                                   {"POCL_DEBUG", ""},
                                   {"POCL_TRACING", ""},
                                   {"POCL_EXTRA_BUILD_FLAGS", ""}}};
-  if (const auto cache = cache_folder("builds")) {
+  if (const auto cache = cache_folder(kBuildsFolder)) {
     for (const char* name : {"POCL_CACHE_DIR", "XDG_CACHE_HOME", "TMPDIR"})
       spec.environment[name] = cache->string();
     if (settings_.confine) spec.device.confine_to = cache->string();
@@ -107,7 +119,7 @@ DriverSpec on_one_thread(DriverSpec spec) {
 }
 
 Executor* Drivers::shadow_variant() {
-  if (!shadow() || !is_pocl(*shadow()->device())) return nullptr;
+  if (!shadow() || !shadow()->device()->is_pocl()) return nullptr;
   // PoCL 4 brought a second, independent way of compiling barriers.
   const bool has_cbs =
       std::atoi(shadow()->device()->driver_version.c_str()) >= 4;  // NOLINT(cert-err34-c)
@@ -137,7 +149,7 @@ const std::vector<Executor*>& Drivers::other_cpus() {
 const std::vector<Executor*>& Drivers::fallbacks() {
   if (fallbacks_) return *fallbacks_;
   std::vector<Executor*>& list = fallbacks_.emplace(other_cpus());
-  if (shadow() && is_pocl(*shadow()->device()))
+  if (shadow() && shadow()->device()->is_pocl())
     if (Executor* roomy = shadow_with({{"POCL_MAX_WORK_GROUP_SIZE", "8192"}}, "larger groups"))
       list.push_back(roomy);
   return list;

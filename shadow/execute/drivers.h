@@ -56,6 +56,6 @@ class Drivers {
 
 // So that the order of work-items and groups is the same in every run.
 DriverSpec on_one_thread(DriverSpec spec);
-bool is_pocl(const Device& device);
+void limit_build_cache(uint64_t limit);
 
 }  // namespace clshadow

@@ -32,6 +32,7 @@ struct Device {
   bool has_images = false;
 
   [[nodiscard]] bool has(std::string_view extension) const;
+  [[nodiscard]] bool is_pocl() const { return platform == "Portable Computing Language"; }
   [[nodiscard]] bool same_driver_as(const Device& other) const;
   // "name (platform version)".
   [[nodiscard]] std::string label() const;

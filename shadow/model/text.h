@@ -48,6 +48,7 @@ bool is_identifier_char(char c);
 // Whether `word` occurs as a whole identifier.
 bool mentions(std::string_view text, std::string_view word);
 std::string_view trim(std::string_view text);
+std::string_view without_byte_order_mark(std::string_view text);
 std::string lower_case(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);

@@ -43,8 +43,8 @@ std::string unit_table(const TestCase& test, Files& files) {
         cat("kernel", i == 0 ? "" : cat('-', i), program.spirv.empty() ? ".cl" : ".spv");
     const std::string& source = program.units[i].source;
     // A byte order mark is allowed only at the very start, where a prelude now goes.
-    files[name] = program.spirv.empty() ? source.substr(source.starts_with("\xef\xbb\xbf") ? 3 : 0)
-                                        : program.spirv;
+    files[name] =
+        program.spirv.empty() ? std::string(without_byte_order_mark(source)) : program.spirv;
     rows.push_back(cat(c_string(name), ", ", c_string(program.units[i].options), ", ",
                        c_string(test.portable_preludes[i].options), ", ",
                        c_string(test.portable_preludes[i].source)));

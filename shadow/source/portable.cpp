@@ -52,8 +52,7 @@ std::string extension_macros(const std::string& source, const Device& primary) {
 
 Unit portable_unit(const Unit& unit, const Device& primary) {
   // The specification's default is the highest 1.x; PoCL takes the highest of all.
-  const bool defaults_to_3 =
-      primary.platform == "Portable Computing Language" && primary.version >= "OpenCL 3";
+  const bool defaults_to_3 = primary.is_pocl() && primary.version >= "OpenCL 3";
   std::string version = defaults_to_3 ? "3.0" : "1.2";
   std::string prelude = extension_macros(unit.source, primary);
   std::vector<std::string> options;
@@ -77,9 +76,8 @@ Unit portable_unit(const Unit& unit, const Device& primary) {
   if (!primary.has("cl_khr_fp64") && !primary.has("cl_amd_fp64") &&
       !mentions(unit.source, "double"))
     options.emplace_back("-cl-single-precision-constant");
-  const std::string_view text =
-      std::string_view(unit.source).substr(unit.source.starts_with("\xef\xbb\xbf") ? 3 : 0);
-  return {cat(prelude, main_file_marker(), text, '\n'), join(options, " ")};
+  return {cat(prelude, main_file_marker(), without_byte_order_mark(unit.source), '\n'),
+          join(options, " ")};
 }
 
 }  // namespace

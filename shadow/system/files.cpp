@@ -7,24 +7,11 @@
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
-#include <vector>
 
 #include "shadow/system/descriptor.h"
-#include "shadow/system/environment.h"
 #include "shadow/system/mapping.h"
 
 namespace clshadow {
-namespace {
-
-bool make_private_folder(const fs::path& path) {
-  mkdir(path.c_str(), 0700);
-  struct stat facts {};
-  return lstat(path.c_str(), &facts) == 0 && S_ISDIR(facts.st_mode) && facts.st_uid == geteuid() &&
-         access(path.c_str(), W_OK) == 0;
-}
-
-}  // namespace
-
 std::optional<std::string> read_file(const fs::path& path, uint64_t limit) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat facts {};
@@ -74,18 +61,5 @@ bool write_file_atomically(const fs::path& path, std::string_view bytes, unsigne
 }
 
 std::string error_text() { return std::generic_category().message(errno); }
-
-std::optional<fs::path> cache_folder(std::string_view name) {
-  std::vector<fs::path> roots;
-  if (const auto cache = variable("XDG_CACHE_HOME")) roots.push_back(fs::path(*cache) / "clshadow");
-  if (const auto home = variable("HOME")) roots.push_back(fs::path(*home) / ".cache/clshadow");
-  roots.push_back(fs::path(variable("TMPDIR").value_or("/tmp")) /
-                  ("clshadow-" + std::to_string(geteuid())));
-  for (const fs::path& root : roots) {
-    mkdir(root.parent_path().c_str(), 0700);
-    if (make_private_folder(root) && make_private_folder(root / name)) return root / name;
-  }
-  return std::nullopt;
-}
 
 }  // namespace clshadow

@@ -18,7 +18,4 @@ bool write_file_atomically(const fs::path& path, std::string_view bytes, unsigne
 // The system's words for errno.
 std::string error_text();
 
-// A folder under the user's cache that only the user can enter, made if need be.
-std::optional<fs::path> cache_folder(std::string_view name);
-
 }  // namespace clshadow

@@ -55,7 +55,7 @@ Session::Session(const OpenDevice& request) {
       facts.library = request.library;
       if (!is_wanted(facts, request.pattern)) continue;
       device = candidate;
-      uses_host_memory = facts.is_cpu && facts.platform == "Portable Computing Language";
+      uses_host_memory = facts.is_cpu && facts.is_pocl();
       cl_int status = CL_SUCCESS;
       context =
           ContextHandle(driver.clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status));
