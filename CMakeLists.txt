@@ -48,6 +48,22 @@ foreach(header CL/cl_icd.h toml++/toml.h xxhash.h nlohmann/json.hpp CLI/CLI.hpp 
   include_directories(SYSTEM ${${folder}})
 endforeach()
 
+# Defines the strings that `header` declares in `space`: report.css is `report_css`, noise.cl `noise`.
+function(embed_texts target header space)
+  set(code "#include \"${header}\"\n")
+  foreach(file ${ARGN})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+    file(READ ${file} text)
+    string(REGEX REPLACE "^.*/|\\.cl$" "" name ${file})
+    string(MAKE_C_IDENTIFIER ${name} name)
+    string(APPEND code "const std::string_view clshadow::${space}::${name} = R\"text(${text})text\";\n")
+  endforeach()
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/${space}_texts.cpp)
+  file(WRITE ${output}.new "${code}")
+  configure_file(${output}.new ${output} COPYONLY)
+  target_sources(${target} PRIVATE ${output})
+endfunction()
+
 add_subdirectory(config)
 add_subdirectory(kernels)
 add_subdirectory(shadow)

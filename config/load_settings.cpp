@@ -30,8 +30,11 @@ void apply_file(LoadedSettings& loaded, const std::string& path) {
   for (const SettingSpec& spec : setting_specs()) keys.emplace_back(spec.key);
   for (const auto& entry : file.entries) {
     const auto spec = std::ranges::find(setting_specs(), entry.key, &SettingSpec::key);
-    if (spec != setting_specs().end())
-      apply_setting(loaded, *spec, entry.value, entry.place);
+    if (spec != setting_specs().end() && entry.value)
+      apply_setting(loaded, *spec, *entry.value, entry.place);
+    else if (spec != setting_specs().end())
+      loaded.errors.push_back(cat(entry.place, ": `", entry.key, "` is not a table; write ",
+                                  entry.key, " = and ", spec->form));
     else
       loaded.errors.push_back(cat(entry.place, ": unknown setting `", entry.key,
                                   "`; did you mean `", nearest(entry.key, keys), "`?"));
@@ -47,7 +50,7 @@ void apply_variables(LoadedSettings& loaded) {
   for (const auto& [name, value] : current_environment())
     if (lower_case(name).starts_with("clshadow_") && std::ranges::find(names, name) == names.end())
       loaded.warnings.push_back(
-          cat(name, " is not a setting and is ignored; did you mean ", nearest(name, names), '?'));
+          cat(name, " is not a setting; did you mean ", nearest(name, names), '?'));
 }
 
 }  // namespace

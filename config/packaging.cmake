@@ -1,5 +1,4 @@
-# What ships: the templates inside the program, the installed files, and the Debian package.
-include(${PROJECT_SOURCE_DIR}/shadow/report/templates/embed.cmake)
+# The installed files and the Debian package.
 
 # shadow/system/installation.cpp finds each part from the others by this layout.
 install(TARGETS clshadow RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})
@@ -7,6 +6,7 @@ install(TARGETS clshadow-executor RUNTIME DESTINATION ${CMAKE_INSTALL_LIBEXECDIR
 install(TARGETS layer LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(FILES docs/clshadow.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN "*.1" EXCLUDE)
+install(FILES config/example.toml DESTINATION ${CMAKE_INSTALL_DOCDIR})
 # libclang may lie outside the linker's search path.
 set_target_properties(clshadow PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 

@@ -43,8 +43,7 @@ class FileReader {
       else if (key == "suppress")
         each_table(key, node, &FileReader::read_suppression);
       else
-        file_.entries.push_back(
-            {std::string(key.str()), value_text(node).value_or("[table]"), place(node)});
+        file_.entries.push_back({std::string(key.str()), value_text(node), place(node)});
     }
   }
 
@@ -166,7 +165,7 @@ SettingsFile read_settings_file(const std::string& path) {
   const auto text = read_file(path, uint64_t{16} << 20);
   if (!text) {
     file.errors.push_back(cat("cannot read the settings file ", path, ": ", error_text(),
-                              "; mend or unset CLSHADOW_CONFIG"));
+                              "; mend the path that CLSHADOW_CONFIG or --config gives"));
     return file;
   }
   try {

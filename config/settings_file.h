@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,7 +12,8 @@ namespace clshadow {
 struct SettingsFile {
   struct Entry {
     std::string key;
-    std::string value;
+    // Nothing for a table.
+    std::optional<std::string> value;
     std::string place;
   };
 

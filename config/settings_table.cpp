@@ -4,6 +4,7 @@
 #include "config/settings.h"
 #include "config/values.h"
 #include "shadow/model/text.h"
+#include "shadow/system/environment.h"
 
 namespace clshadow {
 namespace {
@@ -18,6 +19,19 @@ bool store(Settings& settings, std::string_view text) {
 }
 
 std::optional<std::string> any_text(std::string_view text) { return std::string(text); }
+
+// No shell has expanded a tilde in a file, or behind `--out=`.
+std::optional<std::string> parse_folder(std::string_view text) {
+  if (text != "~" && !text.starts_with("~/")) return std::string(text);
+  const auto home = variable("HOME");
+  return home ? std::optional(cat(*home, text.substr(1))) : std::nullopt;
+}
+
+std::optional<std::string> parse_simulator(std::string_view text) {
+  const std::string word = lower_case(text);
+  if (word == "auto" || word == "off") return word;
+  return contains(text, "/") || contains(text, ".so") ? any_text(text) : std::nullopt;
+}
 
 std::optional<Mode> parse_mode(std::string_view text) {
   const auto* found = std::ranges::find(kModeNames, lower_case(text));
@@ -56,19 +70,20 @@ constexpr auto kSpecs = std::to_array<SettingSpec>({
     {"out", "", "a folder",
      "Where results and captures go. Without it the layer writes to standard error only, and "
      "`clshadow run` uses clshadow-out.",
-     store<&Settings::out, any_text>},
+     store<&Settings::out, parse_folder>},
     {"exitcode", "", "a number from 0 to 255",
      "The status that the bare layer gives a process that had findings and would have exited 0.",
      store<&Settings::exitcode, parse_exitcode>},
     {"min_checked", "0", "a share from 0 to 1",
-     "The least share of launches that `run` and `replay` accept as checked.",
+     "The least share of launches that `run` and `replay` accept as checked. Capture mode ignores "
+     "it.",
      store<&Settings::min_checked, parse_share>},
     {"shadow", "", "a name pattern or an ICD library",
      "The device that replays launches. Without it: PoCL, else another CPU device.",
      store<&Settings::shadow, any_text>},
     {"simulator", "auto", "auto, off or Oclgrind's ICD library",
      "The simulator that audits kernels and gives a second opinion.",
-     store<&Settings::simulator, any_text>},
+     store<&Settings::simulator, parse_simulator>},
     {"kernels", "*", "name patterns, separated by commas", "The kernels to check or capture.",
      store<&Settings::kernels, any_text>},
     {"launches", "0-", "launch numbers, such as 0,10-20,100-",

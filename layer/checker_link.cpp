@@ -52,7 +52,8 @@ CheckerLink::CheckerLink() {
   command_.environment.erase("LD_PRELOAD");
   // A restarted checker must find the same files wherever the application has moved to.
   for (const char* name : {"CLSHADOW_CONFIG", "CLSHADOW_OUT"})
-    if (const auto path = variable(name)) command_.environment[name] = fs::absolute(trim(*path));
+    if (const auto path = variable(name); path && !path->starts_with('~'))
+      command_.environment[name] = fs::absolute(trim(*path));
   hello_ = {this_process(program_invocation_short_name),
             static_cast<uint64_t>(std::chrono::system_clock::now().time_since_epoch().count())};
   start();

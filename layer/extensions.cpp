@@ -81,7 +81,7 @@ constexpr auto kSpirvGiven = [](cl_program program, cl_context /*context*/, cons
 
 // Pointers are all `void*` here: these provisional signatures differ between header versions in
 // their pointers' types only.
-void* wrapped(const char* raw_name, void* function) {
+void* intercepted(const char* raw_name, void* function) {
   if (!raw_name || !function) return function;
   const std::string_view name = raw_name;
   using P = void*;
@@ -105,10 +105,10 @@ void* wrapped(const char* raw_name, void* function) {
 
 void hook_extensions(cl_icd_dispatch& table) {
   table.clGetExtensionFunctionAddress = [](const char* name) {
-    return wrapped(name, driver.clGetExtensionFunctionAddress(name));
+    return intercepted(name, driver.clGetExtensionFunctionAddress(name));
   };
   table.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id platform, const char* name) {
-    return wrapped(name, driver.clGetExtensionFunctionAddressForPlatform(platform, name));
+    return intercepted(name, driver.clGetExtensionFunctionAddressForPlatform(platform, name));
   };
 }
 

@@ -1,4 +1,4 @@
-# One library for each folder. What follows its name is all that it may use.
+# One library for each folder. It may use those that follow its name, and what they use.
 function(add_folder name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(${name} STATIC ${sources})
@@ -23,6 +23,11 @@ add_folder(compare model)
 add_folder(diagnose execute source compare)
 add_folder(report model system spdlog::spdlog)
 add_folder(check diagnose report)
+add_folder(reproduce diagnose report)
+
+embed_texts(report shadow/report/templates.h templates report/templates/report.css
+            report/templates/reproduce.c report/templates/reproduce.mk)
+target_compile_definitions(report PRIVATE CLSHADOW_VERSION="${PROJECT_VERSION}")
 
 target_compile_definitions(system PRIVATE CLSHADOW_LIB_DIR="${CMAKE_INSTALL_LIBDIR}"
                            CLSHADOW_BIN_DIR="${CMAKE_INSTALL_BINDIR}"
@@ -37,5 +42,5 @@ target_link_libraries(clshadow-executor PRIVATE capture opencl own_runtime)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(clshadow ${sources})
-target_link_libraries(clshadow PRIVATE check)
+target_link_libraries(clshadow PRIVATE check reproduce)
 target_compile_definitions(clshadow PRIVATE CLSHADOW_VERSION="${PROJECT_VERSION}")

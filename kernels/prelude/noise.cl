@@ -72,7 +72,8 @@ __CS_VECTORS(float)
 
 #ifdef __CS_DOUBLES
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
-__CS_SCALAR(double, as_ulong, DBL_EPSILON, DBL_MIN)
+// -cl-single-precision-constant would make floats of DBL_EPSILON and DBL_MIN.
+__CS_SCALAR(double, as_ulong, as_double(0x3cb0000000000000ul), as_double(0x0010000000000000ul))
 __CS_VECTORS(double)
 #endif
 

@@ -4,7 +4,7 @@
 
 #include "shadow/capture/digest.h"
 #include "shadow/check/slicer.h"
-#include "shadow/diagnose/judge.h"
+#include "shadow/diagnose/first_look.h"
 #include "shadow/diagnose/local_size.h"
 #include "shadow/diagnose/replay.h"
 #include "shadow/model/text.h"
@@ -133,7 +133,8 @@ std::optional<Conclusion> Checker::examine(const Capture& capture,
   const bool audit = settings_.mode == Mode::deep &&
                      kernel->audits[shape_key(launch)]++ < settings_.audit_launches;
   const bool is_small = capture.outcome.completed() && launch.bytes() <= kLargestRemembered;
-  const std::string digest = is_small ? launch_digest(capture) : "";
+  const auto known = digests_ahead_.extract(&capture);
+  const std::string digest = known ? known.mapped() : is_small ? launch_digest(capture) : "";
   if (!audit && matched_.contains(digest))
     return Conclusion{.partial = subject.comparison.is_partial()};
 
@@ -164,6 +165,7 @@ void Checker::remember_match(std::string digest) {
 }
 
 void Checker::look_ahead(const std::vector<const Capture*>& captures) {
+  digests_ahead_.clear();
   if (captures.size() < 2 || settings_.mode == Mode::field) return;
   JobBatch batch;
   std::vector<std::string> digests;
@@ -174,7 +176,7 @@ void Checker::look_ahead(const std::vector<const Capture*>& captures) {
         launch.bytes() > kLargestInBatch)
       continue;
     const KernelFacts& facts = known->second->model->facts();
-    std::string digest = launch_digest(*capture);
+    std::string digest = digests_ahead_[capture] = launch_digest(*capture);
     if (matched_.contains(digest) || has_unknown_handle(launch, facts) ||
         (launch.range.local_size == LocalSize::unknown && facts.depends_on_local_size()))
       continue;
@@ -241,34 +243,20 @@ void Checker::try_unfused(Subject& subject, KernelRecord& kernel) {
 std::optional<Conclusion> Checker::conclude(Subject subject,
                                             const std::shared_ptr<KernelRecord>& kernel,
                                             const Lab& lab, bool audit) {
-  Suspicion suspicion{.kernel = kernel};
-  if (!subject.capture.outcome.completed()) {
-    suspicion.symptom = Symptom::primary_failed;
-  } else if (!subject.shadow.outcome.completed()) {
-    suspicion.symptom = Symptom::shadow_failed;
-  } else {
+  if (subject.capture.outcome.completed() && subject.shadow.outcome.completed())
     try_unfused(subject, *kernel);
-    Judgement judgement = judge(subject, subject.primary_memory(), lab,
-                                kernel->has_finding ? Effort::brief : Effort::full);
-    if (judgement.agrees() && subject.shadow.overruns.empty() && !audit)
-      return Conclusion{.partial = subject.comparison.is_partial()};
-    if (!judgement.agrees()) {
-      suspicion.symptom = Symptom::outputs_differ;
-      suspicion.doubt = subject.lacks_local_size() ? "local-size" : judgement.doubt;
-      suspicion.samples = judgement.samples;
-      if (!judgement.obstacle.empty())
-        results_.note("variation " + subject.launch().kernel,
-                      cat("the valid variation of kernel `", subject.launch().kernel,
-                          "` could not be measured: ", judgement.obstacle));
-      subject.wrong = std::move(judgement.wrong);
-    }
-  }
+  FirstLook look =
+      take_first_look(subject, lab, kernel->has_finding ? Effort::brief : Effort::full);
+  const bool went_wrong =
+      look.evidence.symptom != Symptom::none || !subject.shadow.overruns.empty();
+  if (!went_wrong && !audit) return Conclusion{.partial = subject.comparison.is_partial()};
+  if (!look.obstacle.empty())
+    results_.note("variation " + subject.launch().kernel,
+                  cat("the valid variation of kernel `", subject.launch().kernel,
+                      "` could not be measured: ", look.obstacle));
   // A faulty kernel may have damaged the shadow's process.
-  if ((suspicion.symptom != Symptom::none || !subject.shadow.overruns.empty()) &&
-      !std::exchange(kernel->has_gone_wrong, true))
-    drivers_.stop_all();
-  suspicion.subject = std::move(subject);
-  diagnoser_.submit(std::move(suspicion));
+  if (went_wrong && !std::exchange(kernel->has_gone_wrong, true)) drivers_.stop_all();
+  diagnoser_.submit({std::move(subject), kernel, std::move(look.evidence)});
   return std::nullopt;
 }
 

@@ -44,6 +44,8 @@ class Checker {
   std::map<std::string, std::shared_ptr<KernelRecord>> kernels_;
   // Digests of small launches that matched, with their results: the same again needs no replay.
   std::unordered_set<std::string> matched_;
+  // What `look_ahead` has worked out for `check`.
+  std::map<const Capture*, std::string> digests_ahead_;
   std::shared_ptr<const Device> last_primary_;
 };
 

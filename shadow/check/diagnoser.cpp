@@ -12,13 +12,14 @@ namespace {
 using Symptom = Evidence::Symptom;
 
 bool is_plain_audit(const Suspicion& suspicion) {
-  return suspicion.symptom == Symptom::none && suspicion.subject.shadow.overruns.empty();
+  return suspicion.evidence.symptom == Symptom::none && suspicion.subject.shadow.overruns.empty();
 }
 
 std::string case_key(const Suspicion& suspicion) {
   const Launch& launch = suspicion.subject.launch();
-  std::string key = cat(launch.program->digest, launch.kernel, '/',
-                        static_cast<int>(suspicion.symptom), suspicion.doubt);
+  std::string key =
+      cat(launch.program->digest, launch.kernel, '/', static_cast<int>(suspicion.evidence.symptom),
+          doubt_name(suspicion.evidence.undecided));
   // An audit is of one launch; an overrun alone is the same fault each time.
   if (is_plain_audit(suspicion)) key += cat('#', launch.number);
   for (const Values& values : suspicion.subject.wrong.by_view) key += values.empty() ? '-' : 'x';
@@ -27,7 +28,7 @@ std::string case_key(const Suspicion& suspicion) {
 
 bool is_settled(const std::optional<Conclusion>& conclusion) {
   return conclusion &&
-         (conclusion->kind == Verdict::Kind::finding || conclusion->doubt == "suppressed");
+         (conclusion->kind == Verdict::Kind::finding || conclusion->doubt == Doubt::suppressed);
 }
 
 }  // namespace
@@ -43,9 +44,9 @@ void Diagnoser::finish() {
 // A second opinion cleared only the launch that it saw.
 void Diagnoser::count_alike(const std::string& kernel, const Conclusion& conclusion) {
   const bool cleared = conclusion.kind == Verdict::Kind::matched;
-  results_.count(
-      kernel, cleared ? Conclusion{.kind = Verdict::Kind::inconclusive, .doubt = "shadow-disputed"}
-                      : conclusion);
+  results_.count(kernel, cleared ? Conclusion{.kind = Verdict::Kind::inconclusive,
+                                              .doubt = Doubt::shadow_disputed}
+                                 : conclusion);
 }
 
 void Diagnoser::submit(Suspicion suspicion) {
@@ -105,19 +106,15 @@ void Diagnoser::run(Drivers::Launches launches) {
       for (; known.waiting > 0; --known.waiting) count_alike(kernel, conclusion);
     lock.unlock();
     // The application's device gets its memory back.
-    if (queue_.empty() && suspicion.symptom != Symptom::none) drivers.stop_all();
+    if (queue_.empty() && suspicion.evidence.symptom != Symptom::none) drivers.stop_all();
   }
 }
 
 Conclusion Diagnoser::diagnose(Suspicion& suspicion, Drivers& drivers) {
   const Subject& subject = suspicion.subject;
   const Lab lab(drivers, settings_, settings_.diagnosis_time);
-  Inquiry inquiry{subject, lab, {.symptom = suspicion.symptom, .undecided = suspicion.doubt}};
-  Evidence& evidence = inquiry.evidence;
-  if (suspicion.samples > 0 && suspicion.doubt.empty())
-    evidence.facts.push_back(
-        cat("None of ", suspicion.samples,
-            " runs with the rounding and order that OpenCL permits moved these values as far."));
+  Inquiry inquiry{subject, lab, suspicion.evidence};
+  const Evidence& evidence = inquiry.evidence;
   investigate(inquiry);
   if (settings_.mode == Mode::deep)
     results_.note_audit(volume(inquiry.groups()), evidence.groups_audited);

@@ -12,10 +12,7 @@ namespace clshadow {
 struct Suspicion {
   Subject subject;
   std::shared_ptr<KernelRecord> kernel;
-  Evidence::Symptom symptom = Evidence::Symptom::none;
-  // Why the difference may be valid, if it may.
-  std::string doubt;
-  int samples = 0;
+  Evidence evidence;
 };
 
 // Diagnoses on a thread of its own, once for each distinct fault, and counts the launches that it

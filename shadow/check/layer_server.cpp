@@ -36,7 +36,8 @@ class LayerServer {
     } else {
       for (const std::string& error : loaded_.errors)
         results_.note(error, error + ". Nothing is checked until it is mended", true);
-      for (const std::string& warning : loaded_.warnings) results_.note(warning, warning);
+      for (const std::string& warning : loaded_.warnings)
+        results_.note(warning, warning + " It is ignored");
     }
     std::thread checking([this] { check_all(); });
     receive_all();

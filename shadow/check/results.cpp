@@ -77,8 +77,8 @@ void Results::count(const std::string& kernel, const Conclusion& conclusion) {
       break;
     case Kind::inconclusive:
       ++ledger_.inconclusive;
-      ++summary_.inconclusive_reasons[conclusion.doubt];
-      if (conclusion.doubt == "suppressed") ++summary_.suppressed;
+      ++summary_.inconclusive_reasons[std::string(doubt_name(conclusion.doubt))];
+      if (conclusion.doubt == Doubt::suppressed) ++summary_.suppressed;
       break;
     case Kind::skipped: ledger_.skip(conclusion.skip); break;
   }
@@ -91,7 +91,7 @@ Conclusion Results::report(Finding finding, const std::string& identity, const C
         suppression.cause.value_or(finding.cause) != finding.cause)
       continue;
     used_rules_.insert(suppression.place);
-    return {.kind = Verdict::Kind::inconclusive, .doubt = "suppressed"};
+    return {.kind = Verdict::Kind::inconclusive, .doubt = Doubt::suppressed};
   }
   const auto earlier = findings_.find(finding_key(finding, "earlier"));
   const auto [entry, is_new] =

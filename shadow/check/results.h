@@ -16,7 +16,7 @@ namespace clshadow {
 // What became of one launch, and of those that repeat it.
 struct Conclusion {
   Verdict::Kind kind = Verdict::Kind::matched;
-  std::string doubt;
+  Doubt doubt = Doubt::none;
   Skip skip = Skip::internal_error;
   // Which finding it is, by its place among the records.
   size_t finding = 0;

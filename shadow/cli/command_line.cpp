@@ -18,19 +18,8 @@ constexpr const char* kStatuses =
     "  88  clshadow itself failed, or a summary is missing\n"
     "  87  no launch was checked, or a smaller share than --min-checked";
 
-// Breaks help text to fit beside CLI11's column of names.
-std::string wrapped(std::string_view text) {
-  constexpr size_t kWidth = 66;
-  std::string lines;
-  size_t line_start = 0;
-  for (const std::string_view word : split(text, ' ')) {
-    const bool is_full = lines.size() - line_start + word.size() >= kWidth;
-    if (!lines.empty()) lines += is_full ? '\n' : ' ';
-    if (is_full) line_start = lines.size();
-    lines += word;
-  }
-  return lines;
-}
+// Help text has to fit beside CLI11's column of names.
+std::string as_help(std::string_view text) { return wrapped(text, 66); }
 
 class CommandLine {
  public:
@@ -103,7 +92,7 @@ class CommandLine {
       option->each([store](const std::string& value) { store({value}); });
     else
       option->type_name("VALUE");
-    option->description(wrapped(help))->take_last()->group("Settings");
+    option->description(as_help(help))->take_last()->group("Settings");
   }
 
   void add_setting_flags(CLI::App& command) {
@@ -124,7 +113,7 @@ class CommandLine {
                             [this] { return run(run_, flags_); });
     command.add_option("command", "The command and its arguments, after --")->required();
     command.add_flag("--preload-loader", run_.preload_loader,
-                     wrapped("Force a loader that honours layers on every process, for children "
+                     as_help("Force a loader that honours layers on every process, for children "
                              "that choose their own."));
     command.footer(kStatuses);
     add_setting_flags(command);

@@ -6,13 +6,13 @@
 #include "shadow/cli/loader_probe.h"
 #include "shadow/cli/loaders.h"
 #include "shadow/cli/prepare.h"
-#include "shadow/cli/program_output.h"
 #include "shadow/cli/settings_text.h"
 #include "shadow/execute/drivers.h"
 #include "shadow/model/text.h"
 #include "shadow/report/text_view.h"
 #include "shadow/source/clang_setup.h"
 #include "shadow/source/portable.h"
+#include "shadow/system/program_output.h"
 
 namespace clshadow {
 namespace {
@@ -49,7 +49,8 @@ class Doctor {
       }
     }
     check_settings();
-    print(problems_ == 0 ? "\nReady: launches will be checked.\n"
+    print(problems_ == 0 ? cat("\nReady: launches will be ",
+                               loaded_.settings.mode == Mode::capture ? "saved" : "checked", ".\n")
                          : cat('\n', counted(problems_, "problem"), " to mend.\n"));
     return problems_ == 0 ? kSuccess : kNeedsMending;
   }
@@ -151,11 +152,11 @@ class Doctor {
     warn("confinement",
          cat("the shadow ", shadow.network_denied ? "has no" : "has the", " network, and writes ",
              shadow.writes_denied ? "only to its cache" : "wherever you can"),
-         "use Linux 5.13 or later with seccomp and Landlock, or replay only captures you trust");
+         "use Linux 5.19 or later with seccomp and Landlock, or replay only captures you trust");
   }
 
   void check_simulator() {
-    const std::string choice = lower_case(loaded_.settings.simulator);
+    const std::string& choice = loaded_.settings.simulator;
     if (choice == "off") return ok("simulator", "off, as `simulator` asks");
     Executor* simulator = drivers_.simulator();
     const auto problem = simulator ? trial_problem(*simulator, loaded_.settings.timeout)

@@ -9,9 +9,9 @@
 #include <span>
 
 #include "shadow/cli/prepare.h"
-#include "shadow/cli/program_output.h"
 #include "shadow/model/text.h"
 #include "shadow/opencl/api.h"
+#include "shadow/system/program_output.h"
 
 namespace clshadow {
 namespace {

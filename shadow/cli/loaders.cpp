@@ -8,10 +8,10 @@
 
 #include "shadow/capture/digest.h"
 #include "shadow/cli/loader_probe.h"
-#include "shadow/cli/program_output.h"
 #include "shadow/model/text.h"
-#include "shadow/system/cache.h"
 #include "shadow/report/log.h"
+#include "shadow/system/cache.h"
+#include "shadow/system/program_output.h"
 
 namespace clshadow {
 namespace {

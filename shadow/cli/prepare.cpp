@@ -11,8 +11,7 @@ namespace clshadow {
 LoadedSettings valid_settings(const Flags& flags) {
   LoadedSettings loaded = load_settings(flags);
   std::vector<std::string> problems = loaded.errors;
-  for (const std::string& warning : loaded.warnings)
-    problems.push_back(replace_all(warning, " and is ignored", ""));
+  problems.insert(problems.end(), loaded.warnings.begin(), loaded.warnings.end());
   if (!problems.empty()) throw WrongCall(join(problems, "\n  "));
   return loaded;
 }

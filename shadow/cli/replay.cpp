@@ -89,6 +89,8 @@ int replay(const ReplayOptions& options, const Flags& flags) {
     } catch (const WrongCall& error) {
       log_error(error.what());
       all_read = false;
+      ++ledger.launches;
+      ledger.skip(Skip::bad_capture);
     }
   }
   checker.finish();

@@ -24,7 +24,8 @@ Format format_named(const std::string& name) {
   throw WrongCall(cat("--format: \"", name, "\" is not a format; use text, html, junit or sarif"));
 }
 
-std::vector<fs::path> results_files(const std::vector<std::string>& paths) {
+std::vector<fs::path> results_files(const std::vector<std::string>& paths,
+                                    std::vector<std::string>& gaps) {
   std::vector<fs::path> files;
   std::set<fs::path> seen;
   for (const std::string& path : paths) {
@@ -32,7 +33,7 @@ std::vector<fs::path> results_files(const std::vector<std::string>& paths) {
       throw WrongCall(cat("cannot read ", path, ": ", error_text()));
     const auto found =
         fs::is_directory(path) ? results_files_in(path) : std::vector{fs::path(path)};
-    if (found.empty()) log_warning(cat(path, " holds no *.jsonl results"));
+    if (found.empty()) gaps.push_back(cat(path, " holds no *.jsonl results"));
     for (const fs::path& file : found)
       if (seen.insert(fs::weakly_canonical(file)).second) files.push_back(file);
   }
@@ -44,7 +45,9 @@ std::vector<fs::path> results_files(const std::vector<std::string>& paths) {
 
 int report(const ReportOptions& options) {
   const Format format = format_named(options.format);
-  const Report merged = merge_results(results_files(options.paths));
+  std::vector<std::string> empty_folders;
+  Report merged = merge_results(results_files(options.paths, empty_folders));
+  merged.gaps.insert(merged.gaps.end(), empty_folders.begin(), empty_folders.end());
   for (const std::string& gap : merged.gaps) log_warning(gap);
   const std::string text = format(merged);
   if (options.file.empty() || options.file == "-") {

@@ -1,9 +1,9 @@
 #include "shadow/cli/commands.h"
 #include "shadow/cli/exit_status.h"
 #include "shadow/cli/prepare.h"
-#include "shadow/cli/test_case.h"
 #include "shadow/model/text.h"
 #include "shadow/report/log.h"
+#include "shadow/reproduce/test_case.h"
 
 namespace clshadow {
 namespace {
@@ -26,7 +26,12 @@ int reproduce(const ReproduceOptions& options, const Flags& flags) {
   make_writable_folder(folder);
 
   const TestCase test = make_test_case(capture, settings, options.whole);
-  for (const auto& [name, content] : reproducer_files(test))
+  const auto files = reproducer_files(test);
+  for (const auto& [name, content] : files)
+    if (name.ends_with(".cl") && read_file(folder / name).value_or(content) != content)
+      throw WrongCall(cat((folder / name).string(),
+                          " has been edited, or is another kernel's; name a new or empty folder"));
+  for (const auto& [name, content] : files)
     if (!write_file_atomically(folder / name, content))
       throw std::runtime_error(cat("cannot write ", (folder / name).string(), ": ", error_text()));
   for (const std::string& caveat : test.caveats) log_warning(caveat);

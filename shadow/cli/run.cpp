@@ -5,8 +5,8 @@
 #include "shadow/cli/run_folder.h"
 #include "shadow/cli/supervise.h"
 #include "shadow/model/text.h"
+#include "shadow/report/formats.h"
 #include "shadow/report/log.h"
-#include "shadow/report/merge.h"
 
 namespace clshadow {
 namespace {

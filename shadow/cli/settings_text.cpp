@@ -12,14 +12,7 @@ std::string padded(std::string_view text, size_t width) {
 }
 
 std::string as_comment(std::string_view text) {
-  constexpr size_t kWidth = 98;
-  std::string done;
-  std::string line = "#";
-  for (const std::string_view word : split(text, ' ')) {
-    if (line.size() + word.size() >= kWidth) done += std::exchange(line, "#") + '\n';
-    line += cat(' ', word);
-  }
-  return cat(done, line, '\n');
+  return cat("# ", replace_all(wrapped(text, 96), "\n", "\n# "), '\n');
 }
 
 }  // namespace

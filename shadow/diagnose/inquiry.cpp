@@ -83,13 +83,14 @@ void investigate(Inquiry& inquiry) {
   Evidence& evidence = inquiry.evidence;
   evidence.contended = inquiry.subject.capture.outcome.contended;
   audit_kernel(inquiry);
-  if (evidence.symptom != Symptom::none && evidence.faults.empty() && evidence.undecided.empty()) {
+  if (evidence.symptom != Symptom::none && evidence.faults.empty() &&
+      evidence.undecided == Doubt::none) {
     run_all(inquiry, {ask_second_opinion});
     if (evidence.shadow_confirmed != Answer::no) run_all(inquiry, {repeat_on_primary});
   }
   const bool is_explained_away =
       evidence.faults.empty() &&
-      (!evidence.undecided.empty() || evidence.shadow_confirmed == Answer::no ||
+      (evidence.undecided != Doubt::none || evidence.shadow_confirmed == Answer::no ||
        (evidence.contended && evidence.primary_repeats != Answer::yes));
   if (evidence.symptom == Symptom::outputs_differ && !is_explained_away &&
       !is_unsafe_to_run(inquiry)) {

@@ -65,17 +65,17 @@ class ViewTrial {
   }
 
   // Why the unexplained values may be valid after all.
-  [[nodiscard]] std::string doubt() const {
+  [[nodiscard]] Doubt doubt() const {
     const Values& left = unexplained();
     if (moves_with_order() && (is_permutation() ? same_elements_ : !has_floats())) {
       const auto unmoved = static_cast<size_t>(std::ranges::count_if(left, [&](const Value& value) {
         return is_permutation() || !reordering_->has_moved(value);
       }));
-      if (unmoved * kRareOneIn <= reordering_->moved()) return "atomic-order";
+      if (unmoved * kRareOneIn <= reordering_->moved()) return Doubt::atomic_order;
     }
     const bool chaotic = !is_permutation() && envelope_.chaotic() == left.size() &&
                          (left.size() * kRareOneIn <= view_.elements() || left.size() == 1);
-    return chaotic ? "chaotic" : "";
+    return chaotic ? Doubt::chaotic : Doubt::none;
   }
 
  private:
@@ -147,15 +147,15 @@ class Trial {
   }
 
   void conclude() {
-    std::string doubt;
+    Doubt doubt = Doubt::none;
     Mismatch certain = judgement_.wrong;
     for (const auto& [index, view] : views_) {
       judgement_.wrong.by_view[index] = view.unexplained();
-      const std::string view_doubt = view.unexplained().empty() ? ""
-                                     : unmeasured_              ? "not-measured"
-                                                                : view.doubt();
-      certain.by_view[index] = view_doubt.empty() ? view.unexplained() : Values();
-      if (!view_doubt.empty()) doubt = view_doubt;
+      const Doubt view_doubt = view.unexplained().empty() ? Doubt::none
+                               : unmeasured_              ? Doubt::not_measured
+                                                          : view.doubt();
+      certain.by_view[index] = view_doubt == Doubt::none ? view.unexplained() : Values();
+      if (view_doubt != Doubt::none) doubt = view_doubt;
     }
     if (unmeasured_) judgement_.obstacle = variation_.problem();
     if (certain.empty())
@@ -206,7 +206,7 @@ Judgement judge(const Subject& subject, const Memory& candidate, const Lab& lab,
   if (subject.model->syntax())
     Trial(subject, candidate, lab, judgement).run(effort);
   else if (looks_like_rounding(subject, judgement.wrong, candidate))
-    judgement.doubt = "no-types";
+    judgement.doubt = Doubt::no_types;
   return judgement;
 }
 

@@ -3,21 +3,22 @@
 #include <string>
 
 #include "shadow/diagnose/subject.h"
+#include "shadow/model/doubt.h"
 
 namespace clshadow {
 
 struct Judgement {
   // The values that nothing valid explains.
   Mismatch wrong;
-  // Set if they may be valid all the same: "chaotic", "atomic-order", "not-measured", "no-types".
-  std::string doubt;
-  // For "not-measured": what stood in the way.
+  // Set if they may be valid all the same.
+  Doubt doubt = Doubt::none;
+  // What kept the variation from being measured.
   std::string obstacle;
   // How many valid variations were tried.
   int samples = 0;
 
   [[nodiscard]] bool agrees() const { return wrong.empty(); }
-  [[nodiscard]] bool differs() const { return !wrong.empty() && doubt.empty(); }
+  [[nodiscard]] bool differs() const { return !wrong.empty() && doubt == Doubt::none; }
 };
 
 enum class Effort : uint8_t { full, brief };

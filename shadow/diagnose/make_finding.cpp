@@ -5,7 +5,7 @@
 #include "shadow/compare/describe_mismatch.h"
 #include "shadow/diagnose/group_pattern.h"
 #include "shadow/model/text.h"
-#include "shadow/source/tested_macros.h"
+#include "shadow/source/source_lines.h"
 
 namespace clshadow {
 namespace {

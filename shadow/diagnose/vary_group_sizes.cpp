@@ -58,7 +58,7 @@ void compare_sub_group_widths(Inquiry& inquiry) {
   const auto primary = output_words(inquiry.lab.on_primary(subject, probe).outcome);
   const auto shadow = output_words(inquiry.lab.on_shadow(subject, probe).outcome);
   if (primary.empty() || shadow.empty())
-    inquiry.evidence.undecided = "sub-group-width";
+    inquiry.evidence.undecided = Doubt::sub_group_width;
   else if (primary != shadow)
     inquiry.add_fault(Cause::device_dependent,
                       cat("the kernel uses sub-groups, which are ", primary[0],

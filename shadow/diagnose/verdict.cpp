@@ -17,8 +17,9 @@ Verdict reach_verdict(const Evidence& evidence) {
   const bool repeats = evidence.primary_repeats == Answer::yes;
   if (evidence.symptom == Evidence::Symptom::primary_failed && !repeats)
     return {.kind = skipped, .skip = Skip::primary_failed};
-  if (!evidence.undecided.empty()) return {.kind = inconclusive, .doubt = evidence.undecided};
-  if (evidence.contended && !repeats) return {.kind = inconclusive, .doubt = "concurrent-write"};
+  if (evidence.undecided != Doubt::none) return {.kind = inconclusive, .doubt = evidence.undecided};
+  if (evidence.contended && !repeats)
+    return {.kind = inconclusive, .doubt = Doubt::concurrent_write};
   const bool is_driver =
       repeats && evidence.kernel_audited && evidence.shadow_confirmed == Answer::yes;
   return {.kind = finding, .cause = is_driver ? Cause::miscompile : Cause::unknown};

@@ -15,7 +15,7 @@ struct Verdict {
   Cause cause = Cause::unknown;
   const Fault* fault = nullptr;
   // For an inconclusive launch, and for a skipped one.
-  std::string doubt;
+  Doubt doubt = Doubt::none;
   Skip skip = Skip::internal_error;
 };
 

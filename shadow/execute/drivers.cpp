@@ -156,9 +156,9 @@ const std::vector<Executor*>& Drivers::fallbacks() {
 }
 
 Executor* Drivers::simulator() {
-  const std::string choice = lower_case(settings_.simulator);
+  const std::string& choice = settings_.simulator;
   if (choice == "off") return nullptr;
-  std::vector<std::string> libraries{settings_.simulator};
+  std::vector<std::string> libraries{choice};
   if (choice == "auto")
     libraries = {"/usr/lib/oclgrind/liboclgrind-rt-icd.so", "liboclgrind-rt-icd.so"};
   for (const std::string& library : libraries) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "shadow/model/doubt.h"
 #include "shadow/model/finding.h"
 
 namespace clshadow {
@@ -38,7 +39,7 @@ struct Evidence {
   std::string dissenter;
   bool contended = false;
   // Why the difference could not be judged, when it could not.
-  std::string undecided;
+  Doubt undecided = Doubt::none;
   // What the primary was seen to do otherwise than the shadow, inside the kernel.
   std::vector<std::string> driver_symptoms;
   // Lines where the primary was seen to go wrong, the most telling first.

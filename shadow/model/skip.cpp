@@ -14,6 +14,8 @@ constexpr std::array<SkipText, kSkipReasons> kTexts{{
     {"captured", "saved, not replayed; check them with `clshadow replay`"},
     {"capture-failed", "not saved; set `out` to a writable folder, or raise `capture_limit`"},
     {"bad-setting", "mend the setting named above"},
+    {"bad-capture",
+     "a capture could not be read, or run on the chosen device; see the message above"},
     {"no-shadow", "install pocl-opencl-icd, or point `shadow` at a CPU driver"},
     {"shadow-build-failed",
      "no CPU driver could build the kernel; install one that has the extensions it uses"},

@@ -14,6 +14,7 @@ enum class Skip : uint8_t {
   captured,
   capture_failed,
   bad_setting,
+  bad_capture,
   no_shadow,
   shadow_build_failed,
   shadow_feature,

@@ -54,6 +54,18 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
   return text;
 }
 
+std::string wrapped(std::string_view text, size_t width) {
+  std::string lines;
+  size_t line_start = 0;
+  for (const std::string_view word : split(text, ' ')) {
+    const bool is_full = lines.size() - line_start + word.size() >= width;
+    if (!lines.empty()) lines += is_full ? '\n' : ' ';
+    if (is_full) line_start = lines.size();
+    lines += word;
+  }
+  return lines;
+}
+
 std::string counted(uint64_t count, std::string_view noun) {
   if (count == 1) return cat("1 ", noun);
   return cat(count, ' ', noun, noun.ends_with("ch") || noun.ends_with('s') ? "es" : "s");

@@ -52,6 +52,8 @@ std::string_view without_byte_order_mark(std::string_view text);
 std::string lower_case(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
+// Breaks text between words, into lines of at most `width` characters where it can.
+std::string wrapped(std::string_view text, size_t width);
 // "1 launch", "2 launches".
 std::string counted(uint64_t count, std::string_view noun);
 // Shell wildcards; commas separate alternatives.

@@ -39,11 +39,9 @@ std::string steps_section(const TestCase& test) {
 }
 
 std::string finding_section(const Finding& finding) {
-  // The rows from "fix" on are for clshadow's user, and not for a driver's makers.
-  const std::string text = finding_text(finding, "");
   return cat("## Expected and actual\n\n",
              "The primary is the device above, and the shadow is the reference.\n\n",
-             indented(text.substr(0, text.rfind("\n  fix  "))));
+             indented(facts_text(finding)));
 }
 
 }  // namespace

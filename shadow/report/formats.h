@@ -7,6 +7,8 @@
 // A merged report as a whole document.
 namespace clshadow {
 
+// The totals, with a line for each finding and gap.
+std::string overview_text(const Report& report);
 std::string as_text(const Report& report);
 // One page with no script, which loads nothing.
 std::string as_html(const Report& report);

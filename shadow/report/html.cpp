@@ -132,7 +132,7 @@ std::string article(const MergedFinding& merged, size_t number) {
 
 std::string page_header(const Report& report) {
   const Summary& total = report.total;
-  const bool is_complete = report.gaps.empty() && lost_launches(total) == 0;
+  const bool is_complete = report.is_complete();
   const bool passed = report.findings.empty() && is_complete && total.checked() > 0;
   const std::string verdict =
       cat(total.checked() == 0 && report.findings.empty() ? "nothing was checked"

@@ -56,10 +56,9 @@ std::string as_junit(const Report& report) {
       suite.add(kKernels, kernel, checked > 0 ? "" : "skipped", "no launch of it was checked");
 
   // A run that checked nothing must not look like one that passed.
-  const Summary& total = report.total;
-  if (!report.gaps.empty() || lost_launches(total) > 0)
+  if (!report.is_complete())
     suite.add(kRun, "complete", "error", "some launches have no result", overview_text(report));
-  else if (total.checked() == 0 && total.captures == 0)
+  else if (!report.did_work())
     suite.add(kRun, "checked", "error", "no launch was checked", overview_text(report));
   return suite.document(overview_text(report));
 }

@@ -4,7 +4,6 @@
 
 #include "shadow/model/text.h"
 #include "shadow/report/records.h"
-#include "shadow/report/text_view.h"
 
 namespace clshadow {
 namespace {
@@ -12,11 +11,14 @@ namespace {
 // A kernel's fault is the same on any device and however it was built; a driver's is not.
 std::string identity_of(const Finding& finding) {
   const std::string name = cat(finding.kernel, '/', cause_name(finding.cause), '/');
-  if (finding.cause >= Cause::miscompile)
-    return cat(name, finding.origin.primary, '/', finding.options);
-  if (finding.lines.empty()) return cat(name, finding.options);
-  const auto line = std::ranges::find(finding.excerpt, finding.lines[0], &SourceLine::number);
-  return cat(name, finding.lines[0], '/', line == finding.excerpt.end() ? "" : trim(line->text));
+  std::string place = finding.options;
+  if (!finding.lines.empty()) {
+    const auto line = std::ranges::find(finding.excerpt, finding.lines[0], &SourceLine::number);
+    place = cat(finding.lines[0], '/', line == finding.excerpt.end() ? "" : trim(line->text));
+  }
+  return finding.cause < Cause::miscompile
+             ? name + place
+             : cat(name, place, '/', finding.origin.primary, '/', finding.options);
 }
 
 void add_labels(std::string& labels, const std::string& more) {
@@ -133,21 +135,15 @@ uint64_t skipped_for(const Summary& summary, Skip reason) {
   return found == summary.skipped.end() ? 0 : found->second;
 }
 
+bool Report::is_complete() const {
+  return gaps.empty() && lost_launches(total) == 0 && skipped_for(total, Skip::bad_setting) == 0 &&
+         skipped_for(total, Skip::bad_capture) == 0;
+}
+
 uint64_t lost_launches(const Summary& summary) {
   // A shadow that was never there is the machine's lack. One that went missing is our failure.
   return skipped_for(summary, Skip::internal_error) + skipped_for(summary, Skip::checker_lost) +
          (summary.checked() > 0 ? skipped_for(summary, Skip::no_shadow) : 0);
-}
-
-std::string overview_text(const Report& report) {
-  std::string text = cat(summary_text(report.total), "\n  processes     ", report.processes);
-  for (const MergedFinding& merged : report.findings)
-    text += cat("\n  finding       ", cause_name(merged.finding.cause), " in `",
-                replace_all(merged.finding.kernel, "\n", " "), "`, seen in ",
-                counted(merged.finding.repeats, "launch"), " of ",
-                counted(merged.processes, "process"));
-  for (const std::string& gap : report.gaps) text += cat("\n  incomplete    ", gap);
-  return printable(text);
 }
 
 }  // namespace clshadow

@@ -28,6 +28,11 @@ struct Report {
   uint64_t processes = 0;
   // Each file that is damaged or has no summary. With any, `total` leaves launches out.
   std::vector<std::string> gaps;
+
+  // Whether every launch has a result, if only a reason for skipping it.
+  [[nodiscard]] bool is_complete() const;
+  // Whether any launch was checked, or saved to be checked later.
+  [[nodiscard]] bool did_work() const { return total.checked() > 0 || total.captures > 0; }
 };
 
 // The *.jsonl files directly in a folder, sorted.
@@ -37,8 +42,5 @@ Report merge_results(const std::vector<fs::path>& files);
 uint64_t skipped_for(const Summary& summary, Skip reason);
 // Launches that went unchecked through a failure of clshadow's own.
 uint64_t lost_launches(const Summary& summary);
-
-// The totals, with a line for each finding and gap.
-std::string overview_text(const Report& report);
 
 }  // namespace clshadow

@@ -243,6 +243,19 @@ T transfer(Json& json, T record) {
   return record;
 }
 
+// Copying a value recurses as deeply as it is nested.
+bool refuse_deep_nesting(int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+  if (depth > 32) throw std::runtime_error("it is nested too deeply to be a record");
+  return true;
+}
+
+Summary adding_up(Summary summary) {
+  uint64_t counted = summary.checked() + summary.inconclusive;
+  for (const auto& [reason, count] : summary.skipped) counted += count;
+  if (counted != summary.launches) throw std::runtime_error("its counts do not add up");
+  return summary;
+}
+
 }  // namespace
 
 std::string to_json_line(const Record& record) {
@@ -255,13 +268,13 @@ std::string to_json_line(const Record& record) {
 
 std::optional<Record> from_json_line(std::string_view line) {
   try {
-    Json json = Json::parse(line);
+    Json json = Json::parse(line, refuse_deep_nesting);
     if (json.at("schema").get<int>() > kSchema)
       throw std::runtime_error("it was written by a newer clshadow");
     const auto type = json.at("type").get<std::string>();
     if (type == "finding") return transfer<false>(json, Finding{});
     if (type == "note") return transfer<false>(json, Note{});
-    if (type == "summary") return transfer<false>(json, Summary{});
+    if (type == "summary") return adding_up(transfer<false>(json, Summary{}));
     return std::nullopt;
   } catch (const Json::exception&) {
     throw std::runtime_error("it is not a whole record");

@@ -71,10 +71,9 @@ Json invocation(const Report& report) {
   for (const std::string& note : report.notes)
     notifications.push_back({{"level", "warning"}, {"message", message(note)}});
   notifications.push_back({{"level", "note"}, {"message", message(summary_text(report.total))}});
-  const bool did_work = report.total.checked() > 0 || report.total.captures > 0;
-  return {
-      {"executionSuccessful", did_work && report.gaps.empty() && lost_launches(report.total) == 0},
-      {"toolExecutionNotifications", notifications}};
+
+  return {{"executionSuccessful", report.did_work() && report.is_complete()},
+          {"toolExecutionNotifications", notifications}};
 }
 
 }  // namespace

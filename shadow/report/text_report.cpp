@@ -5,6 +5,17 @@
 
 namespace clshadow {
 
+std::string overview_text(const Report& report) {
+  std::string text = cat(summary_text(report.total), "\n  processes     ", report.processes);
+  for (const MergedFinding& merged : report.findings)
+    text += cat("\n  finding       ", cause_name(merged.finding.cause), " in `",
+                replace_all(merged.finding.kernel, "\n", " "), "`, seen in ",
+                counted(merged.finding.repeats, "launch"), " of ",
+                counted(merged.processes, "process"));
+  for (const std::string& gap : report.gaps) text += cat("\n  incomplete    ", gap);
+  return printable(text);
+}
+
 std::string as_text(const Report& report) {
   std::string text;
   for (const MergedFinding& merged : report.findings)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "shadow/model/doubt.h"
 #include "shadow/model/skip.h"
 #include "shadow/model/text.h"
 
@@ -81,26 +82,6 @@ std::string excerpt_rows(const Finding& finding) {
   return text;
 }
 
-std::string_view doubt_meaning(std::string_view reason) {
-  if (reason == "chaotic") return "the values that differ are too sensitive to rounding to judge";
-  if (reason == "atomic-order") return "the values that differ depend on the order of atomics";
-  if (reason == "not-measured")
-    return "the kernel's sensitivity to rounding could not be measured; a [[rule]] can set a "
-           "tolerance";
-  if (reason == "no-types")
-    return "the source is not known or not readable; a [[rule]] can give the type and a tolerance";
-  if (reason == "concurrent-write")
-    return "another command or the host may have written to the memory during the launch";
-  if (reason == "local-size")
-    return "the kernel depends on a local size that the driver chose, and that could not be asked "
-           "for";
-  if (reason == "sub-group-width")
-    return "the kernel uses sub-groups, whose width could not be asked for";
-  if (reason == "shadow-disputed")
-    return "a second opinion sided with the application's device on an earlier launch";
-  return reason == "suppressed" ? "a [[suppress]] entry hid the finding" : "";
-}
-
 }  // namespace
 
 std::string printable(std::string_view text) {
@@ -131,7 +112,7 @@ std::string range_text(const Range& range) {
              : cat(text, ", offset ", sizes_text(range.offset, range.dimensions, ","));
 }
 
-std::string finding_text(const Finding& finding, std::string_view out) {
+std::string facts_text(const Finding& finding) {
   const Origin& origin = finding.origin;
   std::string text = cat(cause_name(finding.cause), " in kernel `",
                          replace_all(finding.kernel, "\n", " "), "`, launch ", finding.launch,
@@ -146,9 +127,14 @@ std::string finding_text(const Finding& finding, std::string_view out) {
   text += local_memory_rows(finding.local_memory) + excerpt_rows(finding);
   for (const std::string& fact : finding.evidence)
     text += row(&fact == finding.evidence.data() ? "evidence" : "", fact);
-  text += row("fix", finding.fix);
-  text += row("capture", finding.capture.empty() ? "none; set CLSHADOW_OUT to a folder to save one"
-                                                 : cat(out, '/', finding.capture));
+  return printable(text);
+}
+
+std::string finding_text(const Finding& finding, std::string_view out) {
+  std::string text = facts_text(finding) + row("fix", finding.fix);
+  text += row("capture", !finding.capture.empty() ? cat(out, '/', finding.capture)
+                         : out.empty()            ? "none; set CLSHADOW_OUT to a folder to save one"
+                                                  : "none was saved");
   const auto silence = split(finding.silence, '\n');
   for (const std::string_view& line : silence)
     text += row(&line == silence.data() ? "to silence" : "", line);

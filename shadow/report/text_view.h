@@ -8,6 +8,8 @@
 // Records as a person reads them. Each result is safe to print and has no final newline.
 namespace clshadow {
 
+// What was seen, without the advice for clshadow's user.
+std::string facts_text(const Finding& finding);
 // `out` is the folder that the finding's capture is relative to.
 std::string finding_text(const Finding& finding, std::string_view out);
 std::string summary_text(const Summary& summary);

@@ -48,27 +48,38 @@ bool is_constant(const Node& node) {
          std::ranges::all_of(node.children, is_constant);
 }
 
+// `value` where `is_defined`, and else what `instead` makes of the pattern; lane by lane.
+std::string unless_undefined(const TypeFacts& type, const std::string& is_defined,
+                             const std::string& value, uint32_t site,
+                             std::string_view instead = "$") {
+  const std::string pattern =
+      replace_all(std::string(instead), "$", cat("__cs_undefined(__cs_who, ", site, ')'));
+  const std::string name = type.spelling();
+  if (type.lanes == 1) return cat('(', is_defined, " ? ", value, " : (", name, ")(", pattern, "))");
+  return cat("select((", name, ")((", scalar_name(type.scalar), ")(all(", is_defined,
+             ") ? 0 : ", pattern, ")), ", value, ", convert_", name, '(', is_defined, "))");
+}
+
+// Vector division by zero does not trap in OpenCL, so both sides of a select may be worked out.
 std::string guard_division(SiteTable& table, Rewriting& at) {
   const uint32_t site = table.add(Site::Kind::division, at.node);
   const bool assigns = at.node.kind == Kind::compound_assignment;
   const TypeFacts& facts = assigns ? at.node.children[1].type : at.node.type;
   const std::string type = facts.spelling();
   const std::string divisor = cat("__cs_divisor", site);
-  const std::string head =
-      cat("({ const ", type, ' ', divisor, " = (", type, ")(", at.parts[1], "); ",
-          facts.lanes > 1 ? "any(" : "(", divisor, " == (", type, ")(0)) ? ");
-  const auto instead = [&](const std::string& value) {
-    return cat('(', type, ")((", scalar_name(facts.scalar), ")(", value, "))");
-  };
+  const std::string declare =
+      cat("const ", type, ' ', divisor, " = (", type, ")(", at.parts[1], "); ");
+  const std::string is_defined = cat('(', divisor, " != (", type, ")(0))");
   if (assigns) {
-    at.parts[1] = cat(head, instead(cat("1 | __cs_undefined(__cs_who, ", site, ") / 2")), " : ",
-                      divisor, "; })");
+    at.parts[1] = cat("({ ", declare,
+                      unless_undefined(facts, is_defined, divisor, site, "1 | $ / 2"), "; })");
     return at.rejoined(table.syntax);
   }
   const std::string dividend = cat("__cs_dividend", site);
-  return cat("({ const ", type, ' ', dividend, " = (", type, ")(", at.parts[0], "); ", head,
-             instead(cat("__cs_undefined(__cs_who, ", site, ')')), " : ", dividend, ' ',
-             at.node.name, ' ', divisor, "; }); })");
+  return cat(
+      "({ const ", type, ' ', dividend, " = (", type, ")(", at.parts[0], "); ", declare,
+      unless_undefined(facts, is_defined, cat(dividend, ' ', at.node.name, ' ', divisor), site),
+      "; })");
 }
 
 // `convert` is the conversion of `$`, for when the value fits.
@@ -77,15 +88,15 @@ std::string guard_conversion(SiteTable& table, const Rewriting& at, const std::s
   const TypeFacts& to = at.node.type;
   const uint32_t site = table.add(Site::Kind::conversion, at.node);
   const bool is_signed = !scalar_name(to.scalar).starts_with('u');
-  const std::string limit = cat("0x1p", scalar_size(to.scalar) * 8 - (is_signed ? 1 : 0), 'f');
+  const std::string as_scalar = cat('(', scalar_name(from.scalar), ')');
+  const std::string limit =
+      cat(as_scalar, "0x1p", scalar_size(to.scalar) * 8 - (is_signed ? 1 : 0), 'f');
   const std::string value = cat("__cs_converted", site);
   const std::string above_least =
-      is_signed ? cat("trunc(", value, ") >= -", limit) : cat(value, " > -1.0f");
+      is_signed ? cat("trunc(", value, ") >= -", limit) : cat(value, " > ", as_scalar, "-1");
   const std::string fits = cat("((", above_least, ") && (", value, " < ", limit, "))");
   return cat("({ const ", from.spelling(), ' ', value, " = ", at.parts.back(), "; ",
-             from.lanes > 1 ? "all" : "", fits, " ? ", replace_all(convert, "$", value), " : (",
-             to.spelling(), ")((", scalar_name(to.scalar), ")__cs_undefined(__cs_who, ", site,
-             ")); })");
+             unless_undefined(to, fits, replace_all(convert, "$", value), site), "; })");
 }
 
 // mul24 and mad24 are defined only for operands that fit 24 bits.

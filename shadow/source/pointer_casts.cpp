@@ -45,6 +45,16 @@ class PointerFlow {
     return layouts;
   }
 
+  // Whether a cast starts anywhere but at the pointer itself, as `(Cell*)(bytes + 4)` does.
+  [[nodiscard]] bool casts_at_an_offset() const {
+    bool found = false;
+    walk(syntax_, [&](const Node& node, const Ancestors& /*above*/) {
+      found = found || (node.kind == Kind::cast && carries(node) &&
+                        node.children.back().unwrapped().kind != Kind::reference);
+    });
+    return found;
+  }
+
   // vstorea_half3 may or may not write a fourth lane.
   [[nodiscard]] bool stores_aligned_half3() const {
     bool found = false;
@@ -100,7 +110,8 @@ ElementType element_as_used(const Syntax& syntax, const Node& parameter) {
   });
   if (!has_casts) return declared;
 
-  const std::set<uint32_t> used = PointerFlow(syntax, parameter).layouts_used();
+  const PointerFlow flow(syntax, parameter);
+  const std::set<uint32_t> used = flow.layouts_used();
   if (used.empty() || used.contains(parameter.type.layout)) return declared;
   const ElementType& first = syntax.layouts[*used.begin()].element;
   if (first.slots.empty()) return declared;
@@ -110,7 +121,13 @@ ElementType element_as_used(const Syntax& syntax, const Node& parameter) {
         return is_dense_run_of(syntax.layouts[layout].element, scalar);
       }))
     return is_dense_run_of(declared, scalar) ? declared : scalar_type(scalar);
-  return used.size() == 1 ? first : declared;
+  if (used.size() > 1) return declared;
+  // What is padding at offset 0 may be a value at another.
+  ElementType element = first;
+  size_t value_bytes = 0;
+  for (const Slot& slot : element.slots) value_bytes += scalar_size(slot.scalar);
+  if (value_bytes < element.size && flow.casts_at_an_offset()) element.incomplete = true;
+  return element;
 }
 
 }  // namespace clshadow

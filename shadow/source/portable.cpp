@@ -39,12 +39,8 @@ std::string definition_of(const std::string& word) {
 
 std::string extension_macros(const std::string& source, const Device& primary) {
   std::string macros;
-  for (const std::string_view name : kTestedExtensions) {
-    const bool is_tested = contains(source, cat("def ", name)) ||
-                           contains(source, cat("defined ", name)) ||
-                           contains(source, cat('(', name)) || contains(source, cat("#if ", name));
-    if (is_tested && !primary.has(name)) macros += cat("#undef ", name, '\n');
-  }
+  for (const std::string_view name : kTestedExtensions)
+    if (mentions(source, name) && !primary.has(name)) macros += cat("#undef ", name, '\n');
   if (primary.has("cl_amd_fp64") && !primary.has("cl_khr_fp64"))
     macros += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#define cl_amd_fp64 1\n";
   return macros;
@@ -73,8 +69,7 @@ Unit portable_unit(const Unit& unit, const Device& primary) {
     version = "1.2";
   }
   options.push_back(cat("-cl-std=CL", version));
-  if (!primary.has("cl_khr_fp64") && !primary.has("cl_amd_fp64") &&
-      !mentions(unit.source, "double"))
+  if (!primary.has("cl_khr_fp64") && !primary.has("cl_amd_fp64"))
     options.emplace_back("-cl-single-precision-constant");
   return {cat(prelude, main_file_marker(), without_byte_order_mark(unit.source), '\n'),
           join(options, " ")};

@@ -94,8 +94,11 @@ std::string rewrite(const Syntax& syntax, const std::function<std::string(Rewrit
 
 bool is_repeatable(const Node& node) {
   if (node.is_assignment() || node.kind == Kind::block) return false;
-  if (node.kind == Kind::call && !node.name.starts_with("get_") &&
-      !mentions("min max clamp mad24 mul24", node.name))
+  if (node.kind == Kind::call &&
+      !mentions(
+          "get_global_id get_local_id get_group_id get_global_size get_local_size get_num_groups "
+          "get_global_offset get_global_linear_id get_local_linear_id min max clamp mad24 mul24",
+          node.name))
     return false;
   return std::ranges::all_of(node.children, is_repeatable);
 }

@@ -9,7 +9,7 @@
 
 #include "shadow/model/element_type.h"
 
-// A kernel and the functions that it calls, as plain values. Only parser.cpp knows libclang.
+// A kernel and the functions that it calls, as plain values.  No libclang type gets this far.
 namespace clshadow {
 
 enum class Space : uint8_t { private_memory, global, local, constant, generic };

@@ -1,12 +1,10 @@
 #include "shadow/source/tested_macros.h"
 
 #include <algorithm>
-#include <charconv>
-#include <map>
 #include <set>
 
-#include "shadow/model/launch.h"
 #include "shadow/model/text.h"
+#include "shadow/source/source_lines.h"
 
 namespace clshadow {
 namespace {
@@ -20,23 +18,6 @@ std::vector<std::string_view> identifiers_in(std::string_view text) {
     at = end;
   }
   return words;
-}
-
-// Follows #line directives, and shows every other line to `visit`.
-void each_line(std::string_view source,
-               const std::function<void(const Place&, std::string_view)>& visit) {
-  Place place{.line = 1};
-  for (const std::string_view line : split(source, '\n')) {
-    const size_t quote = line.find('"');
-    if (!line.starts_with("#line ")) {
-      visit(place, line);
-      ++place.line;
-    } else if (std::from_chars(line.data() + 6, line.end(), place.line).ec == std::errc() &&
-               quote != std::string_view::npos) {
-      place.header = line.substr(quote + 1, line.rfind('"') - quote - 1);
-      if (place.header == kMainFile) place.header.clear();
-    }
-  }
 }
 
 bool is_compilers(std::string_view name) {
@@ -68,16 +49,6 @@ std::vector<TestedMacro> tested_macros(std::string_view source) {
   });
   std::erase_if(macros, [&](const TestedMacro& macro) { return own.contains(macro.name); });
   return macros;
-}
-
-std::vector<std::pair<uint32_t, std::string>> own_source_lines(std::string_view source,
-                                                               uint32_t first, uint32_t last) {
-  std::map<uint32_t, std::string> lines;
-  each_line(source, [&](const Place& place, std::string_view line) {
-    if (place.header.empty() && place.line >= first && place.line <= last)
-      lines[place.line] = line.substr(0, line.find('\r'));
-  });
-  return {lines.begin(), lines.end()};
 }
 
 }  // namespace clshadow

@@ -8,7 +8,7 @@
 #include "shadow/source/kernel_facts.h"
 #include "shadow/source/parser.h"
 #include "shadow/source/portable.h"
-#include "shadow/source/tested_macros.h"
+#include "shadow/source/source_lines.h"
 
 namespace clshadow {
 namespace {

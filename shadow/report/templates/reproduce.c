@@ -269,17 +269,22 @@ static int check(char **contents) {
 
 /* The driver runs in a child, so that its crash or hang is a verdict like any other. */
 int main(int argc, char **argv) {
-  int status;
+  int status, chosen[2];
+  char mark = 0;
   program_path = argv[0];
+  if (pipe(chosen) != 0) stop(CANNOT_RUN, "pipe", 0);
   const pid_t child = fork();
   if (child == 0) {
     alarm(SECONDS_ALLOWED);
     choose_device(argc > 1 ? argv[1] : NULL);
+    if (write(chosen[1], &mark, 1) != 1) stop(CANNOT_RUN, "pipe", 0);
     status = check(launch());
     fflush(stdout);
     _exit(status);
   }
   if (child < 0 || waitpid(child, &status, 0) < 0) stop(CANNOT_RUN, "fork", 0);
-  if (WIFSIGNALED(status)) stop(FAULT, strsignal(WTERMSIG(status)), 0);
+  close(chosen[1]);
+  /* Before the device is chosen, the driver that crashed may be another. */
+  if (WIFSIGNALED(status)) stop(read(chosen[0], &mark, 1) == 1 ? FAULT : CANNOT_RUN, strsignal(WTERMSIG(status)), 0);
   return WEXITSTATUS(status);
 }

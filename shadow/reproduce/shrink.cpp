@@ -1,6 +1,6 @@
-#include "shadow/cli/shrink.h"
+#include "shadow/reproduce/shrink.h"
 
-#include "shadow/cli/expectation.h"
+#include "shadow/reproduce/expectation.h"
 #include "shadow/source/portable.h"
 
 namespace clshadow {

@@ -1,4 +1,4 @@
-#include "shadow/cli/expectation.h"
+#include "shadow/reproduce/expectation.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "shadow/cli/program_output.h"
+#include "shadow/system/program_output.h"
 
 #include <poll.h>
 #include <unistd.h>
@@ -11,14 +11,17 @@
 
 namespace clshadow {
 
-std::string output_of(std::vector<std::string> arguments, Environment environment) {
+std::string output_of(std::vector<std::string> arguments, Environment environment, int input) {
   constexpr Seconds kLimit{30};
+  constexpr size_t kMostBytes = size_t{256} << 20;
   auto [ours, theirs] = socket_pair();
-  const ChildProcess child({std::move(arguments), std::move(environment), {-1, theirs.get(), -1}});
+  const ChildProcess child(
+      {std::move(arguments), std::move(environment), {input, theirs.get(), -1}});
   theirs = Descriptor();
   std::string output;
   std::array<char, 4096> block{};
-  for (const auto deadline = from_now(kLimit); child && Clock::now() < deadline;) {
+  for (const auto deadline = from_now(kLimit);
+       child && Clock::now() < deadline && output.size() < kMostBytes;) {
     pollfd readable{ours.get(), POLLIN, 0};
     if (poll(&readable, 1, 1000) <= 0) continue;
     const ssize_t got = read(ours.get(), block.data(), block.size());

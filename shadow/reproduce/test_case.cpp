@@ -1,13 +1,13 @@
-#include "shadow/cli/test_case.h"
+#include "shadow/reproduce/test_case.h"
 
-#include "shadow/cli/expectation.h"
-#include "shadow/cli/shrink.h"
 #include "shadow/diagnose/experiments.h"
-#include "shadow/diagnose/judge.h"
+#include "shadow/diagnose/first_look.h"
 #include "shadow/diagnose/local_size.h"
 #include "shadow/diagnose/make_finding.h"
 #include "shadow/diagnose/replay.h"
 #include "shadow/model/text.h"
+#include "shadow/reproduce/expectation.h"
+#include "shadow/reproduce/shrink.h"
 #include "shadow/source/portable.h"
 
 namespace clshadow {
@@ -75,19 +75,9 @@ class Maker {
     test_.shadow = drivers_.open(subject_.reference.driver)->label();
   }
 
-  Evidence first_evidence() {
-    if (!subject_.capture.outcome.completed()) return {.symptom = Symptom::primary_failed};
-    if (!subject_.shadow.outcome.completed()) return {.symptom = Symptom::shadow_failed};
-    Judgement judgement = judge(subject_, subject_.primary_memory(), lab());
-    if (judgement.agrees()) return {};
-    subject_.wrong = std::move(judgement.wrong);
-    return {.symptom = Symptom::outputs_differ,
-            .undecided = subject_.lacks_local_size() ? "local-size" : judgement.doubt};
-  }
-
   // A report to a driver's makers has to have ruled out the kernel first.
   Symptom diagnose() {
-    Evidence first = first_evidence();
+    Evidence first = take_first_look(subject_, lab(), Effort::full).evidence;
     // A faulty kernel may have damaged the shadow's process.
     drivers_.stop_all();
     const Lab timed = lab();
@@ -116,7 +106,8 @@ class Maker {
                  ", so it left no output to compare"));
     else if (evidence.symptom == Symptom::outputs_differ && !test_.finding)
       caveat(cat("the outputs differ, but nothing shows the captured device to be wrong (",
-                 verdict.doubt.empty() ? "a second opinion sides with it" : verdict.doubt,
+                 verdict.doubt == Doubt::none ? "a second opinion sides with it"
+                                              : doubt_name(verdict.doubt),
                  "). The test checks only values on which they agree"));
   }
 

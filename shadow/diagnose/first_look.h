@@ -1,0 +1,18 @@
+#pragma once
+
+#include "shadow/diagnose/judge.h"
+#include "shadow/model/evidence.h"
+
+namespace clshadow {
+
+struct FirstLook {
+  // What an inquiry starts from.
+  Evidence evidence;
+  // Why the valid variation could not be measured, if it could not.
+  std::string obstacle;
+};
+
+// Judges a launch that has been replayed, and fills in `subject.wrong`.
+FirstLook take_first_look(Subject& subject, const Lab& lab, Effort effort);
+
+}  // namespace clshadow
