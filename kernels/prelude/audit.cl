@@ -26,7 +26,8 @@ enum { __cs_event, __cs_load, __cs_store };
 
 // PoCL's time to compile grows steeply with a kernel's branches, so each hook is one plain call.
 // Every function of the kernel starts with `__cs_identify`, which tells the hooks who calls.
-#define __CS_HOOK static __attribute__((noinline))
+// A hook is not static: the address of a __local array must not be propagated out of its kernel.
+#define __CS_HOOK __attribute__((noinline))
 #define __cs_identify const ulong __cs_who = (ulong)__cs_group_linear_id() << 32 | __cs_local_linear_id();
 
 // A store is logged before it happens, so that a crash leaves it as the last record. Later calls

@@ -29,6 +29,23 @@ uint64_t sum_of(const std::vector<uint64_t>& fingerprints) {
 
 }  // namespace
 
+std::vector<uint64_t> fingerprints(const View& view, const Memory& memory) {
+  const std::string_view bytes = view.bytes(memory);
+  std::vector<uint64_t> prints(view.elements(), 1);
+  for (size_t i = 0; i < prints.size(); ++i) {
+    for (const Slot& slot : view.type.slots) {
+      const size_t at = i * view.type.size + slot.offset;
+      uint64_t bits = 0;
+      if (at + scalar_size(slot.scalar) <= bytes.size())
+        std::memcpy(&bits, &bytes[at], scalar_size(slot.scalar));
+      prints[i] = paired(prints[i], bits);
+    }
+  }
+  return prints;
+}
+
+uint64_t paired(uint64_t first, uint64_t second) { return mixed(mixed(first) + second); }
+
 std::string sorted_elements(const View& view, const Memory& memory) {
   return sorted_slots(view, memory, view.type.slots);
 }
@@ -71,26 +88,11 @@ std::vector<Slot> common_slots(const View& view, const Memory& a, const Memory& 
 
 Reordering::Reordering(const View& view, const Memory& reference)
     : view_(&view),
-      reference_(fingerprints(reference)),
+      reference_(fingerprints(view, reference)),
       moved_(reference_.size()),
       parent_(reference_.size()) {
   std::iota(parent_.begin(), parent_.end(), 0);
   link(reference_);
-}
-
-std::vector<uint64_t> Reordering::fingerprints(const Memory& memory) const {
-  const std::string_view bytes = view_->bytes(memory);
-  std::vector<uint64_t> prints(view_->elements(), 1);
-  for (size_t i = 0; i < prints.size(); ++i) {
-    for (const Slot& slot : view_->type.slots) {
-      const size_t at = i * view_->type.size + slot.offset;
-      uint64_t bits = 0;
-      if (at + scalar_size(slot.scalar) <= bytes.size())
-        std::memcpy(&bits, &bytes[at], scalar_size(slot.scalar));
-      prints[i] = mixed(mixed(prints[i]) + bits);
-    }
-  }
-  return prints;
 }
 
 size_t Reordering::class_of(size_t place) {
@@ -106,7 +108,7 @@ void Reordering::link(const std::vector<uint64_t>& elements) {
 }
 
 void Reordering::add(const Memory& sample) {
-  const std::vector<uint64_t> elements = fingerprints(sample);
+  const std::vector<uint64_t> elements = fingerprints(*view_, sample);
   for (size_t i = 0; i < elements.size(); ++i) {
     if (elements[i] == reference_[i] || moved_[i]) continue;
     moved_[i] = true;
@@ -117,11 +119,11 @@ void Reordering::add(const Memory& sample) {
 }
 
 bool Reordering::has_same_elements(const Memory& candidate) const {
-  return sum_of(fingerprints(candidate)) == sum_of(reference_);
+  return sum_of(fingerprints(*view_, candidate)) == sum_of(reference_);
 }
 
 Values Reordering::misplaced(Values values, const Memory& candidate) {
-  const std::vector<uint64_t> elements = fingerprints(candidate);
+  const std::vector<uint64_t> elements = fingerprints(*view_, candidate);
   std::erase_if(values, [&](const Value& value) {
     const size_t place = value.offset / view_->type.size;
     const auto seen = first_place_.find(elements[place]);

@@ -8,6 +8,10 @@
 
 namespace clshadow {
 
+// A hash of each element's values.
+std::vector<uint64_t> fingerprints(const View& view, const Memory& memory);
+uint64_t paired(uint64_t first, uint64_t second);
+
 // The view's whole elements in the order of their values.
 std::string sorted_elements(const View& view, const Memory& memory);
 // Elements sorted by `keys`, and each other slot sorted by itself among those with equal keys.
@@ -35,7 +39,6 @@ class Reordering {
   Values misplaced(Values values, const Memory& candidate);
 
  private:
-  [[nodiscard]] std::vector<uint64_t> fingerprints(const Memory& memory) const;
   size_t class_of(size_t place);
   void link(const std::vector<uint64_t>& elements);
 

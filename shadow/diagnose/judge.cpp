@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "shadow/compare/envelope.h"
-#include "shadow/compare/reordering.h"
+#include "shadow/compare/joint_reordering.h"
 #include "shadow/diagnose/variation.h"
+#include "shadow/diagnose/view_trial.h"
 
 namespace clshadow {
 namespace {
@@ -14,100 +14,22 @@ constexpr int kOrderSamples = 24;
 constexpr int kNoiseSamples = 64;
 // A fault leaves most of its values unexplained for good; rounding loses some with each sample.
 constexpr int kSamplesWithoutProgress = 16;
-// Rare orders and chaotic values may elude every sample, but not in numbers.
-constexpr size_t kRareOneIn = 20;
-
-// What is known so far of one view that differs.
-class ViewTrial {
- public:
-  ViewTrial(const Subject& subject, size_t index, Values differing, const Memory& candidate)
-      : subject_(subject),
-        view_(subject.comparison.views[index]),
-        candidate_(candidate),
-        differing_(differing),
-        envelope_(view_, std::move(differing), view_.bytes(candidate),
-                  view_.bytes(subject.shadow_memory())) {}
-
-  void add_order(const Memory& sample) {
-    if (!reordering_) reordering_.emplace(view_, subject_.shadow_memory());
-    reordering_->add(sample);
-    if (!reordering_->only_permutes() && has_floats()) envelope_.widen(view_.bytes(sample));
-    out_of_place_ = reordering_->misplaced(differing_, candidate_);
-    same_elements_ = reordering_->has_same_elements(candidate_);
-  }
-
-  void add_noise(const Memory& sample) {
-    if (!is_permutation()) return envelope_.widen(view_.bytes(sample));
-    if (same_elements_) return;
-    // Rounding changed the elements too, so compare them in sorted order.
-    if (!sorted_envelope_) {
-      keys_ = common_slots(view_, candidate_, subject_.shadow_memory());
-      sorted_candidate_ = sorted_slots(view_, candidate_, keys_);
-      sorted_reference_ = sorted_slots(view_, subject_.shadow_memory(), keys_);
-      sorted_envelope_.emplace(view_,
-                               differing_values(view_, sorted_candidate_, sorted_reference_,
-                                                subject_.comparison.leniency),
-                               sorted_candidate_, sorted_reference_);
-    }
-    sorted_envelope_->widen(sorted_slots(view_, sample, keys_));
-  }
-
-  [[nodiscard]] const Values& unexplained() const {
-    static const Values none;
-    if (is_permutation()) {
-      if (same_elements_) return out_of_place_;
-      if (sorted_envelope_ && sorted_envelope_->unexplained().empty()) return none;
-      return out_of_place_.empty() ? differing_ : out_of_place_;
-    }
-    const bool by_place = moves_with_order() && !has_floats() &&
-                          out_of_place_.size() < envelope_.unexplained().size();
-    return by_place ? out_of_place_ : envelope_.unexplained();
-  }
-
-  // Why the unexplained values may be valid after all.
-  [[nodiscard]] Doubt doubt() const {
-    const Values& left = unexplained();
-    if (moves_with_order() && (is_permutation() ? same_elements_ : !has_floats())) {
-      const auto unmoved = static_cast<size_t>(std::ranges::count_if(left, [&](const Value& value) {
-        return is_permutation() || !reordering_->has_moved(value);
-      }));
-      if (unmoved * kRareOneIn <= reordering_->moved()) return Doubt::atomic_order;
-    }
-    const bool chaotic = !is_permutation() && envelope_.chaotic() == left.size() &&
-                         (left.size() * kRareOneIn <= view_.elements() || left.size() == 1);
-    return chaotic ? Doubt::chaotic : Doubt::none;
-  }
-
- private:
-  [[nodiscard]] bool has_floats() const {
-    return std::ranges::any_of(view_.type.slots, is_floating, &Slot::scalar);
-  }
-  [[nodiscard]] bool moves_with_order() const { return reordering_ && reordering_->moved() > 0; }
-  [[nodiscard]] bool is_permutation() const {
-    return moves_with_order() && reordering_->only_permutes();
-  }
-
-  const Subject& subject_;
-  const View& view_;
-  const Memory& candidate_;
-  const Values differing_;
-  Envelope envelope_;
-  std::optional<Reordering> reordering_;
-  Values out_of_place_;
-  bool same_elements_ = false;
-  std::vector<Slot> keys_;
-  std::string sorted_candidate_;
-  std::string sorted_reference_;
-  std::optional<Envelope> sorted_envelope_;
-};
+// Beyond those numbers, sampling goes on while it still explains values.
+constexpr int kMostSamples = 256;
+constexpr int kRecentSamples = 32;
 
 class Trial {
  public:
   Trial(const Subject& subject, const Memory& candidate, const Lab& lab, Judgement& judgement)
-      : subject_(subject), variation_(subject, lab), judgement_(judgement) {
+      : subject_(subject), candidate_(candidate), variation_(subject, lab), judgement_(judgement) {
     for (size_t i = 0; i < judgement.wrong.by_view.size(); ++i) {
-      const Rule* rule = subject.comparison.views[i].rule;
-      if (!judgement.wrong.by_view[i].empty() && !(rule && rule->sets_tolerance()))
+      const View& view = subject.comparison.views[i];
+      // A view that agrees can still show that another, in another order, does not.
+      const bool is_witness = subject.model->facts().atomics_show_order && !view.rule &&
+                              subject.shadow_memory()[view.allocation] !=
+                                  subject.launch().allocations[view.allocation].before;
+      if (is_witness ||
+          (!judgement.wrong.by_view[i].empty() && !(view.rule && view.rule->sets_tolerance())))
         views_.try_emplace(i, subject, i, judgement.wrong.by_view[i], candidate);
     }
   }
@@ -129,16 +51,51 @@ class Trial {
     return total;
   }
 
+  // Only one counter keeps pairs together: two hand out their slots in different orders on a GPU.
+  [[nodiscard]] std::optional<JointReordering::Holds> held_between(const ViewTrial& a,
+                                                                   const ViewTrial& b) const {
+    const KernelFacts& facts = subject_.model->facts();
+    if (!a.moves_with_order() || !b.moves_with_order() || facts.atomics_end_loops)
+      return std::nullopt;
+    if (a.is_permutation() && b.is_permutation() && a.has_same_elements() &&
+        b.has_same_elements() && a.view.elements() == b.view.elements() && facts.has_one_counter)
+      return JointReordering::Holds::pairs;
+    if (!a.is_permutation() && !b.is_permutation() && !a.has_floats() && !b.has_floats())
+      return JointReordering::Holds::elements;
+    return std::nullopt;
+  }
+
+  void compare_views_jointly(const Memory& sample) {
+    if (!joint_) {
+      std::vector<JointReordering>& found = joint_.emplace();
+      for (auto a = views_.begin(); a != views_.end(); ++a)
+        for (auto b = std::next(a); b != views_.end(); ++b)
+          if (const auto holds = held_between(a->second, b->second))
+            found.emplace_back(*holds, a->second.view, b->second.view, subject_.shadow_memory(),
+                               candidate_);
+    }
+    for (auto& [index, trial] : views_) trial.inconsistent.clear();
+    for (JointReordering& joint : *joint_) {
+      joint.add(sample);
+      for (auto& [index, trial] : views_)
+        if (trial.inconsistent.empty()) trial.inconsistent = joint.broken(trial.view);
+    }
+  }
+
   void sample(std::optional<Memory> (Variation::*make)(int), void (ViewTrial::*add)(const Memory&),
-              int most, int patience) {
+              int usual, int patience) {
     const size_t at_first = unexplained();
     int taken = 0;
-    for (int i = 0; i < most && unexplained() > 0 && !variation_.exhausted(); ++i) {
+    for (int i = 0, most = usual; i < most && unexplained() > 0 && !variation_.exhausted(); ++i) {
       if (taken >= patience && unexplained() >= 8 && unexplained() * 2 > at_first) break;
       const std::optional<Memory> memory = (variation_.*make)(i);
       if (!memory) continue;
       ++taken;
+      const size_t before = unexplained();
       for (auto& [index, view] : views_) (view.*add)(*memory);
+      if (subject_.model->facts().atomics_show_order) compare_views_jointly(*memory);
+      if (unexplained() < before && add == &ViewTrial::add_noise)
+        most = std::clamp(i + kRecentSamples, most, kMostSamples);
     }
     judgement_.samples += taken;
     const bool hardly_helped = taken >= 4 && unexplained() * 10 > at_first * 9;
@@ -151,9 +108,8 @@ class Trial {
     Mismatch certain = judgement_.wrong;
     for (const auto& [index, view] : views_) {
       judgement_.wrong.by_view[index] = view.unexplained();
-      const Doubt view_doubt = view.unexplained().empty() ? Doubt::none
-                               : unmeasured_              ? Doubt::not_measured
-                                                          : view.doubt();
+      const Doubt view_doubt =
+          unmeasured_ && !view.unexplained().empty() ? Doubt::not_measured : view.doubt();
       certain.by_view[index] = view_doubt == Doubt::none ? view.unexplained() : Values();
       if (view_doubt != Doubt::none) doubt = view_doubt;
     }
@@ -165,9 +121,11 @@ class Trial {
   }
 
   const Subject& subject_;
+  const Memory& candidate_;
   Variation variation_;
   Judgement& judgement_;
   std::map<size_t, ViewTrial> views_;
+  std::optional<std::vector<JointReordering>> joint_;
   bool unmeasured_ = false;
 };
 

@@ -66,10 +66,11 @@ std::optional<Memory> Variation::perturbed(int sample) {
   // A device's built-ins may always err the same way, which random errors would not show. Later
   // samples err further, for values that have only just failed to move.
   const int bias = sample == 2 || sample == 11 ? 1 : sample == 3 || sample == 10 ? -1 : 0;
+  const bool is_gentle = sample % 3 == 0 && sample > 3;
   return run(subject_.model->noisy(),
              {.order_seed = subject_.model->facts().atomics_show_order ? seed : 0,
               .noise_seed = seed,
-              .noise_scale = 1U << std::min(sample / 12, 2),
+              .noise_scale = is_gentle ? 0 : 1U << std::min(sample / 12, 2),
               .noise_bias = bias,
               .flush_denormals = leniency.flushes_floats && sample % 2 == 1 ? 1U : 0U,
               .texel_error = sampler_errors_.texel_error,

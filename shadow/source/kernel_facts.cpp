@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "shadow/model/text.h"
+#include "shadow/source/atomics.h"
 #include "shadow/source/pointer_casts.h"
-#include "shadow/source/rewrite.h"
 
 namespace clshadow {
 namespace {
@@ -16,16 +16,8 @@ void note_place(std::vector<Place>& places, const Place& place) {
   if (places.size() < 4 && std::ranges::count(places, place) == 0) places.push_back(place);
 }
 
-void read_call(KernelFacts& facts, const Node& call, const Ancestors& above) {
+void read_call(KernelFacts& facts, const Node& call) {
   const std::string& name = call.name;
-  if (is_atomic_call(call)) {
-    facts.has_atomics = true;
-    if (contains(name, "cmpxchg") || contains(name, "compare_exchange"))
-      facts.has_compare_exchange = true;
-    if (contains(name, "xchg") || contains(name, "exchange") || contains(name, "store") ||
-        call.type.is_floating() || !is_statement(call, above))
-      facts.atomics_show_order = true;
-  }
   if (is_barrier(call)) facts.has_barriers = true;
   if (name.ends_with("_fence") || name.ends_with("_explicit")) facts.has_fences = true;
   if (name.starts_with("async_work_group")) facts.has_async_copies = true;
@@ -81,7 +73,7 @@ KernelFacts read_facts(const Syntax& syntax) {
   }
   walk(syntax, [&](const Node& node, const Ancestors& above) {
     if (computes_with_floats(node)) facts.computes_with_floats = true;
-    if (node.kind == Kind::call && !syntax.function_named(node.name)) read_call(facts, node, above);
+    if (node.kind == Kind::call && !syntax.function_named(node.name)) read_call(facts, node);
     if (node.kind == Kind::assembly) facts.obstacle = Skip::inline_assembly;
     if (node.kind == Kind::variable && node.type.space == Space::local)
       facts.locals.push_back({node.name, node.type.size, syntax.layouts[node.type.layout].element,
@@ -94,6 +86,7 @@ KernelFacts read_facts(const Syntax& syntax) {
          std::ranges::any_of(syntax.program_variables, is_referred_to)))
       facts.obstacle = Skip::program_variables;
   });
+  read_atomics(syntax, facts);
   return facts;
 }
 

@@ -39,6 +39,10 @@ struct KernelFacts {
   bool has_atomics = false;
   // An atomic's result is used, or it exchanges: the output can then depend on their order.
   bool atomics_show_order = false;
+  // A loop runs until an atomic's result ends it, as where work-items pull jobs from a queue.
+  bool atomics_end_loops = false;
+  // At most one call in global memory and one in local memory shows the order.
+  bool has_one_counter = true;
   bool has_compare_exchange = false;
   bool has_fences = false;
   bool has_async_copies = false;

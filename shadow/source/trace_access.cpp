@@ -1,7 +1,7 @@
 // Wraps each access to memory, so that it is logged and checked against its array and alignment.
 
 #include <algorithm>
-#include <charconv>
+#include <set>
 
 #include "shadow/model/text.h"
 #include "shadow/source/site_table.h"
@@ -95,13 +95,22 @@ std::string checks(SiteTable& table, const Node& node, const std::string& pointe
              access.kind == Site::Kind::read ? "__cs_load" : "__cs_store", "); ");
 }
 
-std::optional<size_t> lane_of(std::string_view swizzle) {
-  if (swizzle.size() == 2 && contains("xyzw", swizzle.substr(1)))
-    return std::string_view("xyzw").find(swizzle[1]);
-  size_t lane = 0;
-  const bool numbered = swizzle.size() == 3 && (swizzle[1] == 's' || swizzle[1] == 'S') &&
-                        std::from_chars(&swizzle[2], swizzle.end(), lane, 16).ec == std::errc();
-  return numbered ? std::optional(lane) : std::nullopt;
+// The first lane of a swizzle whose lanes lie side by side, in whatever order.
+std::optional<size_t> first_lane_of(const Node& swizzle, uint32_t of_lanes) {
+  if (swizzle.name == ".lo") return 0;
+  if (swizzle.name == ".hi") return of_lanes == 3 ? std::nullopt : std::optional(of_lanes / 2);
+  const std::string name = lower_case(swizzle.name);
+  const bool numbered = name.starts_with(".s");
+  std::set<size_t> lanes;
+  for (const char letter :
+       std::string_view(name).substr(std::min<size_t>(numbered ? 2 : 1, name.size())))
+    lanes.insert(numbered ? std::string_view("0123456789abcdef").find(letter)
+                          : std::min(std::string_view("xyzw").find(letter),
+                                     std::string_view("rgba").find(letter)));
+  if (lanes.size() != swizzle.type.lanes || *lanes.rbegin() >= of_lanes ||
+      *lanes.rbegin() - *lanes.begin() + 1 != lanes.size())
+    return std::nullopt;
+  return *lanes.begin();
 }
 
 // Nothing if the expression only names memory, as under `&` or before `.member`.
@@ -120,11 +129,14 @@ std::optional<Access> access_by(const Node& node, Ancestors above) {
     if (!is_first || whole->type.shape != Shape::vector ||
         (user->kind != Kind::swizzle && !is_vector_lane(*user)))
       break;
-    const auto lane = whole == &node ? lane_of(user->name) : std::nullopt;
+    const auto lane = whole == &node && user->kind == Kind::swizzle
+                          ? first_lane_of(*user, node.type.lanes)
+                          : std::nullopt;
     access.lanes_unknown = !lane;
     if (lane)
       std::tie(access.size, access.skip) =
-          std::pair{cat(user->type.size), cat(*lane * user->type.size)};
+          std::pair{cat(user->type.lanes * scalar_size(node.type.scalar)),
+                    cat(*lane * scalar_size(node.type.scalar))};
     whole = user;
     above.erase(std::ranges::find(above, user), above.end());
   }

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+
+#include "shadow/compare/envelope.h"
+#include "shadow/compare/reordering.h"
+#include "shadow/diagnose/subject.h"
+#include "shadow/model/doubt.h"
+
+namespace clshadow {
+
+// What the valid runs so far say of one view that differs.
+class ViewTrial {
+ public:
+  ViewTrial(const Subject& subject, size_t index, Values differing, const Memory& candidate);
+
+  void add_order(const Memory& sample);
+  void add_noise(const Memory& sample);
+
+  [[nodiscard]] const Values& unexplained() const;
+  // Why the unexplained values may be valid after all.
+  [[nodiscard]] Doubt doubt() const;
+
+  [[nodiscard]] bool has_floats() const;
+  [[nodiscard]] bool moves_with_order() const { return reordering_ && reordering_->moved() > 0; }
+  [[nodiscard]] bool is_permutation() const {
+    return moves_with_order() && reordering_->only_permutes();
+  }
+  [[nodiscard]] bool has_same_elements() const { return same_elements_; }
+
+  const View& view;
+  // Values that are wrong in the light of another view.
+  Values inconsistent;
+
+ private:
+  const Subject& subject_;
+  const Memory& candidate_;
+  const Values differing_;
+  Envelope envelope_;
+  std::optional<Reordering> reordering_;
+  Values out_of_place_;
+  bool same_elements_ = false;
+  std::vector<Slot> keys_;
+  std::string sorted_candidate_;
+  std::string sorted_reference_;
+  std::optional<Envelope> sorted_envelope_;
+};
+
+}  // namespace clshadow
