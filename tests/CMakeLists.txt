@@ -20,7 +20,7 @@ add_application(apps/random_calls.cpp)
 add_application(bench/workload.cpp)
 set_target_properties(runcase PROPERTIES EXCLUDE_FROM_ALL OFF)
 
-foreach(name faulty_driver meddling_layer)
+foreach(name faulty_driver meddling_layer prying_driver)
   add_library(${name} MODULE EXCLUDE_FROM_ALL tools/${name}.cpp)
   target_link_libraries(${name} PRIVATE own_runtime ${CMAKE_DL_LIBS})
   add_dependencies(applications ${name})

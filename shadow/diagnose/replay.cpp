@@ -1,5 +1,7 @@
 #include "shadow/diagnose/replay.h"
 
+#include <algorithm>
+
 #include "shadow/capture/digest.h"
 #include "shadow/model/text.h"
 
@@ -20,7 +22,12 @@ std::vector<Reference> alternatives(const Subject& subject, Drivers& drivers) {
     for (Unit& unit : newer.units) unit.options = replace_all(unit.options, "CL2.0", "CL3.0");
     others.push_back({subject.reference.driver, seal(std::move(newer))});
   }
-  for (Executor* fallback : drivers.fallbacks()) others.push_back({fallback->spec(), portable});
+  // The application's own driver would share its faults, so it comes last.
+  std::vector<Executor*> fallbacks = drivers.other_cpus();
+  std::ranges::stable_partition(fallbacks, [&](Executor* other) {
+    return other->spec().device.library != subject.launch().primary->library;
+  });
+  for (Executor* fallback : fallbacks) others.push_back({fallback->spec(), portable});
   return others;
 }
 

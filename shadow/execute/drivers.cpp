@@ -71,6 +71,7 @@ DriverSpec Drivers::confined(const std::string& library) const {
                   .environment = {{"RUSTICL_ENABLE", "llvmpipe"},
                                   {"POCL_DEVICES", ""},
                                   {"POCL_DEBUG", ""},
+                                  {"POCL_MAX_WORK_GROUP_SIZE", ""},
                                   {"POCL_TRACING", ""},
                                   {"POCL_EXTRA_BUILD_FLAGS", ""}}};
   if (const auto cache = cache_folder(kBuildsFolder)) {
@@ -102,14 +103,6 @@ Executor* Drivers::shadow() {
   return shadow_.emplace(nullptr);
 }
 
-Executor* Drivers::shadow_with(const Environment& changes, const std::string& variant) {
-  if (!shadow()) return nullptr;
-  DriverSpec spec = shadow()->spec();
-  for (const auto& [name, value] : changes) spec.environment[name] = value;
-  spec.variant = variant;
-  return open(spec);
-}
-
 DriverSpec on_one_thread(DriverSpec spec) {
   for (const char* name :
        {"POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT", "LP_NUM_THREADS", "DPCPP_CPU_NUM_CUS"})
@@ -124,7 +117,10 @@ Executor* Drivers::shadow_variant() {
   const bool has_cbs =
       std::atoi(shadow()->device()->driver_version.c_str()) >= 4;  // NOLINT(cert-err34-c)
   const std::string method = has_cbs ? "cbs" : "loops";
-  return shadow_with({{"POCL_WORK_GROUP_METHOD", method}}, cat("work-group method ", method));
+  DriverSpec spec = shadow()->spec();
+  spec.environment["POCL_WORK_GROUP_METHOD"] = method;
+  spec.variant = cat("work-group method ", method);
+  return open(spec);
 }
 
 const std::vector<Executor*>& Drivers::other_cpus() {
@@ -144,15 +140,6 @@ const std::vector<Executor*>& Drivers::other_cpus() {
       others.push_back(other);
   }
   return others;
-}
-
-const std::vector<Executor*>& Drivers::fallbacks() {
-  if (fallbacks_) return *fallbacks_;
-  std::vector<Executor*>& list = fallbacks_.emplace(other_cpus());
-  if (shadow() && shadow()->device()->is_pocl())
-    if (Executor* roomy = shadow_with({{"POCL_MAX_WORK_GROUP_SIZE", "8192"}}, "larger groups"))
-      list.push_back(roomy);
-  return list;
 }
 
 Executor* Drivers::simulator() {

@@ -25,8 +25,6 @@ class Drivers {
   Executor* shadow();
   // Why there is no shadow, with the remedy.
   [[nodiscard]] const std::string& shadow_problem() const { return shadow_problem_; }
-  // What to try when the shadow cannot build or take a launch.
-  const std::vector<Executor*>& fallbacks();
   // CPU devices of other drivers than the shadow's.
   const std::vector<Executor*>& other_cpus();
   // PoCL with another way of compiling work-groups.
@@ -42,7 +40,6 @@ class Drivers {
 
  private:
   [[nodiscard]] DriverSpec confined(const std::string& library) const;
-  Executor* shadow_with(const Environment& changes, const std::string& variant);
 
   const Settings& settings_;
   Launches launches_;
@@ -51,7 +48,6 @@ class Drivers {
   std::string shadow_problem_;
   std::string last_problem_;
   std::optional<std::vector<Executor*>> other_cpus_;
-  std::optional<std::vector<Executor*>> fallbacks_;
 };
 
 // So that the order of work-items and groups is the same in every run.

@@ -1,7 +1,9 @@
 // An application that does what makes a layer's life hard: awkward SCENARIO [NUMBER]
 
-#include <CL/cl_ext.h>
+#include <CL/cl_icd.h>
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <sys/auxv.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -229,6 +231,17 @@ void uses_a_command_buffer(int /*unused*/) {
   app.bump_and_print(1);
 }
 
+void initialises_a_layer(int /*unused*/) {
+  using Initialise = cl_int (*)(cl_uint, const cl_icd_dispatch*, cl_uint*, const cl_icd_dispatch**);
+  void* layer = dlopen(std::getenv("LAYER"), RTLD_NOW);  // NOLINT(concurrency-mt-unsafe)
+  const cl_icd_dispatch next{};
+  const cl_icd_dispatch* table = nullptr;
+  cl_uint entries = sizeof next / sizeof(void*);
+  std::printf(
+      "raised %lu, status %d\n", getauxval(AT_SECURE),
+      reinterpret_cast<Initialise>(dlsym(layer, "clInitLayer"))(entries, &next, &entries, &table));
+}
+
 // Sixteen threads launch on, and write to, four buffers through three queues.
 void shares_everything(int seconds) {
   const Application app;
@@ -277,6 +290,7 @@ int main(int argc, char** argv) {
       {"makes_invalid_calls", makes_invalid_calls},
       {"leaves_an_argument_unset", leaves_an_argument_unset},
       {"uses_a_command_buffer", uses_a_command_buffer},
+      {"initialises_a_layer", initialises_a_layer},
       {"shares_everything", shares_everything}};
   const auto scenario = argc > 1 ? scenarios.find(argv[1]) : scenarios.end();
   if (scenario == scenarios.end()) return 2;

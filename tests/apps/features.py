@@ -1,70 +1,38 @@
-"""An ordinary OpenCL application with one scenario for each feature: features.py NAME [ARGUMENT].
+"""An OpenCL application with a scenario for each core feature: features.py NAME [ARGUMENT]."""
 
-Every kernel adds `(1 + 0)` somewhere, which is where tests make a driver go wrong.
-"""
-
+import contextlib
+import ctypes
 import os
+import subprocess
 import sys
 import tempfile
 import threading
-import warnings
+import time
 from pathlib import Path
 
-os.environ["PYOPENCL_NO_CACHE"] = "1"
-os.environ["OPENBLAS_NUM_THREADS"] = "1"
-warnings.simplefilter("ignore")
-
-import numpy as np  # noqa: E402
-import pyopencl as cl  # noqa: E402
-
-FLAGS = cl.mem_flags
-N = 256
-BUMP = "__kernel void bump(__global int* data) { data[get_global_id(0)] += (1 + 0); }"
-ADD = """__kernel void add(__global const int* a, __global int* out) {
-  out[get_global_id(0)] = a[get_global_id(0)] * 2 + (1 + 0);
-}"""
-
-device = cl.get_platforms()[0].get_devices()[0]
-context = cl.Context([device])
-queue = cl.CommandQueue(context, properties=cl.command_queue_properties.PROFILING_ENABLE)
-
-
-def build(source, options="", within=context):
-    program = cl._cl._Program(within, source)
-    program.build(options.encode())
-    return program
+from host import (
+    ADD,
+    BUMP,
+    FLAGS,
+    N,
+    build,
+    bump_once,
+    cl,
+    context,
+    device,
+    kernel_of,
+    launch,
+    loader,
+    np,
+    numbers,
+    queue,
+    show,
+)
 
 
-def kernel_of(source, name, options="", within=context):
-    return cl.Kernel(build(source, options, within), name)
-
-
-def numbers(count=N, flags=0, within=context):
-    host = np.arange(count, dtype=np.int32)
-    return cl.Buffer(within, FLAGS.READ_WRITE | FLAGS.COPY_HOST_PTR | flags, hostbuf=host)
-
-
-def launch(kernel, *arguments, size=(N,), local=None, on=queue, **rest):
-    for index, argument in enumerate(arguments):
-        kernel.set_arg(index, argument)
-    return cl.enqueue_nd_range_kernel(on, kernel, size, local, **rest)
-
-
-def show(buffer, on=queue, **rest):
-    host = np.empty(buffer.size // 4, dtype=np.int32)
-    cl.enqueue_copy(on, host, buffer, **rest)
-    print(int(host.astype(np.int64).sum()), host[:4])
-
-
-def bump_once(kernel, **rest):
-    data = numbers()
-    launch(kernel, data, **rest)
-    show(data)
-
-
-def includes():
+def includes(form="absolute"):
     with tempfile.TemporaryDirectory() as folder:
-        headers = Path(folder, "inc/sub")
+        headers = Path(folder, "inc dir/sub" if form == "quoted" else "inc/sub")
         headers.mkdir(parents=True)
         outer = headers / "outer.h"
         outer.write_text('#pragma once\n#include "inner.h" /* a comment\n that goes on */\n')
@@ -76,7 +44,8 @@ def includes():
         #include "sub/inner.h"
         */
         __kernel void bump(__global int* d) { d[get_global_id(0)] = triple(SEVEN) + (1 + 0); }"""
-        kernel = kernel_of(source, "bump", f"-I {folder}/inc -D SEVEN=7")
+        path = {"absolute": f" {folder}/inc", "relative": "inc", "quoted": f'"{folder}/inc dir"'}
+        kernel = kernel_of(source, "bump", f"-I{path[form]} -D SEVEN=7")
         (headers / "inner.h").write_text("#error changed after the build\n")
         os.chdir("/")
     bump_once(kernel)
@@ -95,11 +64,32 @@ def compile_and_link():
     bump_once(cl.link_program(context, [library, main]).bump)
 
 
+def several_strings():
+    parts = [
+        b"#define STEP 3\n__kernel void bump(__global int* d) { d[get_",
+        b"global_id(0)] = STEP + (1 + 0); } not this",
+    ]
+    lengths = (ctypes.c_size_t * 2)(0, parts[1].index(b" not this"))
+    loader.clCreateProgramWithSource.restype = ctypes.c_void_p
+    strings = (ctypes.c_char_p * 2)(*parts)
+    handle = loader.clCreateProgramWithSource(
+        ctypes.c_void_p(context.int_ptr), 2, strings, lengths, None
+    )
+    program = cl._cl._Program.from_int_ptr(handle)
+    program.build(b"")
+    bump_once(cl.Kernel(program, "bump"))
+
+
 def rebuild():
     source = "__kernel void bump(__global int* d) { d[get_global_id(0)] = VALUE + (1 + 0); }"
     program = cl._cl._Program(context, source)
     for value in (3, 4):
-        program.build(f"-DVALUE={value}".encode())
+        # A driver may hold on to the last kernel for a moment, and refuse to rebuild meanwhile.
+        for _ in range(100):
+            with contextlib.suppress(cl.Error):
+                program.build(f"-DVALUE={value}".encode())
+                break
+            time.sleep(0.05)
         bump_once(cl.Kernel(program, "bump"))
         queue.finish()
 
@@ -171,6 +161,17 @@ def image(kind="2d", channels="UNSIGNED_INT8"):
     queue.finish()
 
 
+def image_over_a_buffer():
+    source = """__kernel void paint(read_only image1d_buffer_t in, __global int* out) {
+      out[get_global_id(0)] = read_imagei(in, (int)get_global_id(0)).y + (1 + 0);
+    }"""
+    form = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.SIGNED_INT32)
+    pixels, data = numbers(4 * N), numbers()
+    picture = cl.Image(context, FLAGS.READ_ONLY, form, (N,), buffer=pixels)
+    launch(kernel_of(source, "paint"), picture, data)
+    show(data)
+
+
 def linear_filter():
     source = """__kernel void zoom(read_only image2d_t in, __global float* out) {
       const sampler_t s = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE |
@@ -239,6 +240,18 @@ def allocates_after_a_launch(more="2"):
     queue.finish()
 
 
+def reads_after_a_launch():
+    hidden, other = numbers(flags=FLAGS.HOST_NO_ACCESS), numbers()
+    launch(kernel_of(BUMP, "bump"), hidden)
+    show(other)
+
+
+def waits_for_a_launch():
+    event = launch(kernel_of(BUMP, "bump"), numbers())
+    event.wait()
+    print(event.command_execution_status)
+
+
 def svm():
     data = cl.csvm_empty(context, 2 * N, np.int32)
     with cl.SVM(data).map_rw(queue) as host:
@@ -296,6 +309,53 @@ def contexts_and_threads():
         thread.start()
     for thread in threads:
         thread.join()
+
+
+def two_devices():
+    devices = device.platform.get_devices()
+    shared = cl.Context(devices)
+    data, kernel = numbers(within=shared), kernel_of(BUMP, "bump", within=shared)
+    for each in devices:
+        own_queue = cl.CommandQueue(shared, each)
+        launch(kernel, data, on=own_queue).wait()
+    print(len(devices))
+    show(data, on=own_queue)
+
+
+def callback_launches():
+    data, kernel, done = numbers(), kernel_of(BUMP, "bump"), threading.Event()
+
+    @ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int, ctypes.c_void_p)
+    def launch_again(*_):
+        launch(kernel, data)
+        done.set()
+
+    event = launch(kernel, data)
+    loader.clSetEventCallback(ctypes.c_void_p(event.int_ptr), 0, launch_again, None)
+    queue.flush()
+    done.wait()
+    show(data)
+
+
+def child_process():
+    bump_once(kernel_of(BUMP, "bump"))
+    sys.stdout.flush()
+    subprocess.run([sys.executable, __file__, "aliased"], check=True)
+
+
+def profiling_times():
+    """The copies round a launch take as long for any number of steps; the kernel does not."""
+    source = """__kernel void churn(__global uint* d, int steps) {
+      for (int i = 0; i < steps; ++i) d[get_global_id(0)] = d[get_global_id(0)] * 1664525u >> 1;
+    }"""
+    data, kernel = numbers(), kernel_of(source, "churn")
+
+    def shortest(steps):
+        events = [launch(kernel, data, np.int32(steps)) for _ in range(5)]
+        queue.finish()
+        return min(event.profile.end - event.profile.start for event in events)
+
+    print("longer" if shortest(200_000) > 10 * shortest(1) else "alike")
 
 
 def chained(second):
@@ -364,22 +424,6 @@ def concurrent_writer():
             value += 1000
             cl.enqueue_copy(other, data, np.full(N, value, np.int32), device_offset=4 * N)
     print("done")
-
-
-def unreplayable(kind):
-    source, options = {
-        "assembly": (BUMP.replace("{", '{ __asm__ volatile("nop");'), ""),
-        "pointers": (
-            """typedef struct Node { __global struct Node* next; int value; } Node;
-            __kernel void bump(__global Node* nodes) { nodes[0].value = 1; }""",
-            "-cl-std=CL3.0",
-        ),
-        "variables": (
-            "int calls = 0;\n__kernel void bump(__global int* d) { d[0] = ++calls; }",
-            "-cl-std=CL2.0",
-        ),
-    }[kind]
-    bump_once(kernel_of(source, "bump", options), size=(1,))
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ CASES = ROOT / "tests/cases"
 DRIVERS = {
     "rusticl": "libRusticlOpenCL.so.1",
     "pocl": "libpocl.so.2",
+    "intel": str(ROOT / "build/intel/lib/libintelocl.so"),
     "nvidia": "libnvidia-opencl.so.1",
     "oclgrind": "/usr/lib/oclgrind/liboclgrind-rt-icd.so",
 }
@@ -27,6 +28,7 @@ FFMPEG_CHAIN = shlex.split(
     "-i testsrc2=s=320x240:r=10:d=1 -vf format=yuv420p,hwupload,avgblur_opencl=3,unsharp_opencl,"
     "sobel_opencl,transpose_opencl,hwdownload,format=yuv420p -f md5 -"
 )
+LONG = bool(os.environ.get("TEST_LONG"))
 SANITIZER_REPORT = re.compile(r"Sanitizer|:\d+: runtime error:")
 TIMEOUT = float(os.environ.get("TEST_TIMEOUT", 180))
 

@@ -1,12 +1,12 @@
-"""Every case file against its label. TEST_LONG adds the other mode and PoCL as the primary."""
+"""Every case file against its label. TEST_LONG adds the other modes and the simulator."""
 
-import os
 import re
 
 import pytest
 from harness import (
     BUILD,
     CASES,
+    LONG,
     ROOT,
     RUNCASE,
     case_path,
@@ -17,7 +17,6 @@ from harness import (
     run_layered,
 )
 
-LONG = bool(os.environ.get("TEST_LONG"))
 NAMES = sorted(path.stem for path in CASES.glob("*.cl"))
 
 
@@ -39,12 +38,26 @@ EXPLAINED = {
 }
 
 
+# Valid, with an output that no number of runs on the shadow can vouch for.
+UNDECIDED = {
+    "clean-jacobi-eigenvectors-degenerate": "chaotic",
+    "clean-ticket-queue-collatz": "atomic-order",
+}
+
+
+def driver_for(case):
+    source = case_path(case).read_text()
+    if "cl_khr_fp16 : enable" in source:
+        return "intel"
+    return "pocl" if "cl_khr_fp64 : enable" in source else "rusticl"
+
+
 @pytest.mark.parametrize("mode", ["deep", "full", "field"] if LONG else ["deep"])
 @pytest.mark.parametrize("case", CLEAN)
 def test_a_clean_kernel_matches(tmp_path, case, mode):
-    driver = "pocl" if "cl_khr_fp64" in case_path(case).read_text() else "rusticl"
-    result = run_case(tmp_path, case, driver, mode=mode)
-    result.assert_all_matched(1)
+    result = run_case(tmp_path, case, driver_for(case), mode=mode)
+    if result.summary["inconclusive_reasons"] != {UNDECIDED.get(case): 1}:
+        result.assert_all_matched(1)
     assert not result.of_type("note"), result.stderr
 
 

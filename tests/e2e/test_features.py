@@ -9,6 +9,9 @@ BUG = ("(1 + 0)", "(1 + 1)")
 # The scenario and the driver that has the feature.
 FEATURES = [
     ("includes", "rusticl"),
+    ("includes relative", "pocl"),
+    ("includes quoted", "intel"),
+    ("several_strings", "rusticl"),
     ("compile_and_link", "rusticl"),
     ("rebuild", "rusticl"),
     ("all_kernels", "rusticl"),
@@ -21,6 +24,7 @@ FEATURES = [
     ("image 3d FLOAT", "pocl"),
     ("image 1d_array UNSIGNED_INT8", "pocl"),
     ("image 2d_array UNSIGNED_INT8", "pocl"),
+    ("image_over_a_buffer", "pocl"),
     ("linear_filter", "rusticl"),
     ("sub_buffers", "rusticl"),
     ("overlapping", "pocl"),
@@ -38,6 +42,7 @@ FEATURES = [
     ("out_of_order", "pocl"),
     ("late_user_event", "rusticl"),
     ("event_queries", "pocl"),
+    ("callback_launches", "pocl"),
 ]
 # Others may write to this memory, so a difference counts only once the driver has repeated it.
 CONTENDED = {"host_pointer", "svm", "two_queues", "out_of_order"}
@@ -91,13 +96,27 @@ def test_a_launch_behind_a_failed_event_changes_nothing(tmp_path):
     assert (layered.summary["matched"], layered.summary["skipped"]) == (1, {"cancelled": 1})
 
 
-@pytest.mark.parametrize(
-    ("kind", "reason"), [("assembly", "inline-assembly"), ("pointers", "svm-pointers")]
-)
-def test_what_cannot_be_replayed_has_its_own_reason(tmp_path, kind, reason):
-    result = run_layered(tmp_path, [*APP, "unreplayable", kind], on_driver(tmp_path, "pocl"))
-    assert result.summary["skipped"] == {reason: 1}
-    assert "nothing was checked" in result.stderr
+@pytest.mark.parametrize("bug", [None, BUG])
+def test_two_devices_in_one_context(tmp_path, bug):
+    env = on_driver(tmp_path, "pocl", bug) | {"POCL_DEVICES": "basic pthread"}
+    result = run_layered(tmp_path, [*APP, "two_devices"], env, simulator="off")
+    assert result.stdout.startswith("2\n")
+    assert result.summary["diverged" if bug else "matched"] == 2, result.stderr
+    assert result.summary["devices"]["primary"].count("Portable") == 2
+
+
+@pytest.mark.parametrize("bug", [None, BUG])
+def test_a_child_process_is_checked_too(tmp_path, bug):
+    env = on_driver(tmp_path, "rusticl", bug)
+    result = run_layered(tmp_path, [*APP, "child_process"], env, diagnosis_time="1ms")
+    counts = [(summary["matched"], summary["diverged"]) for summary in result.of_type("summary")]
+    assert counts == [(0, 1) if bug else (1, 0)] * 2
+
+
+def test_profiling_times_are_the_kernels_own(tmp_path):
+    result = run_layered(tmp_path, [*APP, "profiling_times"], on_driver(tmp_path, "pocl"))
+    result.assert_all_matched(10)
+    assert result.stdout == "longer\n"
 
 
 class TestBinaries:

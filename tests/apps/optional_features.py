@@ -1,0 +1,81 @@
+"""An OpenCL application that uses what few drivers have: optional_features.py NAME [ARGUMENT]."""
+
+import ctypes
+import sys
+from pathlib import Path
+
+from host import BUMP, N, bump_once, cl, context, device, kernel_of, launch, loader, numbers, show
+
+UNREPLAYABLE = {
+    "assembly": BUMP.replace("{", '{ __asm__ volatile("nop");'),
+    "pointers": """typedef struct Node { __global struct Node* next; int value; } Node;
+        __kernel void bump(__global Node* nodes) { nodes[0].value = 1; }""",
+    "variables": "int calls = 0;\n__kernel void bump(__global int* d) { d[0] = ++calls; }",
+    "enqueue": """__kernel void bump(__global int* d) {
+          if (d[0]) enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), ^{ d[0] = 1; });
+        }""",
+}
+
+
+def unreplayable(kind, version):
+    bump_once(kernel_of(UNREPLAYABLE[kind], "bump", f"-cl-std=CL{version}"), size=(1,))
+
+
+def pipe():
+    source = "__kernel void send(write_only pipe int out) { int one = 1; write_pipe(out, &one); }"
+    channel = cl.Pipe(context, cl.mem_flags.READ_WRITE, 4, N, ())
+    launch(kernel_of(source, "send", "-cl-std=CL2.0"), channel).wait()
+
+
+def extension(name, result, *parameters):
+    look_up = loader.clGetExtensionFunctionAddressForPlatform
+    look_up.restype = ctypes.c_void_p
+    address = look_up(ctypes.c_void_p(device.platform.int_ptr), name.encode())
+    return ctypes.CFUNCTYPE(result, *parameters)(address)
+
+
+def usm():
+    pointer, size, index = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_uint
+    allocate = extension("clHostMemAllocINTEL", pointer, pointer, pointer, size, index, pointer)
+    bind = extension("clSetKernelArgMemPointerINTEL", ctypes.c_int, pointer, index, pointer)
+    memory, kernel = allocate(context.int_ptr, None, 4 * N, 0, None), kernel_of(BUMP, "bump")
+    ctypes.memset(memory, 0, 4 * N)
+    bind(kernel.int_ptr, 0, memory)
+    launch(kernel).wait()
+    print(sum((ctypes.c_int * N).from_address(memory)))
+
+
+def spirv(path):
+    program = cl._cl._create_program_with_il(context, Path(path).read_bytes())
+    program.build(b"")
+    bump_once(cl.Kernel(program, "bump"))
+
+
+def large_groups():
+    data = numbers(8192)
+    kernel = kernel_of(BUMP.replace("(1", "get_local_id(0) + (1"), "bump")
+    launch(kernel, data, size=(8192,), local=(8192,))
+    show(data)
+
+
+def sub_groups():
+    source = """__kernel void bump(__global int* d) {
+      const int i = get_global_id(0);
+      d[i] = sub_group_reduce_add(1) / get_sub_group_size() + i + (1 + 0);
+    }"""
+    bump_once(kernel_of(source, "bump", "-cl-std=CL2.0"), local=(64,))
+
+
+def half_sums():
+    source = """#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    __kernel void bump(__global half2* d) {
+      const half x = (half)(get_global_id(0) * 0.0137f);
+      half sum = 0;
+      for (int i = 0; i < 40; ++i) sum = sum * 0.93h + (sin(x + i) * x);
+      d[get_global_id(0)] = (half2)(sum, sum * 0.01h + (1 + 0));
+    }"""
+    bump_once(kernel_of(source, "bump"))
+
+
+if __name__ == "__main__":
+    globals()[sys.argv[1]](*sys.argv[2:])
