@@ -124,7 +124,12 @@ void simulate(Inquiry& inquiry) {
   }
   const Seconds budget = std::min(inquiry.lab.settings.audit_time, inquiry.lab.time_left() / 8);
   Simulation simulation(inquiry, *simulator, budget);
-  const Clock::time_point deadline = from_now(inquiry.lab.time_left() / 3);
+  // For a launch that matched and that the trace has searched, this is only a second look.
+  const bool is_second_look = evidence.symptom == Evidence::Symptom::none &&
+                              evidence.kernel_audited &&
+                              !inquiry.subject.model->facts().has_async_copies;
+  const Clock::time_point deadline =
+      from_now(is_second_look ? budget : inquiry.lab.time_left() / 3);
   const std::vector<Triple> suspects =
       evidence.faults.empty() ? std::vector<Triple>() : evidence.faults[0].groups;
   // Where the trace has covered every group or found the fault, the edge groups are enough.

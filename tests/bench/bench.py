@@ -12,7 +12,16 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import BUILD, FFMPEG_CHAIN, Environment, Result, on_driver, run_bare, run_layered
+from harness import (
+    BUILD,
+    FFMPEG_CHAIN,
+    LAYER,
+    Environment,
+    Result,
+    on_driver,
+    run_bare,
+    run_layered,
+)
 
 CLFFT = ["clFFT-client", "-a", "-x", "1024", "-y", "64", "-p", "3"]
 FIELD_SECONDS = 10
@@ -110,11 +119,14 @@ class Bench:
         print(f"full, {driver}, tiny launches: {100_000 / run.seconds:.0f} a second; {run.checked}")
 
     def calls(self, driver: str) -> None:
-        env = on_driver(self.scratch, driver)
-        for name, count in (("tiny", 200_000), ("set_argument", 20_000_000)):
+        idle = BUILD / "tests/libidle_layer.so"
+        alone = on_driver(self.scratch, driver) | {"OPENCL_LAYERS": str(idle)}
+        both = alone | {"OPENCL_LAYERS": f"{idle}:{LAYER}"}
+        count = 20_000_000
+        for name in ("tiny", "set_argument"):
             command = workload(name, 64, count)
             pairs = [
-                (self.time(command, env).loop, self.time(command, env, "field").loop)
+                (self.time(command, alone).loop, self.time(command, both, "field").loop)
                 for _ in range(self.pairs)
             ]
             bare, layered = (min(times) / count * 1e6 for times in zip(*pairs, strict=True))

@@ -71,7 +71,8 @@ def test_a_damaged_capture_is_2_and_the_rest_are_checked(tmp_path: Path, healthy
     result = clshadow(tmp_path, "replay", cut, healthy, "--out", tmp_path / "out")
     assert result.status == 2
     assert f"{cut}: its checksum is wrong" in result.stderr
-    assert result.summary["matched"] == 5
+    assert (result.summary["matched"], result.summary["skipped"]) == (5, {"bad-capture": 1})
+    assert 'errors="1"' in clshadow(tmp_path, "report", result.out, "--format=junit").stdout
 
 
 @pytest.mark.parametrize(

@@ -139,3 +139,31 @@ def test_wrong_calls(tmp_path: Path) -> None:
     assert clshadow(tmp_path, "report", tmp_path).status == 0
     assert clshadow(tmp_path, "report", tmp_path, "--format", "pdf").status == 2
     assert clshadow(tmp_path, "report", tmp_path, "-o", "/dev/null/report").status == 2
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (json.dumps({"schema": 1} | HEALTHY | {"matched": 500}), "do not add up"),
+        ('{"schema": 1, "type": "finding", "lines": ' + "[" * 10**5 + "]" * 10**5 + "}", "nested"),
+    ],
+    ids=["counts", "nesting"],
+)
+def test_a_damaged_record_is_not_believed(tmp_path: Path, line: str, cause: str) -> None:
+    write_results(tmp_path / "results/1.jsonl", HEALTHY)
+    (tmp_path / "results/2.jsonl").write_text(line + "\n")
+    assert cause in report(tmp_path, "text")
+    assert ElementTree.fromstring(report(tmp_path, "junit")).get("errors") == "1"
+
+
+def test_a_shard_that_left_nothing_is_an_error(tmp_path: Path) -> None:
+    write_results(tmp_path / "a/1.jsonl", HEALTHY)
+    (tmp_path / "b").mkdir()
+    assert ElementTree.fromstring(report(tmp_path, "junit", "a", "b")).get("errors") == "1"
+
+
+def test_miscompiles_at_different_lines_stay_apart(tmp_path: Path, race: list[Record]) -> None:
+    for line in (3, 4):
+        finding = race[0] | {"cause": "miscompile", "lines": [line]}
+        write_results(tmp_path / f"results/{line}.jsonl", finding, race[1])
+    assert "2 findings" in report(tmp_path, "text")

@@ -86,3 +86,12 @@ def test_an_unreadable_capture_writes_nothing(tmp_path: Path) -> None:
     assert result.status == 2
     assert "not a clshadow capture" in result.stderr
     assert not (tmp_path / "case").exists()
+
+
+def test_an_edited_kernel_is_not_overwritten(tmp_path: Path) -> None:
+    saved, env = capture_case(tmp_path, "clean-same-value-flag"), on_driver(tmp_path, "pocl")
+    for _ in range(2):
+        reproduce(tmp_path, saved, env)
+    (tmp_path / "case/kernel.cl").write_text("edited")
+    assert clshadow(tmp_path, "reproduce", saved, "-o", tmp_path / "case").status == 2
+    assert (tmp_path / "case/kernel.cl").read_text() == "edited"

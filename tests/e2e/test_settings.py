@@ -24,6 +24,8 @@ def with_file(tmp_path, case, text, **settings):
         ),
         ("memroy_limit = 5", ":1: unknown setting `memroy_limit`; did you mean `memory_limit`?"),
         ("mode = full", ":1: "),
+        ("[kernels]", ":1: `kernels` is not a table"),
+        ('simulator = "of"', ':1: "of" is not a value for `simulator`'),
         ("[[rule]]\nrelativ = 1", ":2: unknown key `relativ`; did you mean `relative`?"),
         ("[[rule]]\nulp = -1", ":2: `ulp` must be a number, 0 or more"),
         ('[[rule]]\nkernel = "k"', ":1: this rule does nothing"),
@@ -39,6 +41,12 @@ def test_a_bad_file_is_said_once_and_nothing_is_claimed(tmp_path, text, message)
 def test_a_file_as_windows_saves_it(tmp_path):
     text = b'\xef\xbb\xbfmode = "Capture"\r\nmemory_limit = "512MiB"\r\ncapture_limit = "512m"\r\n'
     assert with_file(tmp_path, CLEAN, text).summary["skipped"] == {"captured": 1}
+
+
+def test_a_tilde_is_the_home_folder(tmp_path):
+    env = with_layer(on_driver(tmp_path, "rusticl"), "~/results", mode="capture")
+    result = run([RUNCASE, case_path(CLEAN)], env | {"HOME": str(tmp_path)}, tmp_path / "results")
+    assert result.summary["captures"] == 1
 
 
 def test_a_variable_beats_the_file(tmp_path):

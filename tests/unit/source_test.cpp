@@ -73,6 +73,27 @@ TEST(Source, KnowsWhenTheOrderOfAtomicsShows) {
                   .atomics_show_order);
 }
 
+TEST(Source, KnowsAJobQueueFromACompaction) {
+  const auto facts = [](const std::string& body) {
+    return facts_of("__kernel void k(__global int* n, __global int* out) {" + body + "}");
+  };
+  EXPECT_TRUE(facts("for (int job; (job = atomic_inc(n)) < 9;) out[job] = 1;").atomics_end_loops);
+  EXPECT_TRUE(facts("for (;;) { int job = atomic_inc(n); if (job > 9) break; }").atomics_end_loops);
+  EXPECT_FALSE(facts("for (int i = 0; i < 9; ++i) out[atomic_inc(n)] = i;").atomics_end_loops);
+  EXPECT_TRUE(facts("out[atomic_inc(n)] = 1;").has_one_counter);
+  EXPECT_FALSE(facts("out[atomic_inc(n)] = 1; out[atomic_inc(n + 1)] = 2;").has_one_counter);
+}
+
+TEST(Source, PaddingBehindACastAtAnOffsetMayBeValues) {
+  const KernelFacts facts = facts_of(R"(
+    typedef struct { char tag; int value; } Entry;
+    __kernel void k(__global uchar* a, __global uchar* b) {
+      ((__global Entry*)a)->value = ((__global Entry*)(b + 4))->value;
+    })");
+  EXPECT_FALSE(facts.parameters[0].element.incomplete);
+  EXPECT_TRUE(facts.parameters[1].element.incomplete);
+}
+
 TEST(Source, NamesWhatCannotBeReplayed) {
   EXPECT_EQ(
       facts_of("int calls; __kernel void k(__global int* n) { *n = calls++; }", "2.0").obstacle,
