@@ -46,7 +46,8 @@ static bool __cs_is_gentle(void) { return __cs_control->noise_scale == 0; }
     a = __cs_flush(a), b = __cs_flush(b);                                                                 \
     const T quotient = a / b;                                                                             \
     const bool by_power_of_two = (BITS(b) & (BITS(SMALLEST) - 1)) == 0;                                   \
-    return __cs_off_by(quotient, by_power_of_two ? 0 : fabs(quotient) * EPSILON * 2, site);               \
+    const T size = by_power_of_two || a == 0 ? 0 : fmax(fabs(quotient), SMALLEST);                        \
+    return __cs_off_by(quotient, size * EPSILON * 2, site);                                               \
   }                                                                                                       \
   __CS_CALLED T __cs_either_zero(T x, uint site) { return x == 0 && __cs_coin(0, site) ? -x : x; }
 
@@ -79,7 +80,8 @@ __CS_VECTORS(float)
 #ifdef __CS_DOUBLES
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 // -cl-single-precision-constant would make floats of DBL_EPSILON and DBL_MIN.
-__CS_SCALAR(double, as_ulong, as_double(0x3cb0000000000000ul), as_double(0x0010000000000000ul))
+#define __CS_DBL_MIN as_double(0x0010000000000000ul)
+__CS_SCALAR(double, as_ulong, as_double(0x3cb0000000000000ul), __CS_DBL_MIN)
 __CS_VECTORS(double)
 #endif
 

@@ -94,7 +94,8 @@ class BarrierCheck {
     Launch launch = inquiry_.subject.in_groups(audit_.without_barriers);
     restrict_to(box, header, launch.range);
     const ControlBlock control(launch, header, kBarrierRecords);
-    if (!inquiry_.lab.on_serial_shadow(inquiry_.subject, launch, control).outcome.completed())
+    if (!inquiry_.lab.on_serial_shadow(inquiry_.subject, launch, control).outcome.completed() ||
+        control.lost_records(launch.range))
       return std::nullopt;
     load = control.load();
     std::map<uint32_t, GroupPaths> groups;

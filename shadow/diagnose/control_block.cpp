@@ -41,6 +41,11 @@ std::span<const TraceRecord> ControlBlock::trace() const {
 
 double ControlBlock::load() const { return static_cast<double>(trace().size()) / capacity_; }
 
+bool ControlBlock::lost_records(const Range& range) const {
+  const auto started = static_cast<uint64_t>(std::ranges::count(trace(), 0U, &TraceRecord::site));
+  return load() < 1 && started < volume(range.global);
+}
+
 void restrict_to(const Box& box, ControlHeader& header, Range& range) {
   header.first_group = box.first;
   header.groups = range.groups();

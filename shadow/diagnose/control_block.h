@@ -19,6 +19,9 @@ class ControlBlock {
   [[nodiscard]] std::span<const TraceRecord> trace() const;
   // The share of the room for records that is used.
   [[nodiscard]] double load() const;
+  // Whether a run that completed lost records, as a driver does that runs work-items in vector
+  // lanes.
+  [[nodiscard]] bool lost_records(const Range& range) const;
 
  private:
   uint32_t capacity_;

@@ -21,7 +21,11 @@ void trace_accesses(Inquiry& inquiry) {
         restrict_to(box, header, launch.range);
         const ControlBlock control(launch, header, kRecords);
         last = inquiry.lab.on_serial_shadow(subject, launch, control).outcome;
-        reader.read(control.trace(), !last.completed());
+        if (last.completed() && control.lost_records(launch.range))
+          last = {.status = Outcome::Status::failed,
+                  .detail = "it does not run work-items one by one"};
+        else
+          reader.read(control.trace(), !last.completed());
         truncated = truncated || (control.load() >= 1 && volume(box.count) == 1);
         return last.completed() ? std::optional(control.load()) : std::nullopt;
       });

@@ -104,8 +104,8 @@ Executor* Drivers::shadow() {
 }
 
 DriverSpec on_one_thread(DriverSpec spec) {
-  for (const char* name :
-       {"POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT", "LP_NUM_THREADS", "DPCPP_CPU_NUM_CUS"})
+  for (const char* name : {"POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT", "LP_NUM_THREADS",
+                           "DPCPP_CPU_NUM_CUS", "CL_CONFIG_CPU_VECTORIZER_MODE"})
     spec.environment[name] = "1";
   spec.variant += spec.variant.empty() ? "one thread" : " and one thread";
   return spec;

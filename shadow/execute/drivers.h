@@ -50,7 +50,7 @@ class Drivers {
   std::optional<std::vector<Executor*>> other_cpus_;
 };
 
-// So that the order of work-items and groups is the same in every run.
+// One work-item at a time, in the same order in every run.
 DriverSpec on_one_thread(DriverSpec spec);
 void limit_build_cache(uint64_t limit);
 

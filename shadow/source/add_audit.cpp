@@ -56,15 +56,15 @@ std::string trace_control(SiteTable& table, Rewriting& at) {
   return std::move(at.text);
 }
 
+// Site 0 says that a work-item has started.
 constexpr std::string_view kTraceEverything = R"(
 #define __cs_trace_access(address, size, site, kind) __cs_note(__cs_who, address, size, site, kind)
 #define __cs_trace_barrier(flags, site) __cs_note(__cs_who, flags, 0, site, __cs_event)
 #define __cs_trace_return(site) (void)0
-#define __cs_trace_start() (void)0
+#define __cs_trace_start() __cs_note(__cs_who, 0, 0, 0, __cs_event)
 #define __cs_wait(call) call
 )";
 
-// Site 0 says that a work-item exists, in case it reaches no barrier at all.
 constexpr std::string_view kTraceBarriers = R"(
 #define __cs_trace_access(address, size, site, kind) (void)0
 #define __cs_trace_barrier(flags, site) __cs_note(__cs_who, 0, 0, site, __cs_event)

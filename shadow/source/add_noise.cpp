@@ -31,6 +31,11 @@ std::string_view epsilon_of(Scalar scalar) {
   return scalar == Scalar::f64 ? "DBL_EPSILON" : "FLT_EPSILON";
 }
 
+std::string_view smallest_normal_of(Scalar scalar) {
+  if (scalar == Scalar::f16) return "HALF_MIN";
+  return scalar == Scalar::f64 ? "__CS_DBL_MIN" : "FLT_MIN";
+}
+
 class NoiseWriter {
  public:
   NoiseWriter(const Syntax& syntax, const NoiseOptions& options)
@@ -98,6 +103,7 @@ class NoiseWriter {
     const std::string result = cat("__cs_result", ++site_);
     std::string error = replace_all(bound.value_or("0"), "$r", result);
     error = replace_all(error, "$e", epsilon_of(node.type.scalar));
+    error = replace_all(error, "$m", smallest_normal_of(node.type.scalar));
     std::string text = "({ ";
     for (size_t i = 0; i < at.parts.size(); ++i) {
       const TypeFacts& given = node.children[i].type;

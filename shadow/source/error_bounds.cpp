@@ -37,7 +37,8 @@ constexpr auto kStrictBounds = std::to_array<Bound>({
 });
 
 // The half_ functions may be 8192 ULP off, native_ ones any amount, and relaxed maths about as
-// much as half_. The comparison allows three times a sample's error, so these are a part of that.
+// much as half_, and all may flush denormals. The comparison allows three times a sample's error,
+// so these are a part of that.
 constexpr auto kLooseBounds = std::to_array<Bound>({
     {"sin cos sincos sinpi cospi", 0, "0x1p-12f + fabs($0) * 0x1p-22f"},
     {"tan tanpi", 0, "(0x1p-12f + fabs($0) * 0x1p-22f) * (1 + $r * $r)"},
@@ -45,14 +46,20 @@ constexpr auto kLooseBounds = std::to_array<Bound>({
     {"expm1 tanh sinh asinh atanh acosh", 2048, "0x1p-21f"},
     {"exp exp2 exp10 cosh pow pown powr rootn cbrt sqrt rsqrt recip divide asin acos atan atan2 "
      "length distance normalize",
-     2048},
+     2048, "$m"},
 });
+
+// A denormal's last place is that of the smallest normal number.
+bool may_underflow(std::string_view function) {
+  return mentions("exp exp2 exp10 pow pown powr erfc tgamma atan2 atan2pi recip divide", function);
+}
 
 template <class Bounds>
 std::optional<std::string> look_up(const Bounds& bounds, std::string_view function) {
   for (const Bound& bound : bounds)
     if (mentions(bound.functions, function))
-      return cat("fabs($r) * ($e * ", bound.ulps, ") + ", bound.absolute);
+      return cat(may_underflow(function) ? "fmax(fabs($r), $m)" : "fabs($r)", " * ($e * ",
+                 bound.ulps, ") + ", bound.absolute);
   return std::nullopt;
 }
 

@@ -4,7 +4,7 @@ import shutil
 import subprocess
 
 import pytest
-from harness import CLSHADOW, DRIVERS, ROOT, on_driver, run, run_bare, run_layered
+from harness import CLSHADOW, DRIVERS, ROOT, on_driver, run, run_bare, run_case, run_layered
 
 APP = ["/usr/bin/python3", ROOT / "tests/apps/optional_features.py"]
 BUG = ("(1 + 0)", "(1 + 1)")
@@ -79,3 +79,21 @@ def spirv(tmp_path):
 def test_spirv(tmp_path, spirv, bug):
     result = run_layered(tmp_path, [*APP, "spirv", spirv], with_intel_installed(tmp_path, bug))
     assert result.summary["diverged" if bug else "matched"] == 1, result.stderr
+
+
+def test_denormals_on_a_device_that_keeps_them(tmp_path):
+    run_case(tmp_path, "clean-denormal-weights", "intel").assert_all_matched(1)
+
+
+@pytest.mark.parametrize("shadow", ["intel", "rusticl"])
+def test_other_shadows_invent_no_race(tmp_path, shadow):
+    settings = {"mode": "deep", "shadow": DRIVERS[shadow], "simulator": "off"}
+    run_case(tmp_path, "clean-tiled-sgemm", "pocl", **settings).assert_all_matched(1)
+
+
+def test_intel_as_the_shadow_finds_a_race(tmp_path):
+    settings = {"mode": "deep", "shadow": DRIVERS["intel"], "simulator": "off"}
+    assert (
+        run_case(tmp_path, "data-race-scan-in-place", "pocl", **settings).finding["cause"]
+        == "data-race"
+    )

@@ -32,6 +32,13 @@ APPLICATIONS: dict[str, list[str]] = {
 }
 
 
+# Findings that have been traced to a real fault; docs/supported.md explains each.
+REAL_FAULTS = {
+    ("merge_sort_on_cpu_merge_blocks", "miscompile"),
+    ("stage1_with_sobel", "uninitialized-read"),
+}
+
+
 def steady_output(name: str, result: Result) -> tuple[int, str]:
     """Benchmarks print times, which differ from run to run."""
     is_timed = name.startswith(("clpeak", "clfft"))
@@ -44,6 +51,9 @@ def check(name: str, driver: str, runs: int, mode: str) -> bool:
         scratch = Path(folder)
         env = on_driver(scratch, driver)
         env["OPENCV_OPENCL_DEVICE"] = ":GPU:0" if driver == "nvidia" else ":CPU:0"
+        # PoCL 3.1 does not take darktable's quoted -I.
+        if name == "darktable":
+            env["POCL_EXTRA_BUILD_FLAGS"] = "-I/usr/share/darktable/kernels"
         env.pop("XDG_CACHE_HOME", None)
         for home in ("bare", "layered"):
             (scratch / home / ".cache").mkdir(parents=True)
@@ -65,7 +75,8 @@ def check(name: str, driver: str, runs: int, mode: str) -> bool:
                 *(f"\n  {note['text']}" for note in result.of_type("note")),
                 flush=True,
             )
-            good = good and same and checked >= 0.98 * launches > 0
+            untraced = {(f["kernel"], f["cause"]) for f in result.findings} - REAL_FAULTS
+            good = good and same and not untraced and checked >= 0.98 * launches > 0
     return good
 
 
