@@ -59,6 +59,12 @@ __CS_HOOK ulong __cs_within(ulong who, ulong address, uint size, ulong array, ul
   return array;
 }
 
+__CS_HOOK long __cs_index(ulong who, long index, uint size, ulong count, uint site) {
+  if ((ulong)index < count) return index;
+  __cs_note(who, index * size, size, site, __cs_event);
+  return 0;
+}
+
 __CS_HOOK void __cs_aligned(ulong who, ulong address, uint alignment, uint site) {
   if (address & (alignment - 1)) __cs_note(who, address, alignment, site, __cs_event);
 }

@@ -25,6 +25,8 @@ struct Inquiry {
   std::vector<WorkItem> writers;
   std::optional<Place> first_wrong_store;
   bool traced_everything = false;
+  // The trace could not tell which object some constant or generic pointers were meant for.
+  bool has_unplaced_accesses = false;
   // Races that the trace showed to be harmless or synchronised, by line.
   std::vector<uint32_t> excused_race_lines;
   // A race that matters only if the order of work-items changes the output.

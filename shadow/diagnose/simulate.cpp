@@ -28,7 +28,7 @@ bool is_believed(const Inquiry& inquiry, const SimulatorReport& report) {
   // Where the trace saw everything and knows better, its word stands.
   const bool trace_knows = inquiry.traced_everything && !facts.has_async_copies;
   if (report.cause == Cause::out_of_bounds)
-    return !trace_knows || contains(report.message, "private");
+    return !trace_knows || inquiry.has_unplaced_accesses || contains(report.message, "private");
   if (report.cause == Cause::undefined_behavior) return !trace_knows;
   if (report.cause != Cause::data_race) return true;
   const bool excused = std::ranges::any_of(report.places, [&](const Place& place) {
@@ -46,13 +46,27 @@ std::string_view usual_fix(Cause cause) {
   return "Align the access, and wait for every asynchronous copy.";
 }
 
-void add_report(Inquiry& inquiry, const SimulatorReport& report) {
+// Oclgrind carries asynchronous copies out where they are waited for, and names that line.
+void add_places_of_copies(const Syntax& syntax, std::vector<Place>& places) {
+  std::vector<Place> copies;
+  bool names_a_wait = false;
+  walk(syntax, [&](const Node& node, const Ancestors& /*above*/) {
+    if (node.kind != Node::Kind::call) return;
+    if (node.name.starts_with("async_work_group")) copies.push_back(node.place);
+    if (node.name == "wait_group_events" && std::ranges::count(places, node.place) > 0)
+      names_a_wait = true;
+  });
+  if (names_a_wait) places.insert(places.end(), copies.begin(), copies.end());
+}
+
+void add_report(Inquiry& inquiry, SimulatorReport report) {
   std::vector<std::string> places;
   for (const Place& place : report.places) places.push_back(place.text());
   const std::string what =
       cat("Oclgrind reports \"", report.message, '"', places.empty() ? "" : " at ",
           join(places, " and "), report.work_items.empty() ? "" : ", by ",
           join(report.work_items, " and "));
+  add_places_of_copies(*inquiry.subject.model->syntax(), report.places);
   const auto known = std::ranges::find(inquiry.evidence.faults, report.cause, &Fault::cause);
   if (known == inquiry.evidence.faults.end())
     return inquiry.add_fault(report.cause, what, std::string(usual_fix(report.cause)),

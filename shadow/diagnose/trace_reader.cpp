@@ -91,10 +91,14 @@ void TraceReader::note_outside(const TraceRecord& record, const std::string& obj
 
 void TraceReader::note_misaligned(const TraceRecord& record) {
   const Site& site = sites_[record.site];
+  // Compilers place private arrays as they like, so such a cast often works and counts only if not.
+  const bool is_private = site.space == Space::private_memory;
+  if (is_private && inquiry_.evidence.symptom == Evidence::Symptom::none) return;
   if (!is_first(misaligned_, record.group, {site.place})) return;
-  misaligned_.what = cat(inquiry_.describe({record.group, record.item}), ' ', action(site), ", at ",
-                         name_address(record.address, site.space),
-                         ", through a pointer that must be aligned to ", record.size, " bytes");
+  misaligned_.what =
+      cat(inquiry_.describe({record.group, record.item}), ' ', action(site),
+          is_private ? "" : cat(", at ", name_address(record.address, site.space), ','),
+          " through a pointer that must be aligned to ", record.size, " bytes");
   misaligned_.fix =
       "Use vloadn and vstoren, which need only the scalar's alignment, or pad the data.";
 }
@@ -154,6 +158,7 @@ void TraceReader::read_access(const TraceRecord& record, RaceDetector& detector)
     // part of a larger allocation, which another argument or SVM makes the kernel's to use.
     const bool known =
         meant != regions_.end() || site.space == Space::global || site.space == Space::local;
+    if (!known) inquiry_.has_unplaced_accesses = true;
     const std::optional<uint32_t> argument = region ? sites_[region->site].argument : std::nullopt;
     const uint64_t before = argument ? inquiry_.subject.launch().arguments[*argument].offset : 0;
     if (known && region &&
@@ -198,7 +203,9 @@ void TraceReader::read(std::span<const TraceRecord> trace, bool crashed) {
     else if (site.kind == Site::Kind::misaligned)
       note_misaligned(record);
     else if (site.kind == Site::Kind::outside_array)
-      note_outside(record, cat("the array declared at ", site.related.at(0).text()),
+      note_outside(record,
+                   site.related.empty() ? "its array"
+                                        : cat("the array declared at ", site.related[0].text()),
                    static_cast<int64_t>(record.address), site.bytes);
   }
 }

@@ -70,8 +70,8 @@ class UndefinedValues {
 
   void report(const Site& site, uint32_t mark) {
     std::vector<Place> places{site.place};
+    places.insert(places.end(), site.related.begin(), site.related.end());
     if (is_unset_memory(site)) {
-      places.insert(places.end(), site.related.begin(), site.related.end());
       const bool local = site.space == Space::local;
       return inquiry_.add_fault(
           Cause::uninitialized_read,
@@ -90,6 +90,9 @@ class UndefinedValues {
     } else if (site.kind == Site::Kind::narrow_multiply) {
       what = "has an operand that does not fit 24 bits";
       fix = "Use an ordinary multiplication.";
+    } else if (site.kind == Site::Kind::missing_return) {
+      what = "ends without returning a value";
+      fix = "Return a value on every path.";
     }
     inquiry_.add_fault(Cause::undefined_behavior,
                        cat('`', site.text, "` at ", site.place.text(), ' ', what,

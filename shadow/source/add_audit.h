@@ -27,6 +27,7 @@ struct Site {
     division,
     conversion,
     narrow_multiply,
+    missing_return,
   };
 
   Kind kind = Kind::read;

@@ -112,6 +112,21 @@ std::string guard_narrow_multiply(SiteTable& table, Rewriting& at) {
   return at.rejoined(table.syntax);
 }
 
+std::string guard_end_of_function(SiteTable& table, const Rewriting& at) {
+  const Node& function = *at.above.back();
+  const uint32_t site = table.add(Site::Kind::missing_return, function);
+  table.sites[site].text = function.name;
+  if (!at.node.children.empty()) table.sites[site].related = {at.node.children.back().place};
+  return cat(at.text.substr(0, at.text.size() - 1), " return (", function.type.spelling(), ")((",
+             scalar_name(function.type.scalar), ")__cs_undefined(__cs_who, ", site, ")); }");
+}
+
+bool may_fall_off_its_end(const Node& node, const Ancestors& above) {
+  return node.kind == Kind::block && above.back()->kind == Kind::function &&
+         above.back()->type.is_number() &&
+         (node.children.empty() || node.children.back().kind != Kind::return_statement);
+}
+
 bool converts_float_to_integer(const Node& node, const Syntax& syntax) {
   if (node.children.size() != 1 || !node.type.is_integer() ||
       !node.children[0].type.is_floating() || node.children[0].type.lanes != node.type.lanes ||
@@ -131,6 +146,7 @@ std::string define_undefined(SiteTable& table, Rewriting& at) {
   const Node& node = at.node;
   if (node.kind == Kind::declaration && at.above.back()->kind == Kind::block)
     return fill_variables(table, at);
+  if (may_fall_off_its_end(node, at.above)) return guard_end_of_function(table, at);
   const bool divides = (node.kind == Kind::binary || node.kind == Kind::compound_assignment) &&
                        (node.name.starts_with('/') || node.name.starts_with('%'));
   const bool is_whole_number = node.type.shape == Shape::scalar && node.type.is_integer();

@@ -147,6 +147,7 @@ class TreeBuilder {
     const bool declares = node.kind == Kind::variable || node.kind == Kind::parameter;
     if (declares || clang_isExpression(cursor.kind))
       node.type = types_.facts_of(clang_getCursorType(cursor));
+    if (node.kind == Kind::function) node.type = types_.facts_of(clang_getCursorResultType(cursor));
     if (declares || node.kind == Kind::function || node.kind == Kind::call ||
         node.kind == Kind::reference)
       node.name = take_string(clang_getCursorSpelling(cursor));

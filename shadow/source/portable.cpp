@@ -37,10 +37,15 @@ std::string definition_of(const std::string& word) {
   return cat("#define ", word.substr(2, equals - 2), ' ', word.substr(equals + 1), '\n');
 }
 
-std::string extension_macros(const std::string& source, const Device& primary) {
+std::string device_macros(const std::string& source, const Device& primary) {
   std::string macros;
   for (const std::string_view name : kTestedExtensions)
     if (mentions(source, name) && !primary.has(name)) macros += cat("#undef ", name, '\n');
+  // "OpenCL 1.2 ..."
+  if (const std::string& version = primary.version;
+      mentions(source, "__OPENCL_VERSION__") && version.size() >= 10)
+    macros += cat("#undef __OPENCL_VERSION__\n#define __OPENCL_VERSION__ ", version[7], version[9],
+                  "0\n");
   if (primary.has("cl_amd_fp64") && !primary.has("cl_khr_fp64"))
     macros += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#define cl_amd_fp64 1\n";
   return macros;
@@ -50,7 +55,7 @@ Unit portable_unit(const Unit& unit, const Device& primary) {
   // The specification's default is the highest 1.x; PoCL takes the highest of all.
   const bool defaults_to_3 = primary.is_pocl() && primary.version >= "OpenCL 3";
   std::string version = defaults_to_3 ? "3.0" : "1.2";
-  std::string prelude = extension_macros(unit.source, primary);
+  std::string prelude = device_macros(unit.source, primary);
   std::vector<std::string> options;
   for (const std::string& word : split_options(unit.options)) {
     if (word.starts_with("-D"))

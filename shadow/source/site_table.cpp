@@ -19,6 +19,14 @@ std::string one_line(std::string_view text) {
 
 }  // namespace
 
+SiteTable::SiteTable(const Syntax& source) : syntax(source) {
+  walk(syntax, [&](const Node& node, const Ancestors& /*above*/) {
+    if (node.kind == Kind::cast && node.type.shape == TypeFacts::Shape::pointer &&
+        node.type.target_space == Space::private_memory)
+      casts_private_pointers = true;
+  });
+}
+
 uint32_t SiteTable::add(Site::Kind kind, const Node& node) {
   const bool declares = node.kind == Kind::variable || node.kind == Kind::parameter;
   sites.push_back({.kind = kind,

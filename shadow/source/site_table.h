@@ -11,7 +11,7 @@ namespace clshadow {
 
 class SiteTable {
  public:
-  explicit SiteTable(const Syntax& source) : syntax(source) {}
+  explicit SiteTable(const Syntax& source);
 
   // Returns the new site's index.
   uint32_t add(Site::Kind kind, const Node& node);
@@ -23,6 +23,8 @@ class SiteTable {
 
   const Syntax& syntax;
   std::vector<Site> sites;
+  // Without such a cast, a private pointer cannot be misaligned.
+  bool casts_private_pointers = false;
 
  private:
   std::map<uint32_t, const Node*> declarations_;

@@ -95,6 +95,7 @@ struct Node {
   Place place;
   // The name declared, called or referred to, or the operator. An operator inside a macro is empty.
   std::string name;
+  // Of a function, its result.
   TypeFacts type;
   // The same for a variable and all references to it.
   uint32_t identity = 0;

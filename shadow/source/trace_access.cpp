@@ -77,10 +77,10 @@ std::string checks(SiteTable& table, const Node& node, const std::string& pointe
                 access.size, ", (ulong)", declared->name, ", sizeof ", declared->name, ", ", site,
                 ") - ", access.skip, "); ");
   }
-  if (!is_shared(access.space)) return text;
-  if (!access.alignment.empty())
+  if (!access.alignment.empty() && (is_shared(access.space) || table.casts_private_pointers))
     text += cat("__cs_aligned(__cs_who, (ulong)", pointer, ", ", access.alignment, ", ",
                 table.add(Site::Kind::misaligned, node), "); ");
+  if (!is_shared(access.space)) return text;
 
   const std::vector<const Node*> parameters = table.syntax.kernel().parameters();
   std::optional<uint32_t> region;
@@ -164,6 +164,29 @@ std::string trace_lvalue(SiteTable& table, const Rewriting& at) {
              ") __attribute__((aligned(1))) ", type, "; (", type, "*)", address, "; }))");
 }
 
+// No other check sees these: an overrun stays inside the struct, or only a member is accessed.
+bool indexes_array_in_or_of_structs(SiteTable& table, const Node& node, const Ancestors& above) {
+  if (node.kind != Kind::subscript || node.type.size == 0) return false;
+  const Node& array = node.children[0].unwrapped();
+  const Node* user = user_of(above);
+  // A parameter that is written as an array is a pointer all the same.
+  const Node* declared = array.kind == Kind::reference ? table.declaration_of(array) : nullptr;
+  // One element may stand for any number at the end of a struct.
+  return array.type.shape == Shape::array && array.type.size > node.type.size &&
+         !(user && user->kind == Kind::unary && user->name == "&") &&
+         (array.kind == Kind::member ||
+          (declared && declared->kind == Kind::variable && node.type.shape == Shape::record));
+}
+
+void check_index(SiteTable& table, Rewriting& at) {
+  const Node& array = at.node.children[0].unwrapped();
+  const uint32_t site = table.add(Site::Kind::outside_array, at.node);
+  table.sites[site].bytes = array.type.size;
+  at.parts[1] = cat("__cs_index(__cs_who, (", at.parts[1], "), ", at.node.type.size, ", ",
+                    array.type.size / at.node.type.size, ", ", site, ')');
+  at.text = at.rejoined(table.syntax);
+}
+
 // vloadn(offset, p) and vstoren(data, offset, p), with or without _half.
 std::string trace_vector_call(SiteTable& table, Rewriting& at) {
   const Node& node = at.node;
@@ -207,6 +230,7 @@ std::string trace_access(SiteTable& table, Rewriting& at) {
         node.children.size() >= 2)
       return trace_vector_call(table, at);
   }
+  if (indexes_array_in_or_of_structs(table, node, at.above)) check_index(table, at);
   const bool is_value = node.type.is_number() || node.type.shape == Shape::record;
   const bool names_memory = is_dereference(node) ||
                             (node.kind == Kind::member && is_shared(node.type.space)) ||

@@ -1,4 +1,4 @@
-"""Every case file against its label. TEST_LONG adds the other modes and the simulator."""
+"""Every case file against its label. TEST_LONG adds more cases, modes and the simulator."""
 
 import re
 
@@ -17,7 +17,8 @@ from harness import (
     run_layered,
 )
 
-NAMES = sorted(path.stem for path in CASES.glob("*.cl"))
+FILES = CASES.rglob("*.cl") if LONG else CASES.glob("*.cl")
+NAMES = sorted(str(path.relative_to(CASES).with_suffix("")) for path in FILES)
 
 
 def labels(case):
@@ -38,6 +39,7 @@ EXPLAINED = {
 }
 
 
+NEED_OCLGRIND = {"out-of-bounds-async-count-in-bytes", "out-of-bounds-constant-month-table"}
 # Valid, with an output that no number of runs on the shadow can vouch for.
 UNDECIDED = {
     "clean-jacobi-eigenvectors-degenerate": "chaotic",
@@ -49,7 +51,9 @@ def driver_for(case):
     source = case_path(case).read_text()
     if "cl_khr_fp16 : enable" in source:
         return "intel"
-    return "pocl" if "cl_khr_fp64 : enable" in source else "rusticl"
+    # rusticl 22 really miscompiles a private struct that points into itself.
+    needs_pocl = "cl_khr_fp64 : enable" in source or case == "more/clean-traversal-stack"
+    return "pocl" if needs_pocl else "rusticl"
 
 
 @pytest.mark.parametrize("mode", ["deep", "full", "field"] if LONG else ["deep"])
@@ -64,7 +68,9 @@ def test_a_clean_kernel_matches(tmp_path, case, mode):
 @pytest.mark.parametrize("simulator", ["off", "auto"] if LONG else ["off"])
 @pytest.mark.parametrize("case", FAULTY)
 def test_a_faulty_kernel_gets_its_cause_and_line(tmp_path, case, simulator):
-    finding = run_case(tmp_path, case, mode="deep", simulator=simulator).finding
+    finding = run_case(
+        tmp_path, case, mode="deep", simulator="auto" if case in NEED_OCLGRIND else simulator
+    ).finding
     assert finding["cause"] in labels(case)["expect"].split()
     assert set(finding["lines"]) & set(map(int, labels(case)["line"].split()))
     assert finding["fix"]

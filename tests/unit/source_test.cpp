@@ -151,6 +151,18 @@ TEST(Options, VendorsOwnAreDropped) {
   EXPECT_TRUE(unit.source.starts_with("#define N 4\n#line 1"));
 }
 
+TEST(Options, TheDevicesVersionIsThePrimarys) {
+  const Program program{
+      .units = {{"#if __OPENCL_VERSION__ > 120\n#error\n#endif\n__kernel void k() {}"}}};
+  const auto problem_on = [&](const char* version) {
+    return parse_kernel(portable_program(program, {.version = version})->units[0], "k",
+                        reading_device())
+        .problem;
+  };
+  EXPECT_EQ(problem_on("OpenCL 1.2 CUDA"), "");
+  EXPECT_NE(problem_on("OpenCL 2.1 "), "");
+}
+
 TEST(Includes, AHeaderThatAConditionChoosesIsNotGuessed) {
   const std::string source =
       "#ifdef X\n#define H \"a.h\"\n#else\n#define H \"b.h\"\n#endif\n#include H\n";
