@@ -36,7 +36,7 @@ std::atomic<bool>& finish_needs_marker() {
 // rusticl 22's clFinish waits only for commands that have not been flushed, and we flush them all.
 cl_int CL_API_CALL finish_queue(cl_command_queue queue) {
   if (finish_needs_marker()) driver.clEnqueueMarkerWithWaitList(queue, 0, nullptr, nullptr);
-  return driver.clFinish(queue);
+  return after_waiting(driver.clFinish(queue));
 }
 
 std::shared_ptr<const Device> device_facts(cl_device_id device) {

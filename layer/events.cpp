@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "layer/hooks.h"
+#include "layer/lifecycle.h"
 #include "layer/registry.h"
 
 namespace clshadow {
@@ -62,7 +63,7 @@ cl_int CL_API_CALL get_profiling_info(cl_event event, cl_profiling_info name, si
 
 // A snapshot that failed behind a kernel that did not is no error of the application's.
 cl_int CL_API_CALL wait_for_events(cl_uint count, const cl_event* events) {
-  const cl_int status = driver.clWaitForEvents(count, events);
+  const cl_int status = after_waiting(driver.clWaitForEvents(count, events));
   if (status == CL_SUCCESS || !events) return status;
   std::vector<cl_event> own;
   quietly([&] {

@@ -70,7 +70,7 @@ class Splicer {
       ++number;
       const bool began_in_comment = in_comment;
       const std::string code = code_of(line, in_comment);
-      std::string_view rest = line;
+      std::string rest = with_headers_found(line, file);
       const bool once = open_files_.size() > 1 && !guarded && operand_of("pragma", code) == "once";
       if (!began_in_comment && (once || include(code, file))) {
         if (once) {
@@ -116,7 +116,7 @@ class Splicer {
 
   // Also takes the usual computed forms: `MACRO` and `STRINGIFY(FOLDER_MACRO/name.h)`.
   [[nodiscard]] std::string header_name(std::string_view operand, int depth = 0) const {
-    if (operand.size() < 2 || depth > 8) return std::string(operand);
+    if (operand.empty() || depth > 8) return std::string(operand);
     if (operand[0] == '"' || operand[0] == '<')
       return std::string(operand.substr(1, operand.find_first_of("\">", 1) - 1));
     if (const size_t open = operand.find('(');
@@ -139,9 +139,24 @@ class Splicer {
     for (const fs::path& folder : folders_) candidates.push_back(folder / name);
     std::error_code ignored;
     for (const fs::path& path : candidates)
-      if (auto text = read_file(path, kLargestSource))
+      if (auto text = read_file(path, kLargestSource); text && !text->starts_with("\177ELF"))
         return std::pair{fs::weakly_canonical(fs::absolute(path), ignored), std::move(*text)};
     return std::nullopt;
+  }
+
+  // The shadow has none of the folders to look in.
+  [[nodiscard]] std::string with_headers_found(std::string_view line, const fs::path& from) const {
+    constexpr std::string_view kTest = "__has_include";
+    std::string text(line);
+    for (size_t at = text.find(kTest); at != std::string::npos; at = text.find(kTest, at + 1)) {
+      const size_t end = text.find(')', at);
+      if (end == std::string::npos) break;
+      const std::string_view call =
+          trim(std::string_view(text).substr(0, end).substr(at + kTest.size()));
+      if (call.starts_with('(') && find(header_name(trim(call.substr(1))), from))
+        text.replace(at, end + 1 - at, "1");
+    }
+    return text;
   }
 
   // False if the line is to stay as it is.

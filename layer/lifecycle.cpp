@@ -101,6 +101,11 @@ Recorder* recorder() {
   return running_recorder();
 }
 
+cl_int after_waiting(cl_int status) noexcept {
+  if (Recorder* running = running_recorder()) quietly([&] { running->hand_over_finished(); });
+  return status;
+}
+
 void drain_before_driver_exits() {
   constexpr int kMostHandlers = 4096;
   watch_this_thread();

@@ -17,6 +17,9 @@ Recorder* recorder();
 // The same, but never starts one.
 Recorder* running_recorder();
 
+// Call when the application has waited for the device, and pass on the status that it is to get.
+cl_int after_waiting(cl_int status) noexcept;
+
 // Call after a launch that may have made the driver load or create something. Exit handlers run
 // last in, first out, and queued work must be drained before the driver's own handlers run.
 void drain_before_driver_exits();

@@ -1,4 +1,4 @@
-// A driver may give a memory object its room only at its first use, which can be a read.
+// The commands that bring memory to the host. A driver may find room for it only at its first use.
 
 #include "layer/hooks.h"
 #include "layer/room.h"
@@ -6,10 +6,12 @@
 namespace clshadow {
 namespace {
 
-template <auto Entry, class... Arguments>
-void hook_read_in(cl_int(CL_API_CALL*& slot)(Arguments...)) {
-  slot = [](Arguments... arguments) {
-    return with_room([&] { return (driver.*Entry)(arguments...); });
+template <auto Entry, class... Rest>
+void hook_read_in(cl_int(CL_API_CALL*& slot)(cl_command_queue, cl_mem, cl_bool, Rest...)) {
+  slot = [](cl_command_queue queue, cl_mem memory, cl_bool blocks, Rest... rest) {
+    const cl_int status =
+        with_room([&] { return (driver.*Entry)(queue, memory, blocks, rest...); });
+    return blocks ? after_waiting(status) : status;
   };
 }
 

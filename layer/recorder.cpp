@@ -96,6 +96,22 @@ void Recorder::await_announcement(const Recording& recording) {
   wait(lock, kBriefly, [&] { return recording.announced || Clock::now() > deadline; });
 }
 
+void Recorder::hand_over_finished() {
+  constexpr int kOnePartIn = 20;
+  constexpr auto kCredit = std::chrono::seconds(2);
+  if (settings_.mode == Mode::field || is_in_callback()) return;
+  Lock lock(mutex_);
+  const Clock::time_point start = Clock::now();
+  if (handed_over_ == next_ticket_ || device_off_limits_ || finished_ || start < next_hand_over_)
+    return;
+  const uint64_t step = steps_begun_ + 1;
+  work_arrived_.notify_one();
+  progressed_.wait_until(lock, from_now(kBriefly),
+                         [&] { return steps_ended_ >= step || handed_over_ == next_ticket_; });
+  next_hand_over_ =
+      std::max(next_hand_over_, start - kCredit) + kOnePartIn * (Clock::now() - start);
+}
+
 void Recorder::wait_for_device(Lock& lock, Seconds patience) {
   if (!device_off_limits_) wait(lock, patience, [&] { return on_device_ == 0; });
 }

@@ -33,6 +33,10 @@ class Recorder {
   // Waits briefly for the checker to have the launch, in case it kills the process.
   void await_announcement(const Recording& recording);
 
+  // For when the application has waited for the device: it may now see a wrong result and abort.
+  // Waits briefly for the checker to have what has finished, unless that is costing too much.
+  void hand_over_finished();
+
   // Lets go of the device memory and events that snapshots hold. False if they held none.
   bool give_back_memory();
   // Waits for queued work to leave the device, then makes no OpenCL call until the next launch.
@@ -75,6 +79,11 @@ class Recorder {
   size_t on_device_ = 0;
   size_t at_checker_ = 0;
   uint64_t steps_with_progress_ = 0;
+  uint64_t steps_begun_ = 0;
+  uint64_t steps_ended_ = 0;
+  // Every launch before this ticket has gone to the checker.
+  uint64_t handed_over_ = 0;
+  Clock::time_point next_hand_over_;
   bool hurry_ = false;
   bool asleep_ = false;
   bool device_off_limits_ = false;

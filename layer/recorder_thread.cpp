@@ -28,6 +28,8 @@ void Recorder::run() {
 
     Lock lock(mutex_);
     if (progress) ++steps_with_progress_;
+    ++steps_ended_;
+    if (on_device_ == 0) handed_over_ = next_ticket_;
     has_checker_ = link_.channel() != nullptr;
     finished_ = finishing_ && !has_checker_;
     in_driver_ = false;
@@ -61,6 +63,7 @@ void Recorder::run() {
 
 bool Recorder::step() {
   Lock lock(mutex_);
+  ++steps_begun_;
   const Recordings arrived = std::exchange(inbox_, {});
   const bool may_poll = !device_off_limits_;
   const bool is_last = finishing_ && !said_goodbye_;

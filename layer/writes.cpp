@@ -29,6 +29,8 @@ Result CL_API_CALL tracked_write(Arguments... arguments) {
     if (Kind == Effect::unmap && result == CL_SUCCESS) storage.unmapped();
   }
   storage.end_write();
+  if constexpr (Kind == Effect::map)
+    if (std::get<2>(all) == CL_TRUE) after_waiting(CL_SUCCESS);
   return result;
 }
 

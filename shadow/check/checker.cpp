@@ -214,8 +214,8 @@ std::optional<Skip> Checker::replay(Subject& subject, KernelRecord& kernel) {
     return std::nullopt;
   }
   results_.note("refused " + subject.launch().kernel,
-                cat("kernel `", subject.launch().kernel, "` is not checked: the shadow ",
-                    describe(subject.shadow.outcome)));
+                cat("kernel `", subject.launch().kernel, "`, launch ", subject.launch().number,
+                    ", is not checked: the shadow ", describe(subject.shadow.outcome)));
   return reason_for_refusal(subject.shadow);
 }
 

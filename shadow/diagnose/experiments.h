@@ -61,6 +61,7 @@ void vary_order(Inquiry& inquiry);
 void vary_undefined_values(Inquiry& inquiry);
 void vary_vendor_macros(Inquiry& inquiry);
 void vary_group_sizes(Inquiry& inquiry);
+void vary_addresses(Inquiry& inquiry);
 
 // Faults in a driver.
 void ask_second_opinion(Inquiry& inquiry);

@@ -29,7 +29,7 @@ void audit_kernel(Inquiry& inquiry) {
   if (!is_unsafe_to_run(inquiry)) run_all(inquiry, {vary_order, vary_undefined_values});
   if (!inquiry.has_fault(Cause::local_in_called_kernel)) run_all(inquiry, {simulate});
   if (inquiry.evidence.faults.empty() && inquiry.subject.shadow.outcome.completed())
-    run_all(inquiry, {vary_vendor_macros, vary_group_sizes});
+    run_all(inquiry, {vary_vendor_macros, vary_group_sizes, vary_addresses});
   // An audit that was cut short has not cleared the kernel.
   if (!inquiry.lab.has_time()) inquiry.evidence.kernel_audited = false;
 }

@@ -75,8 +75,11 @@ void explain(Finding& finding, const Subject& subject, const Evidence& evidence,
         "to send.";
   } else {
     finding.headline = "the devices' results differ, and the evidence does not say why";
-    finding.fix =
-        "Replay the capture where the application's device and Oclgrind are both at hand.";
+    finding.fix = evidence.primary_repeats == Answer::no
+                      ? "Look for what only the application's process has: a stale build in a "
+                        "cache, another writer to this memory, or a device that fails now and then."
+                      : "Replay the capture where the application's device and Oclgrind are both "
+                        "at hand, with more `diagnosis_time`.";
   }
   std::vector<std::string>& facts = finding.evidence;
   facts = evidence.driver_symptoms;

@@ -24,6 +24,12 @@ std::vector<Reference> alternatives(const Subject& subject, Drivers& drivers) {
   }
   // The application's own driver would share its faults, so it comes last.
   std::vector<Executor*> fallbacks = drivers.other_cpus();
+  // rusticl builds OpenCL C 2.0 without having its functions, and computes nonsense.
+  if (contains(portable->units[0].options, "CL2.0"))
+    std::erase_if(fallbacks, [](Executor* other) {
+      return !other->device()->version.starts_with("OpenCL 2") &&
+             !other->device()->has("__opencl_c_generic_address_space");
+    });
   std::ranges::stable_partition(fallbacks, [&](Executor* other) {
     return other->spec().device.library != subject.launch().primary->library;
   });

@@ -5,12 +5,17 @@
 namespace clshadow {
 namespace {
 
+// Stands for an escaped quote while the others are dealt with.
+constexpr char kKeptQuote = '\1';
+
 // Quotes group a word. They are part of a macro's value only when that value is a string.
 std::string unquoted(std::string word) {
   const size_t quote = word.find('"');
   const bool is_string_value = word.starts_with("-D") && quote != std::string::npos &&
-                               quote > word.find('=') && word.find(' ') == std::string::npos;
+                               quote > word.find('=') && word.find(' ') == std::string::npos &&
+                               word.find(kKeptQuote) == std::string::npos;
   if (!is_string_value) std::erase(word, '"');
+  std::ranges::replace(word, kKeptQuote, '"');
   return word;
 }
 
@@ -25,7 +30,12 @@ std::vector<std::string> split_options(std::string_view options) {
     words.push_back(unquoted(std::move(word)));
     word.clear();
   };
-  for (const char c : options) {
+  for (size_t i = 0; i < options.size(); ++i) {
+    const char c = options[i];
+    if (const std::string_view pair = options.substr(i, 2); pair == "\\\"" || pair == "\\ ") {
+      word += options[++i] == '"' ? kKeptQuote : ' ';
+      continue;
+    }
     if (c == '"') quoted = !quoted;
     if (!quoted && (c == ' ' || c == '\t' || c == '\n' || c == '\r'))
       end_word();

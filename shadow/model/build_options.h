@@ -7,7 +7,7 @@
 namespace clshadow {
 
 // The words of an OpenCL option string. `-D X` and `-I "a b"` become the single words `-DX` and
-// `-Ia b`.
+// `-Ia b`. A backslash keeps a quote or a space in the word.
 std::vector<std::string> split_options(std::string_view options);
 
 }  // namespace clshadow

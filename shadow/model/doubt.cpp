@@ -24,6 +24,7 @@ constexpr auto kDoubts = std::to_array<DoubtText>({
     {"local-size",
      "the kernel depends on a local size that the driver chose, and that could not be asked for"},
     {"sub-group-width", "the kernel uses sub-groups, whose width could not be asked for"},
+    {"addresses", "the values that differ are made from the addresses of buffers"},
     {"shadow-disputed",
      "a second opinion sided with the application's device on an earlier launch"},
     {"suppressed", "a [[suppress]] entry hid the finding"},

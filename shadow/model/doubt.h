@@ -15,6 +15,7 @@ enum class Doubt : uint8_t {
   concurrent_write,
   local_size,
   sub_group_width,
+  addresses,
   shadow_disputed,
   suppressed,
 };

@@ -18,7 +18,8 @@ constexpr std::array<SkipText, kSkipReasons> kTexts{{
      "a capture could not be read, or run on the chosen device; see the message above"},
     {"no-shadow", "install pocl-opencl-icd, or point `shadow` at a CPU driver"},
     {"shadow-build-failed",
-     "no CPU driver could build the kernel; install one that has the extensions it uses"},
+     "no CPU driver could build the kernel; if the error names an extension, install one that has "
+     "it"},
     {"shadow-feature",
      "no CPU driver has the image format or the SPIR-V support that the launch needs; "
      "install another, such as Intel's CPU runtime"},
@@ -33,7 +34,9 @@ constexpr std::array<SkipText, kSkipReasons> kTexts{{
     {"inline-assembly", "guard the assembly with a vendor macro and give an OpenCL C alternative"},
     {"program-variables",
      "mutable program-scope variables cannot be recorded; keep that state in a buffer"},
-    {"svm-pointers", "the kernel follows pointers stored in memory; pass offsets instead"},
+    {"svm-pointers",
+     "the kernel follows stored pointers, or is given memory that is not from clSVMAlloc; pass "
+     "offsets into such memory"},
     {"svm-atomics",
      "the host can change this memory while the kernel runs; allocate it without atomics"},
     {"unknown-memory",

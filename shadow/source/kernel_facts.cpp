@@ -74,6 +74,9 @@ KernelFacts read_facts(const Syntax& syntax) {
   walk(syntax, [&](const Node& node, const Ancestors& above) {
     if (computes_with_floats(node)) facts.computes_with_floats = true;
     if (node.kind == Kind::call && !syntax.function_named(node.name)) read_call(facts, node);
+    if (node.kind == Kind::cast && node.type.is_integer() && !node.children.empty() &&
+        node.children.back().type.shape == Shape::pointer)
+      facts.makes_numbers_of_pointers = true;
     if (node.kind == Kind::assembly) facts.obstacle = Skip::inline_assembly;
     if (node.kind == Kind::variable && node.type.space == Space::local)
       facts.locals.push_back({node.name, node.type.size, syntax.layouts[node.type.layout].element,

@@ -35,6 +35,7 @@ struct KernelFacts {
   std::optional<Skip> obstacle;
 
   bool computes_with_floats = false;
+  bool makes_numbers_of_pointers = false;
   bool has_barriers = false;
   bool has_atomics = false;
   // An atomic's result is used, or it exchanges: the output can then depend on their order.

@@ -139,6 +139,13 @@ void gets_signal(int number) {
   std::raise(number);
 }
 
+// As a failed assertion does, at once and with no exit handlers.
+void ends_at_a_result(int /*unused*/) {
+  const Application app;
+  app.launch(app.bump, kItems);
+  std::_Exit(app.digest(app.data, 1) == 2 ? 0 : 1);
+}
+
 void runs_wild(int /*unused*/) {
   const Application app;
   app.launch(app.kernel("wild", app.data), 64);
@@ -284,6 +291,7 @@ int main(int argc, char** argv) {
       {"exits_with_work_queued", exits_with_work_queued},
       {"exits_behind_a_user_event", exits_behind_a_user_event},
       {"gets_signal", gets_signal},
+      {"ends_at_a_result", ends_at_a_result},
       {"runs_wild", runs_wild},
       {"hangs_the_shadow", hangs_the_shadow},
       {"launches_from_a_callback", launches_from_a_callback},

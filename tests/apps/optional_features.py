@@ -66,6 +66,11 @@ def sub_groups():
     bump_once(kernel_of(source, "bump", "-cl-std=CL2.0"), local=(64,))
 
 
+def group_sums():
+    source = BUMP.replace("(1", "work_group_reduce_add((int)get_local_id(0)) + (1")
+    bump_once(kernel_of(source, "bump", "-cl-std=CL2.0"), local=(64,))
+
+
 def half_sums():
     source = """#pragma OPENCL EXTENSION cl_khr_fp16 : enable
     __kernel void bump(__global half2* d) {

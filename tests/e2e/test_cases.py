@@ -43,6 +43,7 @@ NEED_OCLGRIND = {"out-of-bounds-async-count-in-bytes", "out-of-bounds-constant-m
 # Valid, with an output that no number of runs on the shadow can vouch for.
 UNDECIDED = {
     "clean-jacobi-eigenvectors-degenerate": "chaotic",
+    "clean-stored-addresses": "addresses",
     "clean-ticket-queue-collatz": "atomic-order",
 }
 

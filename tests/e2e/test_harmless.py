@@ -82,6 +82,14 @@ def test_a_killed_application_still_gets_its_findings(tmp_path, number):
     assert (result.summary["launches"], result.finding["launch"]) == (3, 0)
 
 
+@pytest.mark.parametrize("driver", ["rusticl", "pocl"])
+@pytest.mark.parametrize("bug", [None, BUG])
+def test_the_launch_whose_result_ends_the_application(tmp_path, driver, bug):
+    env = on_driver(tmp_path, driver, bug)
+    result = run_both(tmp_path, [AWKWARD, "ends_at_a_result"], env, diagnosis_time="1ms")
+    assert result.summary["diverged" if bug else "matched"] == 1, result.stderr
+
+
 def test_a_launch_that_kills_the_application_is_examined(tmp_path):
     result = run_both(tmp_path, [AWKWARD, "runs_wild"], on_driver(tmp_path, "pocl"))
     assert result.status == -signal.SIGSEGV

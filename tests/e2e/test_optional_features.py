@@ -38,7 +38,7 @@ def test_what_cannot_be_replayed_has_its_own_reason(tmp_path, scenario, driver, 
 
 
 @pytest.mark.parametrize("bug", [None, BUG])
-@pytest.mark.parametrize("scenario", ["sub_groups", "half_sums", "large_groups"])
+@pytest.mark.parametrize("scenario", ["sub_groups", "group_sums", "half_sums", "large_groups"])
 def test_another_cpu_driver_takes_what_pocl_cannot(tmp_path, scenario, bug):
     result = run_layered(tmp_path, [*APP, scenario], with_intel_installed(tmp_path, bug))
     assert result.summary["diverged" if bug else "matched"] == 1, result.stderr

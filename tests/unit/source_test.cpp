@@ -142,6 +142,7 @@ TEST(Source, RewrittenKernelsStillCompile) {
 TEST(Options, AreSplitAsDriversDo) {
   EXPECT_EQ(join(split_options(R"(-D A=1  -I"/a b/c" -I d -DB="x y" -DC="z" -w)"), "|"),
             R"(-DA=1|-I/a b/c|-Id|-DB=x y|-DC="z"|-w)");
+  EXPECT_EQ(join(split_options(R"(-DS=\"ab\" -DSUM=1\ +\ 2)"), "|"), R"(-DS="ab"|-DSUM=1 + 2)");
 }
 
 TEST(Options, VendorsOwnAreDropped) {
@@ -167,6 +168,17 @@ TEST(Includes, AHeaderThatAConditionChoosesIsNotGuessed) {
   const std::string source =
       "#ifdef X\n#define H \"a.h\"\n#else\n#define H \"b.h\"\n#endif\n#include H\n";
   EXPECT_EQ(splice_includes(source, "", {{"a.h", "first"}, {"b.h", "second"}}), source);
+}
+
+TEST(Includes, AreTestedForAndNamedByMacros) {
+  const std::string source = R"(#define H "a.h"
+    #if !defined(__has_include) || !__has_include( "a.h" ) || __has_include("absent.h")
+    #error
+    #endif
+    #include H
+    __kernel void k(whole n) {})";
+  const std::string spliced = splice_includes(source, "", {{"a.h", "typedef int whole;"}});
+  EXPECT_EQ(parse_kernel({spliced, ""}, "k", reading_device()).problem, "");
 }
 
 TEST(Includes, KeepLineNumbersAndSurviveCycles) {

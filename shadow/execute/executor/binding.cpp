@@ -56,7 +56,9 @@ MemoryHandle Binding::create_image(const ImageShape& shape, std::span<char> memo
   cl_int status = CL_SUCCESS;
   MemoryHandle image(
       driver.clCreateImage(session_.context.get(), flags, &format, &description, pixels, &status));
-  require(status, kRefused, "an image of this type and format");
+  require(status, kRefused,
+          cat("an image of type ", shape.type, ", channel order ", shape.channel_order,
+              " and channel type ", shape.channel_type));
   return image;
 }
 
