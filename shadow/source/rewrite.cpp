@@ -42,6 +42,20 @@ std::string only_directives(std::string_view text) {
   return join(lines, "\n");
 }
 
+// Added code keeps a static helper from being inlined. A __local array that every call passes is
+// then propagated into it, where PoCL takes the array for a global one.
+std::string inlined_if_need_be(const Node& function, std::string text) {
+  const bool takes_local = std::ranges::any_of(function.parameters(), [](const Node* parameter) {
+    const TypeFacts& type = parameter->type;
+    return type.space == Space::local || type.target_space == Space::local ||
+           type.target_space == Space::generic;
+  });
+  const std::string head = text.substr(0, function.name_offset - function.begin);
+  if (!takes_local || !mentions(head, "static")) return text;
+  return text.replace(0, head.size(),
+                      "__attribute__((always_inline)) " + replace_all(head, "noinline", "unused"));
+}
+
 // Unrolling multiplies the added code, and the time to compile it.
 std::string without_unrolling(std::string_view source) {
   std::string text;
@@ -86,8 +100,8 @@ std::string rewrite(const Syntax& syntax, const std::function<std::string(Rewrit
   std::vector<Edit> edits;
   for (const Node& function : syntax.functions) {
     Ancestors above;
-    edits.push_back(
-        {function.begin, function.end - function.begin, render(syntax, function, above, change)});
+    edits.push_back({function.begin, function.end - function.begin,
+                     inlined_if_need_be(function, render(syntax, function, above, change))});
   }
   return without_unrolling(apply_edits(syntax, std::move(edits)));
 }

@@ -29,7 +29,9 @@ def compare(root: Path, test: Path, driver: str) -> collections.Counter[str]:
             print(f"{test.name}: timed out", flush=True)
             return counts + collections.Counter({"timed out": 1})
     if outcome(bare) != outcome(layered):
-        counts["changed"] += 1
+        # A kernel that overruns a buffer damages a CPU driver's heap, and ends wherever that shows.
+        overruns = any(finding["cause"] == "out-of-bounds" for finding in layered.findings)
+        counts["changed by its own overrun" if overruns else "changed"] += 1
         print(f"{test.name}: CHANGED, status {bare.status} to {layered.status}", flush=True)
     verdict = (outcome(bare)[1] or ["crashed"])[-1]
     for finding in layered.findings:
