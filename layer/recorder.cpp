@@ -104,7 +104,9 @@ void Recorder::hand_over_finished() {
   const Clock::time_point start = Clock::now();
   if (handed_over_ == next_ticket_ || device_off_limits_ || finished_ || start < next_hand_over_)
     return;
-  const uint64_t step = steps_begun_ + 1;
+  // More than one look, because a driver may mark earlier commands complete a moment later.
+  const uint64_t step = steps_begun_ + 8;
+  hurry_ = true;
   work_arrived_.notify_one();
   progressed_.wait_until(lock, from_now(kBriefly),
                          [&] { return steps_ended_ >= step || handed_over_ == next_ticket_; });
