@@ -39,11 +39,17 @@ EXPLAINED = {
 }
 
 
-NEED_OCLGRIND = {"out-of-bounds-async-count-in-bytes", "out-of-bounds-constant-month-table"}
+NEED_OCLGRIND = {
+    "out-of-bounds-async-count-in-bytes",
+    "out-of-bounds-constant-month-table",
+    "more/barrier-divergence-private-convergence-test",
+    "more/out-of-bounds-curve-search-past-end",
+}
 # Valid, with an output that no number of runs on the shadow can vouch for.
 UNDECIDED = {
     "clean-jacobi-eigenvectors-degenerate": "chaotic",
     "clean-stored-addresses": "addresses",
+    "more/clean-bump-allocated-varints": "atomic-order",
     "clean-ticket-queue-collatz": "atomic-order",
 }
 
