@@ -73,6 +73,7 @@ void CheckerLink::start() {
   if (ours.get() == STDERR_FILENO || theirs.get() == STDERR_FILENO) command_.descriptors[2] = -1;
   ours.guard();
   pid_ = start_unrelated_process(command_);
+  if (pid_ < 0 && errno == 0) return restart();
   if (pid_ < 0)
     return give_up(cat(command_.arguments[0], ": ", error_text(), "; run `clshadow doctor`"));
   heartbeat_ = ledger_->heartbeat;

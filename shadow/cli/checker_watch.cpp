@@ -55,7 +55,7 @@ void CheckerWatch::find_checkers() {
         checkers_.emplace(pid, Watched{SharedLedger(static_cast<int>(*id))});
       checkers_.at(pid).running = true;
     } catch (const std::system_error&) {
-      continue;  // The ledger went with its application, before the checker had started.
+      continue;  // The checker has just ended.
     }
   }
 }

@@ -79,7 +79,9 @@ class Doctor {
       fail("installation", error.what(), "");
       return false;
     }
-    if (SharedLedger().id() < 0)
+    const SharedLedger trial;
+    trial.end_with_last_user();
+    if (trial.id() < 0)
       fail("checker", "no System V shared memory can be had", "raise kernel.shmmni");
     return true;
   }

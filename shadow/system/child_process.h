@@ -42,7 +42,8 @@ class ChildProcess {
 };
 
 // Starts a process that the caller cannot notice: it raises no SIGCHLD, no wait() returns it, and
-// no atfork handler runs. Returns its pid, or -1 with errno set.
+// no atfork handler runs. Returns its pid, or -1 with errno set; errno is 0 if the start was
+// killed.
 pid_t start_unrelated_process(const Command& command);
 
 // For our own programs to call first: they start with all signals blocked, and with whatever the

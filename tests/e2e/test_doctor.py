@@ -1,10 +1,12 @@
 """`clshadow doctor` passes a healthy machine, and names each fault with its remedy."""
 
+import subprocess
 from pathlib import Path
 
 import pytest
 from cli_tools import clshadow, deaf_loader
-from harness import RUNCASE, on_driver
+from harm_tools import orphaned_segments
+from harness import CLSHADOW, RUNCASE, on_driver
 
 
 def test_a_healthy_machine(tmp_path: Path) -> None:
@@ -61,3 +63,10 @@ def test_each_fault_has_a_remedy(tmp_path: Path, variables: dict[str, str], reme
 
 def test_a_missing_application_is_a_wrong_call(tmp_path: Path) -> None:
     assert clshadow(tmp_path, "doctor", "/absent").status == 2
+
+
+def test_it_leaves_no_shared_memory(tmp_path: Path) -> None:
+    command, env = [CLSHADOW, "doctor", "--mode=capture"], on_driver(tmp_path, "pocl")
+    with subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL) as doctor:
+        assert doctor.wait() == 0
+    assert doctor.pid not in orphaned_segments()

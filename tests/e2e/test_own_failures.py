@@ -1,10 +1,12 @@
 """Whatever becomes of the checker and the executors, the application's output and status stay."""
 
+import contextlib
 import random
 import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 from harm_tools import AWKWARD, OTHER_LAYER, assert_nothing_left, our_processes, run_both, strike
@@ -14,6 +16,7 @@ from harness import (
     LAYER,
     LONG,
     ROOT,
+    TIMEOUT,
     adds_up,
     on_driver,
     read_records,
@@ -38,6 +41,13 @@ def test_the_shadows_compiler_crashes(tmp_path):
     assert result.summary["skipped"] == {"shadow-crashed": 3}, result.stderr
 
 
+def has_started(pid):
+    """Until its exec, a new process borrows the thread that starts it, and would stop that too."""
+    with contextlib.suppress(OSError):
+        return Path(f"/proc/{pid}/exe").readlink().name.startswith("clshadow")
+    return False
+
+
 def test_our_processes_are_killed_and_stopped_at_random(tmp_path):
     out, chance = tmp_path / "out", random.Random(1)
     env = with_layer(on_driver(tmp_path, "rusticl"), out, timeout="5s")
@@ -49,13 +59,15 @@ def test_our_processes_are_killed_and_stopped_at_random(tmp_path):
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
     ) as app:
-        blows = 0
+        blows, deadline = 0, time.monotonic() + TIMEOUT
         while blows < (200 if LONG else 20):
             time.sleep(chance.uniform(0, 0.4))
-            assert app.poll() is None
+            assert app.poll() is None and time.monotonic() < deadline
             if victims := our_processes(out):
                 blows += 1
-                strike(chance.choice(victims), signal.SIGKILL if blows % 15 else signal.SIGSTOP)
+                victim = chance.choice(victims)
+                stops = blows % 15 == 0 and has_started(victim)
+                strike(victim, signal.SIGSTOP if stops else signal.SIGKILL)
         launches = int(app.communicate("", timeout=120)[0])
     assert app.returncode == 0
     assert_nothing_left(out)
