@@ -168,12 +168,11 @@ Summary Results::finish(Skip remainder) {
   summary.diverged = ledger_.diverged;
   summary.inconclusive = ledger_.inconclusive;
   summary.findings = ledger_.findings;
-  uint64_t concluded = summary.checked() + summary.inconclusive;
   for (size_t i = 0; i < kSkipReasons; ++i) {
     const uint64_t count = ledger_.skipped.at(i);
     if (count > 0) summary.skipped[std::string(skip_text(static_cast<Skip>(i)).name)] = count;
-    concluded += count;
   }
+  const uint64_t concluded = summary.accounted_for();
   // Read last: the application's other threads may still be launching.
   summary.launches = std::max<uint64_t>(ledger_.launches, concluded);
   if (summary.launches > concluded)

@@ -30,9 +30,7 @@ void check_guard_pages(Inquiry& inquiry) {
     return report_overrun(inquiry, subject.shadow.overruns[0], "writes to");
   if (inquiry.traced_everything && !subject.model->facts().has_async_copies) return;
   for (const Placement placement : {Placement::guard_behind, Placement::guard_before}) {
-    const RunResult result =
-        inquiry.lab.run(inquiry.lab.drivers.open(subject.reference.driver), subject,
-                        subject.with(subject.reference.program), placement);
+    const RunResult result = inquiry.lab.moved_on_shadow(subject, placement);
     if (!result.overruns.empty()) return report_overrun(inquiry, result.overruns[0], "touches");
   }
 }

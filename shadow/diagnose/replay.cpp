@@ -22,7 +22,6 @@ std::vector<Reference> alternatives(const Subject& subject, Drivers& drivers) {
     for (Unit& unit : newer.units) unit.options = replace_all(unit.options, "CL2.0", "CL3.0");
     others.push_back({subject.reference.driver, seal(std::move(newer))});
   }
-  // The application's own driver would share its faults, so it comes last.
   std::vector<Executor*> fallbacks = drivers.other_cpus();
   // rusticl builds OpenCL C 2.0 without having its functions, and computes nonsense.
   if (contains(portable->units[0].options, "CL2.0"))
@@ -30,6 +29,7 @@ std::vector<Reference> alternatives(const Subject& subject, Drivers& drivers) {
       return !other->device()->version.starts_with("OpenCL 2") &&
              !other->device()->has("__opencl_c_generic_address_space");
     });
+  // The application's own driver would share its faults, so it comes last.
   std::ranges::stable_partition(fallbacks, [&](Executor* other) {
     return other->spec().device.library != subject.launch().primary->library;
   });

@@ -49,6 +49,11 @@ RunResult Lab::on_shadow(const Subject& subject, Launch launch, const ControlBlo
              control);
 }
 
+RunResult Lab::moved_on_shadow(const Subject& subject, Placement placement) const {
+  return run(drivers.open(subject.reference.driver), subject,
+             subject.with(subject.reference.program), placement);
+}
+
 RunResult Lab::on_serial_shadow(const Subject& subject, Launch launch,
                                 const ControlBlock& control) const {
   return run(drivers.open(on_one_thread(subject.reference.driver)), subject, std::move(launch),

@@ -59,6 +59,8 @@ class Lab {
                 const ControlBlock* control = nullptr) const;
   RunResult on_shadow(const Subject& subject, Launch launch,
                       const ControlBlock* control = nullptr) const;
+  // The unchanged launch, with its buffers elsewhere.
+  [[nodiscard]] RunResult moved_on_shadow(const Subject& subject, Placement placement) const;
   RunResult on_serial_shadow(const Subject& subject, Launch launch,
                              const ControlBlock& control) const;
   RunResult on_primary(const Subject& subject, Launch launch) const;

@@ -8,10 +8,7 @@ void vary_addresses(Inquiry& inquiry) {
   const Subject& subject = inquiry.subject;
   const KernelFacts& facts = subject.model->facts();
   if (subject.wrong.empty() || !facts.makes_numbers_of_pointers || facts.atomics_show_order) return;
-  const Outcome moved = inquiry.lab
-                            .run(inquiry.lab.drivers.open(subject.reference.driver), subject,
-                                 subject.with(subject.reference.program), Placement::guard_before)
-                            .outcome;
+  const Outcome moved = inquiry.lab.moved_on_shadow(subject, Placement::guard_before).outcome;
   // The upper half of an address that is stored as two words may stay.
   if (moved.completed() &&
       subject.comparison.among(subject.wrong, moved.after, subject.shadow_memory()).count() * 2 >=

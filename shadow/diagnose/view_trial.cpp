@@ -18,11 +18,13 @@ bool ViewTrial::has_floats() const {
 }
 
 void ViewTrial::add_order(const Memory& sample) {
-  if (!reordering_) reordering_.emplace(view, subject_.shadow_memory());
+  if (!reordering_) {
+    reordering_.emplace(view, subject_.shadow_memory());
+    same_elements_ = reordering_->has_same_elements(candidate_);
+  }
   reordering_->add(sample);
   if (!reordering_->only_permutes() && has_floats()) envelope_.widen(view.bytes(sample));
   out_of_place_ = reordering_->misplaced(differing_, candidate_);
-  same_elements_ = reordering_->has_same_elements(candidate_);
 }
 
 void ViewTrial::add_noise(const Memory& sample) {

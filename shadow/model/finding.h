@@ -156,6 +156,12 @@ struct Summary {
   bool shadow_is_primary = false;
 
   [[nodiscard]] uint64_t checked() const { return matched + diverged; }
+  // Equals `launches` in a finished summary.
+  [[nodiscard]] uint64_t accounted_for() const {
+    uint64_t sum = checked() + inconclusive;
+    for (const auto& [reason, count] : skipped) sum += count;
+    return sum;
+  }
 };
 
 }  // namespace clshadow

@@ -250,9 +250,8 @@ bool refuse_deep_nesting(int depth, Json::parse_event_t /*event*/, Json& /*value
 }
 
 Summary adding_up(Summary summary) {
-  uint64_t counted = summary.checked() + summary.inconclusive;
-  for (const auto& [reason, count] : summary.skipped) counted += count;
-  if (counted != summary.launches) throw std::runtime_error("its counts do not add up");
+  if (summary.accounted_for() != summary.launches)
+    throw std::runtime_error("its counts do not add up");
   return summary;
 }
 

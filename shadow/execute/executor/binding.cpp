@@ -56,9 +56,10 @@ MemoryHandle Binding::create_image(const ImageShape& shape, std::span<char> memo
   cl_int status = CL_SUCCESS;
   MemoryHandle image(
       driver.clCreateImage(session_.context.get(), flags, &format, &description, pixels, &status));
-  require(status, kRefused,
-          cat("an image of type ", shape.type, ", channel order ", shape.channel_order,
-              " and channel type ", shape.channel_type));
+  if (status != CL_SUCCESS)
+    require(status, kRefused,
+            cat("an image of type ", shape.type, ", channel order ", shape.channel_order,
+                " and channel type ", shape.channel_type));
   return image;
 }
 
