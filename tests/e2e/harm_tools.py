@@ -9,7 +9,6 @@ from harness import BUILD, run_bare, run_layered
 
 AWKWARD = BUILD / "tests/awkward"
 OTHER_LAYER = BUILD / "tests/libmeddling_layer.so"
-BUG = ("(1 + 0)", "(1 + 1)")
 
 
 def our_processes(out):

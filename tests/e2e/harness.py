@@ -28,6 +28,8 @@ FFMPEG_CHAIN = shlex.split(
     "-i testsrc2=s=320x240:r=10:d=1 -vf format=yuv420p,hwupload,avgblur_opencl=3,unsharp_opencl,"
     "sobel_opencl,transpose_opencl,hwdownload,format=yuv420p -f md5 -"
 )
+# The change that the faulty driver makes to the test applications' kernels.
+BUG = ("(1 + 0)", "(1 + 1)")
 LONG = bool(os.environ.get("TEST_LONG"))
 SANITIZER_REPORT = re.compile(r"Sanitizer|:\d+: runtime error:")
 TIMEOUT = float(os.environ.get("TEST_TIMEOUT", 180))

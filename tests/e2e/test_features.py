@@ -1,10 +1,9 @@
 """Each feature twice: a healthy run is silent and unchanged, and a planted fault is found."""
 
 import pytest
-from harness import ROOT, on_driver, run_bare, run_layered
+from harness import BUG, ROOT, on_driver, run_bare, run_layered
 
 APP = ["/usr/bin/python3", ROOT / "tests/apps/features.py"]
-BUG = ("(1 + 0)", "(1 + 1)")
 
 # The scenario and the driver that has the feature.
 FEATURES = [

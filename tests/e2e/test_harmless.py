@@ -8,11 +8,11 @@ import sys
 import pytest
 from harm_tools import (
     AWKWARD,
-    BUG,
     OTHER_LAYER,
     run_both,
 )
 from harness import (
+    BUG,
     BUILD,
     LAYER,
     LONG,

@@ -4,10 +4,9 @@ import shutil
 import subprocess
 
 import pytest
-from harness import CLSHADOW, DRIVERS, ROOT, on_driver, run, run_bare, run_case, run_layered
+from harness import BUG, CLSHADOW, DRIVERS, ROOT, on_driver, run, run_bare, run_case, run_layered
 
 APP = ["/usr/bin/python3", ROOT / "tests/apps/optional_features.py"]
-BUG = ("(1 + 0)", "(1 + 1)")
 
 
 def with_intel_installed(tmp_path, bug=None):

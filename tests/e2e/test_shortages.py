@@ -7,11 +7,11 @@ import subprocess
 import pytest
 from harm_tools import (
     AWKWARD,
-    BUG,
     OTHER_LAYER,
     run_both,
 )
 from harness import (
+    BUG,
     LAYER,
     ROOT,
     on_driver,
