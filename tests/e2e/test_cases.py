@@ -1,33 +1,19 @@
 """Every case file against its label. TEST_LONG adds more cases, modes and the simulator."""
 
-import re
-
 import pytest
 from harness import (
     BUILD,
-    CASES,
     LONG,
     ROOT,
     RUNCASE,
     case_path,
     on_driver,
-    planted_bug,
     run_bare,
     run_case,
     run_layered,
 )
+from labels import CLEAN, FAULTY, MISCOMPILED, assert_explained, assert_silent
 
-FILES = CASES.rglob("*.cl") if LONG else CASES.glob("*.cl")
-NAMES = sorted(str(path.relative_to(CASES).with_suffix("")) for path in FILES)
-
-
-def labels(case):
-    return dict(re.findall(r"^//! (expect|line) (.*)$", case_path(case).read_text(), re.MULTILINE))
-
-
-CLEAN = [name for name in NAMES if labels(name)["expect"] == "clean"]
-MISCOMPILED = [name for name in NAMES if planted_bug(name)]
-FAULTY = [name for name in NAMES if name not in CLEAN and name not in MISCOMPILED]
 # These get a whole diagnosis in every run; the other miscompiles only have to be found.
 EXPLAINED = {
     "founding-tiles-passed-to-callee": "first differs at line 21, visit 5, in tile_a[7]",
@@ -45,13 +31,6 @@ NEED_OCLGRIND = {
     "more/barrier-divergence-private-convergence-test",
     "more/out-of-bounds-curve-search-past-end",
 }
-# Valid, with an output that no number of runs on the shadow can vouch for.
-UNDECIDED = {
-    "clean-jacobi-eigenvectors-degenerate": "chaotic",
-    "clean-stored-addresses": "addresses",
-    "more/clean-bump-allocated-varints": "atomic-order",
-    "clean-ticket-queue-collatz": "atomic-order",
-}
 
 
 def driver_for(case):
@@ -66,10 +45,7 @@ def driver_for(case):
 @pytest.mark.parametrize("mode", ["deep", "full", "field"] if LONG else ["deep"])
 @pytest.mark.parametrize("case", CLEAN)
 def test_a_clean_kernel_matches(tmp_path, case, mode):
-    result = run_case(tmp_path, case, driver_for(case), mode=mode)
-    if result.summary["inconclusive_reasons"] != {UNDECIDED.get(case): 1}:
-        result.assert_all_matched(1)
-    assert not result.of_type("note"), result.stderr
+    assert_silent(case, run_case(tmp_path, case, driver_for(case), mode=mode))
 
 
 @pytest.mark.parametrize("simulator", ["off", "auto"] if LONG else ["off"])
@@ -78,9 +54,7 @@ def test_a_faulty_kernel_gets_its_cause_and_line(tmp_path, case, simulator):
     finding = run_case(
         tmp_path, case, mode="deep", simulator="auto" if case in NEED_OCLGRIND else simulator
     ).finding
-    assert finding["cause"] in labels(case)["expect"].split()
-    assert set(finding["lines"]) & set(map(int, labels(case)["line"].split()))
-    assert finding["fix"]
+    assert_explained(case, finding)
 
 
 @pytest.mark.parametrize("case", MISCOMPILED)

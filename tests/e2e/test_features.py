@@ -1,9 +1,11 @@
 """Each feature twice: a healthy run is silent and unchanged, and a planted fault is found."""
 
+import sys
+
 import pytest
 from harness import BUG, ROOT, on_driver, run_bare, run_layered
 
-APP = ["/usr/bin/python3", ROOT / "tests/apps/features.py"]
+APP = [sys.executable, ROOT / "tests/apps/features.py"]
 
 # The scenario and the driver that has the feature.
 FEATURES = [

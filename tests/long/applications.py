@@ -9,7 +9,6 @@ from pathlib import Path
 
 from harness import BUILD, FFMPEG_CHAIN, ROOT, Result, on_driver, run_bare, run_layered
 
-PYTHON = "/usr/bin/python3"
 # darktable switches a CPU device off when it first sees it; the eighth word of its entry does that.
 DARKTABLE = r"""cd
 [ -f in.tif ] || { convert -size 640x480 -seed 1 plasma: in.tif; darktable-cltest >/dev/null 2>&1; }
@@ -22,8 +21,8 @@ APPLICATIONS: dict[str, list[str]] = {
     "boost": [str(BUILD / "tests/boost_sort")],
     "xaxpy": ["clblast_test_xaxpy", "-q"],
     "xgemv": ["clblast_test_xgemv", "-q"],
-    "pyopencl": [PYTHON, str(ROOT / "tests/apps/pyopencl_algorithms.py")],
-    "opencv": [PYTHON, str(ROOT / "tests/apps/opencv_filters.py")],
+    "pyopencl": [sys.executable, str(ROOT / "tests/apps/pyopencl_algorithms.py")],
+    "opencv": [sys.executable, str(ROOT / "tests/apps/opencv_filters.py")],
     "ffmpeg": FFMPEG_CHAIN,
     "clpeak-latency": ["clpeak", "--kernel-latency"],
     "clpeak-bandwidth": ["clpeak", "--global-bandwidth"],

@@ -1,0 +1,36 @@
+"""The case files, sorted by their labels. TEST_LONG adds those in `more/`."""
+
+import re
+
+from harness import CASES, LONG, case_path, planted_bug
+
+FILES = CASES.rglob("*.cl") if LONG else CASES.glob("*.cl")
+NAMES = sorted(str(path.relative_to(CASES).with_suffix("")) for path in FILES)
+
+
+def labels(case):
+    return dict(re.findall(r"^//! (expect|line) (.*)$", case_path(case).read_text(), re.MULTILINE))
+
+
+CLEAN = [name for name in NAMES if labels(name)["expect"] == "clean"]
+MISCOMPILED = [name for name in NAMES if planted_bug(name)]
+FAULTY = [name for name in NAMES if name not in CLEAN and name not in MISCOMPILED]
+# Valid, with an output that no number of runs on the shadow can vouch for.
+UNDECIDED = {
+    "clean-jacobi-eigenvectors-degenerate": "chaotic",
+    "clean-stored-addresses": "addresses",
+    "more/clean-bump-allocated-varints": "atomic-order",
+    "clean-ticket-queue-collatz": "atomic-order",
+}
+
+
+def assert_silent(case, result):
+    if result.summary["inconclusive_reasons"] != {UNDECIDED.get(case): 1}:
+        result.assert_all_matched(1)
+    assert not result.of_type("note"), result.stderr
+
+
+def assert_explained(case, finding):
+    assert finding["cause"] in labels(case)["expect"].split()
+    assert set(finding["lines"]) & set(map(int, labels(case)["line"].split()))
+    assert finding["fix"]

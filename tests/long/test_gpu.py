@@ -1,0 +1,75 @@
+"""The cases, features and awkward applications with a GPU as the primary: `./dev gpu`."""
+
+import os
+
+import pytest
+from harm_tools import AWKWARD, run_both
+from harness import BUG, BUILD, on_driver, run_case, run_layered
+from labels import CLEAN, FAULTY, MISCOMPILED, assert_explained, assert_silent, labels
+from test_features import APP, FEATURES
+
+GPU = os.environ.get("TEST_GPU", "nvidia")
+SCENARIOS = sorted({scenario for scenario, _ in FEATURES})
+# The other faults can hang a GPU, or take its context down.
+HARMLESS_CAUSES = {"data-race", "uninitialized-read", "device-dependent"}
+HARMLESS = [case for case in FAULTY if set(labels(case)["expect"].split()) <= HARMLESS_CAUSES]
+
+
+def run_on_gpu(tmp_path, case, mode):
+    result = run_case(tmp_path, case, GPU, mode=mode)
+    if "runcase: build failed" in result.stderr:
+        pytest.skip("this device cannot build the case")
+    return result
+
+
+@pytest.mark.parametrize("case", CLEAN)
+def test_a_clean_kernel_matches(tmp_path, case):
+    assert_silent(case, run_on_gpu(tmp_path, case, "full"))
+
+
+@pytest.mark.parametrize("case", MISCOMPILED)
+def test_a_miscompile_is_found(tmp_path, case):
+    result = run_on_gpu(tmp_path, case, "full")
+    assert result.finding["cause"] == "miscompile", result.stderr
+
+
+@pytest.mark.parametrize("case", HARMLESS)
+def test_a_faulty_kernel_gets_its_cause_and_line(tmp_path, case):
+    assert_explained(case, run_on_gpu(tmp_path, case, "deep").finding)
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_a_healthy_feature_is_silent_and_unchanged(tmp_path, scenario):
+    run_both(tmp_path, APP + scenario.split(), on_driver(tmp_path, GPU)).assert_all_matched()
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_a_planted_fault_is_found(tmp_path, scenario):
+    result = run_layered(tmp_path, APP + scenario.split(), on_driver(tmp_path, GPU, BUG))
+    assert result.summary["diverged"] == result.summary["launches"] > 0, result.stderr
+
+
+@pytest.mark.parametrize(
+    "scenario", ["exits_from_a_thread", "launches_from_a_callback", "ends_at_a_result"]
+)
+def test_an_awkward_application_is_checked(tmp_path, scenario):
+    summary = run_both(tmp_path, [AWKWARD, scenario], on_driver(tmp_path, GPU)).summary
+    assert summary["matched"] == summary["launches"] > 0
+
+
+def test_work_that_is_queued_at_exit_is_checked(tmp_path):
+    command = [AWKWARD, "exits_with_work_queued"]
+    run_layered(tmp_path, command, on_driver(tmp_path, GPU)).assert_all_matched(51)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_valid_calls(tmp_path, seed):
+    command = [BUILD / "tests/random_calls", seed, 400]
+    run_both(tmp_path, command, on_driver(tmp_path, GPU)).assert_all_matched()
+
+
+def test_sixteen_threads_share_queues_and_buffers(tmp_path):
+    result = run_layered(tmp_path, [AWKWARD, "shares_everything", 2], on_driver(tmp_path, GPU))
+    assert (result.status, result.findings) == (0, []), result.stderr
+    assert result.summary["launches"] == int(result.stdout)
+    assert result.summary["matched"] > 0
