@@ -21,21 +21,40 @@ constexpr cl_uint kLayerApiVersion = 100;
 
 constexpr cl_uint kTableEntries = sizeof(cl_icd_dispatch) / sizeof(void*);
 
-cl_int initialise(cl_uint entries, const cl_icd_dispatch* target, cl_uint* entries_out,
-                  const cl_icd_dispatch** table_out) {
-  if (!target || !entries_out || !table_out) return CL_INVALID_VALUE;
-  // A second loader in the process would need a second table; it goes without the layer.
-  if (has_raised_privileges() || driver.clGetPlatformIDs) return CL_INVALID_OPERATION;
-  entries = std::min(entries, kTableEntries);
-  std::memcpy(&driver, target, entries * sizeof(void*));
-
-  static cl_icd_dispatch table = driver;
+// A loader fills the empty entries with those of the next table.
+cl_icd_dispatch hooks() {
+  cl_icd_dispatch table{};
   for (const auto hook : {hook_contexts, hook_programs, hook_kernels, hook_memory, hook_samplers,
                           hook_writes, hook_reads, hook_events, hook_launches, hook_extensions})
     hook(table);
-  quietly(begin_lifecycle);
-  *entries_out = entries;
-  *table_out = &table;
+  return table;
+}
+
+// A process can have several loaders: PyOpenCL's wheels bring their own. Our hooks call the first,
+// which passes on any driver's objects but knows only its own list of platforms.
+cl_icd_dispatch hooks_for_later_loaders() {
+  cl_icd_dispatch table = hooks();
+  table.clCreateContext = nullptr;
+  table.clCreateContextFromType = nullptr;
+  table.clGetExtensionFunctionAddress = nullptr;
+  return table;
+}
+
+cl_int initialise(cl_uint entries, const cl_icd_dispatch* target, cl_uint* entries_out,
+                  const cl_icd_dispatch** table_out) {
+  if (!target || !entries_out || !table_out) return CL_INVALID_VALUE;
+  if (has_raised_privileges()) return CL_INVALID_OPERATION;
+  static const cl_icd_dispatch for_first = hooks();
+  static const cl_icd_dispatch for_later = hooks_for_later_loaders();
+  *table_out = &for_later;
+  static const cl_uint first_entries = [&] {
+    const cl_uint known = std::min(entries, kTableEntries);
+    std::memcpy(&driver, target, known * sizeof(void*));
+    quietly(begin_lifecycle);
+    *table_out = &for_first;
+    return known;
+  }();
+  *entries_out = std::min(entries, first_entries);
   return CL_SUCCESS;
 }
 

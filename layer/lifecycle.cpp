@@ -61,7 +61,7 @@ void forget_parent() {
   process().starting = new std::mutex;
 }
 
-// Our thread calls through the loader, so a dlclose by the application must not unmap it.
+// Our thread and any later loader call through this one, so a dlclose must not unmap it.
 void pin_loader() {
   Dl_info loader{};
   if (dladdr(reinterpret_cast<void*>(driver.clGetPlatformIDs), &loader) != 0)
@@ -76,27 +76,22 @@ const LoadedSettings& layer_settings() {
 }
 
 void begin_lifecycle() {
+  pin_loader();
   locate(Component::command);
   watch_this_thread();
   on_exit(finish_at_exit, nullptr);
   pthread_atfork(nullptr, nullptr, forget_parent);
 }
 
-void end_lifecycle() {
-  // With no recorder the loader was not pinned, and may be loaded and initialised afresh.
-  if (!process().recorder) driver = {};
-  finish();
-}
+void end_lifecycle() { finish(); }
 
 Recorder* running_recorder() { return process().ended ? nullptr : process().recorder.load(); }
 
 Recorder* recorder() {
   if (!process().recorder) {
     const std::lock_guard lock(*process().starting);
-    if (!process().recorder) {
-      pin_loader();
+    if (!process().recorder)
       quietly([] { process().recorder = new Recorder(layer_settings().settings); });
-    }
   }
   return running_recorder();
 }

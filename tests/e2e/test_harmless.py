@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import sys
+import sysconfig
 
 import pytest
 from harm_tools import (
@@ -21,6 +22,9 @@ from harness import (
     run,
     run_layered,
 )
+
+OPENS_LOADERS = [sys.executable, ROOT / "tests/apps/opens_loaders.py"]
+SYSTEM_LOADER = f"/usr/lib/{sysconfig.get_config_var('MULTIARCH')}/libOpenCL.so.1"
 
 
 @pytest.mark.sanitized
@@ -65,8 +69,19 @@ def test_closing_every_descriptor(tmp_path):
 
 
 def test_unloading_the_loader(tmp_path):
-    command = [sys.executable, ROOT / "tests/apps/unloads_loader.py"]
-    run_both(tmp_path, command, on_driver(tmp_path, "pocl")).assert_all_matched(1)
+    command = [*OPENS_LOADERS, SYSTEM_LOADER, SYSTEM_LOADER]
+    run_both(tmp_path, command, on_driver(tmp_path, "pocl")).assert_all_matched(2)
+
+
+@pytest.mark.parametrize("bug", [None, BUG])
+def test_a_second_loader_with_a_platform_of_its_own(tmp_path, bug):
+    second = shutil.copy(SYSTEM_LOADER, tmp_path / "libOpenCL-bundled.so")
+    later = on_driver(tmp_path, "rusticl", bug)
+    command = [*OPENS_LOADERS, SYSTEM_LOADER, f"{second}={later['OCL_ICD_VENDORS']}"]
+    result = run_both(tmp_path, command, later | on_driver(tmp_path, "pocl"), diagnosis_time="1ms")
+    counts = result.summary["matched"], result.summary["diverged"]
+    assert counts == ((1, 1) if bug else (2, 0)), result.stderr
+    assert "rusticl" in result.summary["devices"]["primary"]
 
 
 def test_exit_behind_an_event_that_is_never_set(tmp_path):
