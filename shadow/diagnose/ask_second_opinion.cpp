@@ -16,6 +16,12 @@ struct Referee {
   std::string label;
 };
 
+Referee unoptimized(Executor* executor, const Program& program) {
+  return {executor, with_option(program, "-cl-opt-disable"),
+          cat(executor->label(), executor->spec().variant.empty() ? " with" : " and",
+              " no optimisation")};
+}
+
 std::vector<Referee> referees(const Inquiry& inquiry) {
   const Subject& subject = inquiry.subject;
   Drivers& drivers = inquiry.lab.drivers;
@@ -28,12 +34,19 @@ std::vector<Referee> referees(const Inquiry& inquiry) {
         other->spec().device.library != subject.reference.driver.device.library)
       list.push_back({other, portable, other->label()});
   if (Executor* variant = drivers.shadow_variant())
-    list.push_back({variant, with_option(*portable, "-cl-opt-disable"),
-                    variant->label() + " and no optimisation"});
+    list.push_back(unoptimized(variant, *portable));
   else if (Executor* same = drivers.open(subject.reference.driver))
-    list.push_back(
-        {same, with_option(*portable, "-cl-opt-disable"), same->label() + " with no optimisation"});
+    list.push_back(unoptimized(same, *portable));
   return list;
+}
+
+// The variant's two changes one at a time: together they miscompile many barriers in PoCL 5.0.
+std::vector<Referee> reserve_referees(const Inquiry& inquiry) {
+  Drivers& drivers = inquiry.lab.drivers;
+  Executor* variant = drivers.shadow_variant();
+  if (!variant) return {};
+  const SharedProgram& portable = inquiry.subject.model->portable();
+  return {{variant, portable, variant->label()}, unoptimized(drivers.shadow(), *portable)};
 }
 
 // A referee can be wrong in its own way, as by writing nothing at all. To count, it must have the
@@ -65,8 +78,29 @@ bool sides_with_primary(const Inquiry& inquiry, const Referee& referee, const Ru
 
 bool sides_with_shadow(const Inquiry& inquiry, const Memory& memory) {
   const Subject& subject = inquiry.subject;
-  return subject.shadow.outcome.completed() &&
-         judge(subject, memory, inquiry.lab).wrong.count() * 2 <= subject.wrong.count();
+  if (!subject.shadow.outcome.completed()) return false;
+  const Judgement judgement = judge(subject, memory, inquiry.lab);
+  return judgement.wrong.count() * 2 <= subject.wrong.count() ||
+         judgement.doubt == Doubt::atomic_order;
+}
+
+// False if one of them overrules the shadow.
+bool consult(Inquiry& inquiry, const std::vector<Referee>& panel,
+             std::vector<std::string>& agreeing) {
+  const Subject& subject = inquiry.subject;
+  for (const Referee& referee : panel) {
+    const RunResult result =
+        inquiry.lab.run(referee.executor, subject, subject.with(referee.program));
+    if (!result.outcome.completed()) continue;
+    if (sides_with_primary(inquiry, referee, result)) {
+      inquiry.evidence.shadow_confirmed = Answer::no;
+      inquiry.evidence.dissenter = referee.label;
+      inquiry.better_reference = {referee.executor->spec(), referee.program};
+      return false;
+    }
+    if (sides_with_shadow(inquiry, result.outcome.after)) agreeing.push_back(referee.label);
+  }
+  return true;
 }
 
 }  // namespace
@@ -77,18 +111,8 @@ void ask_second_opinion(Inquiry& inquiry) {
   std::vector<std::string> agreeing;
   if (inquiry.simulated && sides_with_shadow(inquiry, *inquiry.simulated))
     agreeing.emplace_back("Oclgrind");
-  for (const Referee& referee : referees(inquiry)) {
-    const RunResult result =
-        inquiry.lab.run(referee.executor, subject, subject.with(referee.program));
-    if (!result.outcome.completed()) continue;
-    if (sides_with_primary(inquiry, referee, result)) {
-      evidence.shadow_confirmed = Answer::no;
-      evidence.dissenter = referee.label;
-      inquiry.better_reference = {referee.executor->spec(), referee.program};
-      return;
-    }
-    if (sides_with_shadow(inquiry, result.outcome.after)) agreeing.push_back(referee.label);
-  }
+  if (!consult(inquiry, referees(inquiry), agreeing)) return;
+  if (agreeing.empty() && !consult(inquiry, reserve_referees(inquiry), agreeing)) return;
   const bool simulator_dissents =
       inquiry.simulated && subject.capture.outcome.completed() &&
       (subject.shadow.outcome.completed()
