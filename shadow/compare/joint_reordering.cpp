@@ -36,10 +36,16 @@ std::vector<uint64_t> JointReordering::contents(const Memory& memory) const {
 }
 
 void JointReordering::add(const Memory& sample) {
-  if (surplus_.empty()) return;
+  if (!always_kept_ || (surplus_.empty() && holds_ == Holds::pairs)) return;
   std::vector<uint64_t> held = contents(sample);
   std::ranges::sort(held);
-  if (held != sorted_reference_) surplus_.clear();
+  always_kept_ = held == sorted_reference_;
+  if (!always_kept_) surplus_.clear();
+}
+
+bool JointReordering::vouches_for(const View& view) const {
+  return holds_ == Holds::elements && always_kept_ && surplus_.empty() &&
+         (&view == first_ || &view == second_);
 }
 
 Values JointReordering::broken(const View& view) const {

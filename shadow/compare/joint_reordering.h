@@ -22,6 +22,10 @@ class JointReordering {
   void add(const Memory& sample);
   // The candidate's values in one of the two views that break what every sample has kept.
   [[nodiscard]] Values broken(const View& view) const;
+  // Whether this is one of two views that the candidate, like every sample, fills with the same
+  // elements. Which of the two holds an element may then be a matter of an order that no sample
+  // had.
+  [[nodiscard]] bool vouches_for(const View& view) const;
 
  private:
   [[nodiscard]] std::vector<uint64_t> contents(const Memory& memory) const;
@@ -32,6 +36,7 @@ class JointReordering {
   std::vector<uint64_t> sorted_reference_;
   // Indexes into the candidate's `contents` of what the reference does not have.
   std::vector<size_t> surplus_;
+  bool always_kept_ = true;
 };
 
 }  // namespace clshadow

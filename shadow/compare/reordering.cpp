@@ -86,6 +86,34 @@ std::vector<Slot> common_slots(const View& view, const Memory& a, const Memory& 
   return common;
 }
 
+std::vector<View> split_by_order(const View& view, const Memory& reference, const Memory& sample) {
+  constexpr size_t kMostParts = 8;
+  if (view.type.slots.size() < 2 || view.image) return {};
+  const std::vector<Slot> kept = common_slots(view, reference, sample);
+  std::vector<View> parts;
+  View rest = view;
+  rest.type.slots.clear();
+  const View empty = rest;
+  for (const Slot& slot : view.type.slots) {
+    const bool stays =
+        is_floating(slot.scalar) || std::ranges::count(kept, slot.offset, &Slot::offset) > 0;
+    if (!stays && parts.size() < kMostParts) parts.push_back(empty);
+    (stays ? rest : parts.back()).type.slots.push_back(slot);
+  }
+  if (!parts.empty() && !rest.type.slots.empty()) parts.push_back(std::move(rest));
+  return parts;
+}
+
+Values values_within(const View& to, const View& from, Values values) {
+  const std::vector<Slot>& slots = to.type.slots;
+  if (slots.size() == from.type.slots.size()) return values;
+  for (Value& value : values)
+    value.slot = static_cast<uint32_t>(
+        std::ranges::find(slots, from.slot(value).offset, &Slot::offset) - slots.begin());
+  std::erase_if(values, [&](const Value& value) { return value.slot == slots.size(); });
+  return values;
+}
+
 Reordering::Reordering(const View& view, const Memory& reference)
     : view_(&view),
       reference_(fingerprints(view, reference)),

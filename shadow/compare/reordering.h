@@ -20,6 +20,12 @@ std::string sorted_slots(const View& view, const Memory& memory, const std::vect
 // The slots that hold exactly the same values in both, in whatever order; integers first.
 std::vector<Slot> common_slots(const View& view, const Memory& a, const Memory& b);
 
+// Integer fields whose very values depend on the order, as a list's links do, hide what the others
+// keep. Gives a view of each such field and one of the rest, or nothing if there is no need.
+std::vector<View> split_by_order(const View& view, const Memory& reference, const Memory& sample);
+// Those of `values` that both views have, as `to` numbers them.
+Values values_within(const View& to, const View& from, Values values);
+
 // What stays the same in one view when the kernel's atomics happen in other orders.
 class Reordering {
  public:

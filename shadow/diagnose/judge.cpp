@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <list>
 
 #include "shadow/compare/joint_reordering.h"
 #include "shadow/diagnose/variation.h"
@@ -18,6 +19,11 @@ constexpr int kSamplesWithoutProgress = 16;
 constexpr int kMostSamples = 256;
 constexpr int kRecentSamples = 32;
 
+void merge_into(Values& values, const Values& more) {
+  const auto middle = values.insert(values.end(), more.begin(), more.end());
+  std::ranges::inplace_merge(values, middle, {}, &Value::offset);
+}
+
 class Trial {
  public:
   Trial(const Subject& subject, const Memory& candidate, const Lab& lab, Judgement& judgement)
@@ -30,24 +36,24 @@ class Trial {
                                   subject.launch().allocations[view.allocation].before;
       if (is_witness ||
           (!judgement.wrong.by_view[i].empty() && !(view.rule && view.rule->sets_tolerance())))
-        views_.try_emplace(i, subject, i, judgement.wrong.by_view[i], candidate);
+        views_.emplace_back(subject, i, view, judgement.wrong.by_view[i], candidate);
     }
   }
 
   void run(Effort effort) {
     const KernelFacts& facts = subject_.model->facts();
     const int patience = effort == Effort::brief ? 4 : kSamplesWithoutProgress;
-    if (facts.atomics_show_order)
-      sample(&Variation::reordered, &ViewTrial::add_order, kOrderSamples, patience);
-    if (facts.computes_with_floats)
-      sample(&Variation::perturbed, &ViewTrial::add_noise, kNoiseSamples, patience);
+    if (facts.atomics_show_order) sample(Change::order, patience);
+    if (facts.computes_with_floats) sample(Change::rounding, patience);
     conclude();
   }
 
  private:
+  enum class Change : uint8_t { order, rounding };
+
   [[nodiscard]] size_t unexplained() const {
     size_t total = 0;
-    for (const auto& [index, view] : views_) total += view.unexplained().size();
+    for (const ViewTrial& view : views_) total += view.unexplained().size();
     return total;
   }
 
@@ -70,31 +76,54 @@ class Trial {
       std::vector<JointReordering>& found = joint_.emplace();
       for (auto a = views_.begin(); a != views_.end(); ++a)
         for (auto b = std::next(a); b != views_.end(); ++b)
-          if (const auto holds = held_between(a->second, b->second))
-            found.emplace_back(*holds, a->second.view, b->second.view, subject_.shadow_memory(),
-                               candidate_);
+          if (const auto holds = held_between(*a, *b))
+            found.emplace_back(*holds, a->view, b->view, subject_.shadow_memory(), candidate_);
     }
-    for (auto& [index, trial] : views_) trial.inconsistent.clear();
+    for (ViewTrial& trial : views_) trial.inconsistent.clear();
     for (JointReordering& joint : *joint_) {
       joint.add(sample);
-      for (auto& [index, trial] : views_)
+      for (ViewTrial& trial : views_) {
         if (trial.inconsistent.empty()) trial.inconsistent = joint.broken(trial.view);
+        if (joint.vouches_for(trial.view)) trial.excuse_moved();
+      }
     }
   }
 
-  void sample(std::optional<Memory> (Variation::*make)(int), void (ViewTrial::*add)(const Memory&),
-              int usual, int patience) {
+  void add_order(const Memory& sample) {
+    for (auto trial = views_.begin(); trial != views_.end();) {
+      const bool was_intact = !trial->moves_with_order() || trial->is_permutation();
+      trial->add_order(sample);
+      std::vector<View> parts;
+      if (was_intact && trial->moves_with_order() && !trial->is_permutation())
+        parts = split_by_order(trial->view, subject_.shadow_memory(), sample);
+      for (View& part : parts)
+        views_
+            .emplace(trial, subject_, trial->index, std::move(part),
+                     judgement_.wrong.by_view[trial->index], candidate_)
+            ->add_order(sample);
+      if (!parts.empty()) joint_.reset();
+      trial = parts.empty() ? std::next(trial) : views_.erase(trial);
+    }
+  }
+
+  void sample(Change change, int patience) {
+    const bool reorders = change == Change::order;
+    const int usual = reorders ? kOrderSamples : kNoiseSamples;
     const size_t at_first = unexplained();
     int taken = 0;
     for (int i = 0, most = usual; i < most && unexplained() > 0 && !variation_.exhausted(); ++i) {
       if (taken >= patience && unexplained() >= 8 && unexplained() * 2 > at_first) break;
-      const std::optional<Memory> memory = (variation_.*make)(i);
+      const std::optional<Memory> memory =
+          reorders ? variation_.reordered(i) : variation_.perturbed(i);
       if (!memory) continue;
       ++taken;
       const size_t before = unexplained();
-      for (auto& [index, view] : views_) (view.*add)(*memory);
+      if (reorders)
+        add_order(*memory);
+      else
+        for (ViewTrial& view : views_) view.add_noise(*memory);
       if (subject_.model->facts().atomics_show_order) compare_views_jointly(*memory);
-      if (unexplained() < before && add == &ViewTrial::add_noise)
+      if (unexplained() < before && !reorders)
         most = std::clamp(i + kRecentSamples, most, kMostSamples);
     }
     judgement_.samples += taken;
@@ -105,13 +134,17 @@ class Trial {
 
   void conclude() {
     Doubt doubt = Doubt::none;
+    for (const ViewTrial& trial : views_) judgement_.wrong.by_view[trial.index].clear();
     Mismatch certain = judgement_.wrong;
-    for (const auto& [index, view] : views_) {
-      judgement_.wrong.by_view[index] = view.unexplained();
-      const Doubt view_doubt =
-          unmeasured_ && !view.unexplained().empty() ? Doubt::not_measured : view.doubt();
-      certain.by_view[index] = view_doubt == Doubt::none ? view.unexplained() : Values();
-      if (view_doubt != Doubt::none) doubt = view_doubt;
+    for (const ViewTrial& trial : views_) {
+      const Values left =
+          values_within(subject_.comparison.views[trial.index], trial.view, trial.unexplained());
+      const Doubt view_doubt = unmeasured_ && !left.empty() ? Doubt::not_measured : trial.doubt();
+      merge_into(judgement_.wrong.by_view[trial.index], left);
+      if (view_doubt == Doubt::none)
+        merge_into(certain.by_view[trial.index], left);
+      else
+        doubt = view_doubt;
     }
     if (unmeasured_) judgement_.obstacle = variation_.problem();
     if (certain.empty())
@@ -124,7 +157,7 @@ class Trial {
   const Memory& candidate_;
   Variation variation_;
   Judgement& judgement_;
-  std::map<size_t, ViewTrial> views_;
+  std::list<ViewTrial> views_;
   std::optional<std::vector<JointReordering>> joint_;
   bool unmeasured_ = false;
 };

@@ -4,14 +4,14 @@
 
 namespace clshadow {
 
-ViewTrial::ViewTrial(const Subject& subject, size_t index, Values differing,
+ViewTrial::ViewTrial(const Subject& subject, size_t whole, View judged, const Values& differing,
                      const Memory& candidate)
-    : view(subject.comparison.views[index]),
+    : index(whole),
+      view(std::move(judged)),
       subject_(subject),
       candidate_(candidate),
-      differing_(differing),
-      envelope_(view, std::move(differing), view.bytes(candidate),
-                view.bytes(subject.shadow_memory())) {}
+      differing_(values_within(view, subject.comparison.views[index], differing)),
+      envelope_(view, differing_, view.bytes(candidate), view.bytes(subject.shadow_memory())) {}
 
 bool ViewTrial::has_floats() const {
   return std::ranges::any_of(view.type.slots, is_floating, &Slot::scalar);
@@ -25,6 +25,10 @@ void ViewTrial::add_order(const Memory& sample) {
   reordering_->add(sample);
   if (!reordering_->only_permutes() && has_floats()) envelope_.widen(view.bytes(sample));
   out_of_place_ = reordering_->misplaced(differing_, candidate_);
+}
+
+void ViewTrial::excuse_moved() {
+  std::erase_if(out_of_place_, [&](const Value& value) { return reordering_->has_moved(value); });
 }
 
 void ViewTrial::add_noise(const Memory& sample) {

@@ -12,10 +12,17 @@ namespace clshadow {
 // What the valid runs so far say of one view that differs.
 class ViewTrial {
  public:
-  ViewTrial(const Subject& subject, size_t index, Values differing, const Memory& candidate);
+  // `judged` is the comparison's view at `whole`, or some of that view's fields.
+  ViewTrial(const Subject& subject, size_t whole, View judged, const Values& differing,
+            const Memory& candidate);
+  ViewTrial(const ViewTrial&) = delete;
+  ViewTrial& operator=(const ViewTrial&) = delete;
+  ~ViewTrial() = default;
 
   void add_order(const Memory& sample);
   void add_noise(const Memory& sample);
+  // For when another view accounts for what this one's order has changed.
+  void excuse_moved();
 
   [[nodiscard]] const Values& unexplained() const;
   // Why the unexplained values may be valid after all.
@@ -28,7 +35,8 @@ class ViewTrial {
   }
   [[nodiscard]] bool has_same_elements() const { return same_elements_; }
 
-  const View& view;
+  const size_t index;
+  const View view;
   // Values that are wrong in the light of another view.
   Values inconsistent;
 

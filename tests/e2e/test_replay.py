@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from cli_tools import CLEAN, MISCOMPILED, capture, capture_case, clshadow
-from harness import CLSHADOW, case_path, on_driver, planted_bug
+from harness import CLSHADOW, ROOT, case_path, on_driver, planted_bug
 
 
 @pytest.fixture(scope="module")
@@ -25,6 +25,12 @@ def healthy(tmp_path_factory: pytest.TempPathFactory) -> Path:
 def test_healthy_captures_match(tmp_path: Path, healthy: Path) -> None:
     again = healthy / "captures"
     clshadow(tmp_path, "replay", healthy, again, "--out", tmp_path / "out").assert_all_matched(5)
+
+
+def test_lists_that_a_gpu_linked_in_its_own_order_match(tmp_path: Path) -> None:
+    """No run on a CPU takes nodes in one order and links them in another."""
+    lists = ROOT / "tests/data/fragment-lists-on-h100.clcap"
+    clshadow(tmp_path, "replay", lists, "--out", tmp_path / "out").assert_all_matched(1)
 
 
 def test_a_fault_is_found_without_its_driver(tmp_path: Path, miscompiled: Path) -> None:
