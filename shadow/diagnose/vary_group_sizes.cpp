@@ -9,14 +9,24 @@
 namespace clshadow {
 namespace {
 
-// Smaller sizes stay within whatever local memory the kernel has.
-std::vector<uint64_t> other_widths(const Range& range, bool has_local_memory) {
-  std::vector<uint64_t> widths;
-  for (const uint64_t width : std::array<uint64_t, 8>{range.local[0] / 2, 64, 32, 256, 16, 8, 2, 1})
-    if (width > 0 && width != range.local[0] && range.global[0] % width == 0 && widths.size() < 2 &&
-        (width < range.local[0] || !has_local_memory))
-      widths.push_back(width);
-  return widths;
+// Two other widths, and another height. Smaller sizes stay within whatever local memory the kernel
+// has.
+std::vector<Triple> other_sizes(const Range& range, bool has_local_memory) {
+  constexpr uint64_t kLargestGroup = 1024;
+  std::vector<Triple> sizes;
+  for (const size_t d : {0, 1}) {
+    const size_t most = sizes.size() + 2 - d;
+    for (const uint64_t side :
+         std::array<uint64_t, 10>{range.local[d] / 2, 64, 32, 256, 16, 8, 4, 3, 2, 1}) {
+      Triple size = range.local;
+      size[d] = side;
+      if (side > 0 && side != range.local[d] && range.global[d] % side == 0 &&
+          sizes.size() < most &&
+          (side < range.local[d] || (!has_local_memory && volume(size) <= kLargestGroup)))
+        sizes.push_back(size);
+    }
+  }
+  return sizes;
 }
 
 void vary_local_size(Inquiry& inquiry) {
@@ -25,9 +35,9 @@ void vary_local_size(Inquiry& inquiry) {
   const Range& range = subject.launch().range;
   // The shadow replayed with the primary's size, so this cannot explain a difference.
   if (range.local_size != LocalSize::probed || !subject.wrong.empty()) return;
-  for (const uint64_t width : other_widths(range, facts.has_barriers)) {
+  for (const Triple& size : other_sizes(range, facts.has_barriers)) {
     Launch launch = subject.with(subject.reference.program);
-    launch.range.local[0] = width;
+    launch.range.local = size;
     const Outcome other = inquiry.lab.on_shadow(subject, launch).outcome;
     if (!other.completed()) continue;
     const Judgement judgement = judge(subject, other.after, inquiry.lab);
