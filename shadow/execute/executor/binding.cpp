@@ -1,5 +1,7 @@
 #include "shadow/execute/executor/binding.h"
 
+#include <algorithm>
+
 #include "shadow/model/text.h"
 
 namespace clshadow {
@@ -16,9 +18,40 @@ Binding::Binding(const Session& session, const Job& job, const Workspace& worksp
       in_place_(session.uses_host_memory) {
   for (size_t i = 0; i < launch_.allocations.size(); ++i) {
     const auto& image = launch_.allocations[i].image;
-    allocations_.push_back(image ? create_image(*image, workspace.memory(i))
-                                 : create_buffer(workspace.memory(i)));
+    MemoryHandle& allocation = allocations_.emplace_back();
+    if (image)
+      allocation = create_image(*image, workspace.memory(i));
+    else if (needs_svm(i))
+      svm_.emplace(i, create_svm(workspace.memory(i)));
+    else
+      allocation = create_buffer(workspace.memory(i));
   }
+}
+
+// A sub-buffer must be aligned, and a pointer into SVM need not be.
+bool Binding::needs_svm(size_t allocation) const {
+  const auto get = driver.clGetDeviceInfo;
+  const auto is_unaligned = [&](const Argument& argument) {
+    return argument.kind == Argument::Kind::memory && argument.allocation == allocation &&
+           argument.offset > 0 &&
+           argument.offset * 8 %
+                   std::max(query<cl_uint>(get, session_.device, CL_DEVICE_MEM_BASE_ADDR_ALIGN),
+                            8U) !=
+               0;
+  };
+  return !in_place_ && driver.clSVMAlloc && std::ranges::any_of(launch_.arguments, is_unaligned) &&
+         query<cl_device_svm_capabilities>(get, session_.device, CL_DEVICE_SVM_CAPABILITIES) != 0;
+}
+
+Binding::SvmHandle Binding::create_svm(std::span<char> memory) const {
+  cl_context context = session_.context.get();
+  SvmHandle svm(static_cast<char*>(driver.clSVMAlloc(context, CL_MEM_READ_WRITE, memory.size(), 0)),
+                {context});
+  require(svm ? driver.clEnqueueSVMMemcpy(session_.queue.get(), CL_TRUE, svm.get(), memory.data(),
+                                          memory.size(), 0, nullptr, nullptr)
+              : CL_MEM_OBJECT_ALLOCATION_FAILURE,
+          kRefused, "shared virtual memory");
+  return svm;
 }
 
 MemoryHandle Binding::create_buffer(std::span<char> memory) const {
@@ -67,7 +100,6 @@ cl_mem Binding::view_of(const Argument& argument) {
   const std::span<char> whole = workspace_.memory(argument.allocation);
   cl_mem allocation = allocations_[argument.allocation].get();
   if (argument.size == whole.size()) return allocation;
-  // A sub-buffer must be aligned, and a pointer into SVM need not be.
   if (in_place_)
     return views_.emplace_back(create_buffer(whole.subspan(argument.offset, argument.size))).get();
   const cl_buffer_region region{argument.offset, argument.size};
@@ -84,6 +116,8 @@ cl_int Binding::set_argument(cl_kernel kernel, cl_uint index, const Argument& ar
   if (argument.kind == Argument::Kind::local)
     return driver.clSetKernelArg(kernel, index, argument.size, nullptr);
   if (argument.kind == Argument::Kind::memory) {
+    if (const auto svm = svm_.find(argument.allocation); svm != svm_.end())
+      return driver.clSetKernelArgSVMPointer(kernel, index, svm->second.get() + argument.offset);
     cl_mem view = view_of(argument);
     return driver.clSetKernelArg(kernel, index, sizeof(cl_mem), &view);
   }
@@ -115,6 +149,9 @@ void Binding::read_back() const {
       status =
           driver.clEnqueueReadImage(queue, allocations_[i].get(), CL_TRUE, origin.data(),
                                     image->extent.data(), 0, 0, memory.data(), 0, nullptr, nullptr);
+    } else if (const auto svm = svm_.find(i); svm != svm_.end()) {
+      status = driver.clEnqueueSVMMemcpy(queue, CL_TRUE, memory.data(), svm->second.get(),
+                                         memory.size(), 0, nullptr, nullptr);
     } else if (!in_place_) {
       status = driver.clEnqueueReadBuffer(queue, allocations_[i].get(), CL_TRUE, 0, memory.size(),
                                           memory.data(), 0, nullptr, nullptr);

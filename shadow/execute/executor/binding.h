@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <vector>
 
 #include "shadow/execute/executor/session.h"
@@ -17,6 +19,14 @@ class Binding {
   void read_back() const;
 
  private:
+  struct FreeSvm {
+    cl_context context;
+    void operator()(char* memory) const { driver.clSVMFree(context, memory); }
+  };
+  using SvmHandle = std::unique_ptr<char, FreeSvm>;
+
+  [[nodiscard]] bool needs_svm(size_t allocation) const;
+  SvmHandle create_svm(std::span<char> memory) const;
   MemoryHandle create_buffer(std::span<char> memory) const;
   MemoryHandle create_image(const ImageShape& shape, std::span<char> memory);
   cl_mem view_of(const Argument& argument);
@@ -27,6 +37,8 @@ class Binding {
   const Workspace& workspace_;
   bool in_place_;
   std::vector<MemoryHandle> allocations_;
+  // By allocation, in place of a buffer.
+  std::map<size_t, SvmHandle> svm_;
   std::vector<MemoryHandle> views_;
   std::vector<SamplerHandle> samplers_;
 };
