@@ -240,6 +240,16 @@ void Checker::try_unfused(Subject& subject, KernelRecord& kernel) {
   kernel.prefer(subject.reference = unfused);
 }
 
+bool Checker::adopt_other_version(const Subject& subject, KernelRecord& kernel, const Lab& lab) {
+  if (std::exchange(kernel.tried_other_version, true)) return false;
+  const std::optional<Subject> other = replay_in_other_version(subject, lab);
+  if (!other) return false;
+  const auto record = std::make_shared<KernelRecord>(other->model, other->reference);
+  record->tried_other_version = true;
+  kernels_[record_key(subject.launch())] = record;
+  return true;
+}
+
 std::optional<Conclusion> Checker::conclude(Subject subject,
                                             const std::shared_ptr<KernelRecord>& kernel,
                                             const Lab& lab, bool audit) {
@@ -247,6 +257,9 @@ std::optional<Conclusion> Checker::conclude(Subject subject,
     try_unfused(subject, *kernel);
   FirstLook look =
       take_first_look(subject, lab, kernel->has_finding ? Effort::brief : Effort::full);
+  if (look.evidence.symptom == Symptom::outputs_differ &&
+      adopt_other_version(subject, *kernel, lab))
+    return examine(subject.capture, kernels_.at(record_key(subject.launch())));
   const bool went_wrong =
       look.evidence.symptom != Symptom::none || !subject.shadow.overruns.empty();
   if (!went_wrong && !audit) return Conclusion{.partial = subject.comparison.is_partial()};

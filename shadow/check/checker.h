@@ -36,6 +36,7 @@ class Checker {
   std::optional<Skip> replay(Subject& subject, KernelRecord& kernel);
   void remember_match(std::string digest);
   void try_unfused(Subject& subject, KernelRecord& kernel);
+  bool adopt_other_version(const Subject& subject, KernelRecord& kernel, const Lab& lab);
 
   const Settings& settings_;
   Results& results_;

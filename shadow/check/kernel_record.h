@@ -35,6 +35,7 @@ class KernelRecord {
   // Its last replay was quick, and matched bit for bit.
   bool suits_batches = false;
   bool tried_unfused = false;
+  bool tried_other_version = false;
   bool has_gone_wrong = false;
   uint64_t checks = 0;
   Seconds last_check_time{0.01};

@@ -3,7 +3,6 @@
 #include "shadow/model/text.h"
 #include "shadow/source/add_noise.h"
 #include "shadow/source/parser.h"
-#include "shadow/source/portable.h"
 #include "shadow/source/probes.h"
 
 namespace clshadow {
@@ -20,11 +19,20 @@ Parsed parse_program(const Program& program, const std::string& kernel, const De
 
 }  // namespace
 
-KernelModel::KernelModel(const Launch& launch, Device shadow)
+KernelModel::KernelModel(const Launch& launch, Device shadow, DefaultVersion version)
     : kernel_(launch.kernel),
       reader_(std::move(shadow)),
-      portable_(portable_program(*launch.program, *launch.primary)) {
+      portable_(portable_program(*launch.program, *launch.primary, version)) {
   Parsed parsed = parse_program(*portable_, kernel_, reader_);
+  if (!parsed.syntax && version == DefaultVersion::usual &&
+      leaves_version_open(*launch.program, *launch.primary)) {
+    SharedProgram program =
+        portable_program(*launch.program, *launch.primary, DefaultVersion::newest);
+    if (Parsed other = parse_program(*program, kernel_, reader_); other.syntax) {
+      parsed = std::move(other);
+      portable_ = std::move(program);
+    }
+  }
   if (!parsed.syntax) {
     reader_ = *launch.primary;
     if (Parsed other = parse_program(*portable_, kernel_, reader_); other.syntax)

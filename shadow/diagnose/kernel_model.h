@@ -9,6 +9,7 @@
 #include "shadow/compare/comparison.h"
 #include "shadow/source/add_audit.h"
 #include "shadow/source/kernel_facts.h"
+#include "shadow/source/portable.h"
 
 namespace clshadow {
 
@@ -25,7 +26,7 @@ struct AuditPrograms {
 class KernelModel {
  public:
   // `shadow` is the device whose view of the source counts, where the primary's does not parse.
-  KernelModel(const Launch& launch, Device shadow);
+  KernelModel(const Launch& launch, Device shadow, DefaultVersion version = DefaultVersion::usual);
 
   [[nodiscard]] const SharedProgram& portable() const { return portable_; }
   // Null if the source could not be read; `problem` then says why, and the facts are the worst

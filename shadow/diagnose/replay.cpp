@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "shadow/capture/digest.h"
+#include "shadow/diagnose/judge.h"
 #include "shadow/model/text.h"
 
 namespace clshadow {
@@ -58,6 +59,23 @@ bool replay(Subject& subject, Drivers& drivers, Seconds limit) {
     return true;
   }
   return false;
+}
+
+std::optional<Subject> replay_in_other_version(const Subject& subject, const Lab& lab) {
+  const Launch& launch = subject.launch();
+  const std::string source = merged_unit(*launch.program).source;
+  Executor* shadow = lab.drivers.open(subject.reference.driver);
+  if (!shadow || !leaves_version_open(*launch.program, *launch.primary) ||
+      !(mentions(source, "__OPENCL_C_VERSION__") || contains(source, "__opencl_c_")))
+    return std::nullopt;
+  const auto model =
+      std::make_shared<KernelModel>(launch, *shadow->device(), DefaultVersion::newest);
+  Subject other{model, subject.capture, model->comparison(launch, lab.settings.rules),
+                Reference{subject.reference.driver, model->portable()}};
+  other.shadow = run_reference(other, other.reference, lab.drivers, lab.settings.timeout);
+  if (!other.shadow.outcome.completed() || !judge(other, other.primary_memory(), lab).agrees())
+    return std::nullopt;
+  return other;
 }
 
 }  // namespace clshadow

@@ -11,4 +11,8 @@ RunResult run_reference(const Subject& subject, const Reference& reference, Driv
 // becomes the reference. If none does, returns false and keeps the first refusal as the result.
 bool replay(Subject& subject, Drivers& drivers, Seconds limit);
 
+// The launch replayed in the other language version that its driver may default to, if the source
+// tests the version and that accounts for the primary's result.
+std::optional<Subject> replay_in_other_version(const Subject& subject, const Lab& lab);
+
 }  // namespace clshadow

@@ -51,10 +51,12 @@ std::string device_macros(const std::string& source, const Device& primary) {
   return macros;
 }
 
-Unit portable_unit(const Unit& unit, const Device& primary) {
-  // The specification's default is the highest 1.x; PoCL takes the highest of all.
-  const bool defaults_to_3 = primary.is_pocl() && primary.version >= "OpenCL 3";
-  std::string version = defaults_to_3 ? "3.0" : "1.2";
+std::string default_version(const Device& primary, DefaultVersion which) {
+  const bool newest = which == DefaultVersion::newest || primary.is_pocl();
+  return newest && primary.version >= "OpenCL 3" ? "3.0" : "1.2";
+}
+
+Unit portable_unit(const Unit& unit, const Device& primary, std::string version) {
   std::string prelude = device_macros(unit.source, primary);
   std::vector<std::string> options;
   for (const std::string& word : split_options(unit.options)) {
@@ -84,17 +86,27 @@ Unit portable_unit(const Unit& unit, const Device& primary) {
 
 std::string main_file_marker() { return cat("#line 1 \"", kMainFile, "\"\n"); }
 
-std::shared_ptr<const Program> portable_program(const Program& program, const Device& primary) {
+std::shared_ptr<const Program> portable_program(const Program& program, const Device& primary,
+                                                DefaultVersion which) {
   Program portable = program;
   portable.link_options.clear();
   for (Unit& unit : portable.units) {
     if (program.spirv.empty())
-      unit = portable_unit(unit, primary);
+      unit = portable_unit(unit, primary, default_version(primary, which));
     else
       unit.options.clear();
   }
   if (portable.units.size() == 1) portable.linked = false;
   return seal(std::move(portable));
+}
+
+bool leaves_version_open(const Program& program, const Device& primary) {
+  return program.spirv.empty() &&
+         default_version(primary, DefaultVersion::usual) !=
+             default_version(primary, DefaultVersion::newest) &&
+         std::ranges::any_of(program.units, [](const Unit& unit) {
+           return !contains(lower_case(unit.options), "-cl-std=");
+         });
 }
 
 std::shared_ptr<const Program> with_prelude(const Program& program, const std::string& prelude) {

@@ -8,9 +8,16 @@
 
 namespace clshadow {
 
+// The language version of a build without -cl-std. The specification says the highest 1.x, but PoCL
+// and NVIDIA 580 take 3.0, and no query tells.
+enum class DefaultVersion : uint8_t { usual, newest };
+// Whether the two would make different programs.
+bool leaves_version_open(const Program& program, const Device& primary);
+
 // The same program for any driver, meaning what it meant on `primary`: macros from the options
 // become #define lines, vendor options are dropped, and the language version is spelt out.
-std::shared_ptr<const Program> portable_program(const Program& program, const Device& primary);
+std::shared_ptr<const Program> portable_program(const Program& program, const Device& primary,
+                                                DefaultVersion which = DefaultVersion::usual);
 
 // `prelude` in front of each unit, with line numbers as they were.
 std::shared_ptr<const Program> with_prelude(const Program& program, const std::string& prelude);

@@ -110,7 +110,9 @@ def clone():
 
 
 def language_version():
-    bump_once(kernel_of(BUMP.replace("(1", "__OPENCL_C_VERSION__ + (1"), "bump"))
+    kernel = kernel_of(BUMP.replace("(1", "__OPENCL_C_VERSION__ + (1"), "bump")
+    bump_once(kernel)
+    bump_once(kernel)
 
 
 def extension_test():
@@ -226,9 +228,9 @@ def host_pointer():
     show(data)
 
 
-def host_no_access():
-    hidden, visible = numbers(flags=FLAGS.HOST_NO_ACCESS), numbers()
-    launch(kernel_of(BUMP, "bump"), hidden)
+def host_no_access(count=N):
+    hidden, visible = numbers(int(count), FLAGS.HOST_NO_ACCESS), numbers(int(count))
+    launch(kernel_of(BUMP, "bump"), hidden, size=(int(count),))
     cl.enqueue_copy(queue, visible, hidden)
     show(visible)
 

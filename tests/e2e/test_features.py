@@ -33,7 +33,11 @@ FEATURES = [
     ("null_constant_and_struct", "rusticl"),
     ("host_pointer", "rusticl"),
     ("host_no_access", "rusticl"),
+    # Large enough to be read from the device in pieces, the last of them short.
+    ("host_no_access 900000", "rusticl"),
+    ("host_no_access 900000", "pocl"),
     ("svm", "pocl"),
+    ("svm", "intel"),
     ("released_in_flight", "pocl"),
     ("written_between_launches", "rusticl"),
     ("global_offset", "rusticl"),
@@ -66,6 +70,16 @@ def test_planted_fault_is_found(tmp_path, scenario, driver):
     assert result.status == 0
     assert result.summary["diverged"] == result.summary["launches"] > 0, result.stderr
     assert all(finding["buffers"][0]["differing"] > 0 for finding in result.findings)
+
+
+@pytest.mark.parametrize(
+    ("version", "matched"), [("300", 2), ("120", 2), ("200", 0)], ids=["newest", "usual", "wrong"]
+)
+def test_a_driver_may_default_to_either_language_version(tmp_path, version, matched):
+    env = on_driver(tmp_path, "rusticl", ("__OPENCL_C_VERSION__", version))
+    result = run_layered(tmp_path, [*APP, "language_version"], env, diagnosis_time="1ms")
+    assert (result.summary["matched"], result.summary["diverged"]) == (matched, 2 - matched)
+    assert not result.of_type("note")
 
 
 def test_pixels_are_reported_by_coordinate_and_channel(tmp_path):

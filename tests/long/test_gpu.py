@@ -9,7 +9,8 @@ from labels import CLEAN, FAULTY, MISCOMPILED, assert_explained, assert_silent, 
 from test_features import APP, FEATURES
 
 GPU = os.environ.get("TEST_GPU", "nvidia")
-SCENARIOS = sorted({scenario for scenario, _ in FEATURES})
+# NVIDIA 580 faults in that valid kernel, with the layer or without.
+SCENARIOS = sorted({scenario for scenario, _ in FEATURES} - {"image 1d_array UNSIGNED_INT8"})
 # The other faults can hang a GPU, or take its context down.
 HARMLESS_CAUSES = {"data-race", "uninitialized-read", "device-dependent"}
 HARMLESS = [case for case in FAULTY if set(labels(case)["expect"].split()) <= HARMLESS_CAUSES]

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "shadow/diagnose/group_pattern.h"
+#include "shadow/diagnose/kernel_model.h"
 #include "shadow/diagnose/simulator_log.h"
 #include "shadow/diagnose/sweep.h"
 #include "shadow/diagnose/verdict.h"
@@ -15,6 +16,21 @@ Evidence against_the_driver() {
           .kernel_audited = true,
           .primary_repeats = Answer::yes,
           .shadow_confirmed = Answer::yes};
+}
+
+TEST(KernelModel, SourceThatOnlyTheNewestVersionTakesIsBuiltAsThat) {
+  const auto options_for = [](const char* source, const char* options) {
+    const Device device{.version = "OpenCL 3.0 CUDA"};
+    const KernelModel model({.kernel = "k",
+                             .program = program_of({source, options}),
+                             .primary = std::make_shared<Device>(device)},
+                            device);
+    return model.portable()->units[0].options;
+  };
+  const char* newest = "__kernel void k() { work_group_barrier(CLK_LOCAL_MEM_FENCE); }";
+  EXPECT_TRUE(options_for(newest, "").starts_with("-cl-std=CL3.0"));
+  EXPECT_TRUE(options_for(newest, "-cl-std=CL1.2").starts_with("-cl-std=CL1.2"));
+  EXPECT_TRUE(options_for("__kernel void k() {}", "").starts_with("-cl-std=CL1.2"));
 }
 
 TEST(Verdict, TheDriverIsBlamedOnlyOnAllThreeGrounds) {
