@@ -21,16 +21,12 @@ bool Staging::read(StagingBuffer buffer, std::span<char> into) {
   constexpr size_t kMostIdleBytes = size_t{256} << 20;
   const Place place{buffer.context, buffer.device};
   std::unique_lock lock(mutex_);
-  QueueHandle queue = std::move(queues_[place]);
+  std::unique_ptr<DeviceReader> reader = std::move(readers_[place]);
   lock.unlock();
-  if (!queue)
-    queue = QueueHandle(driver.clCreateCommandQueue(place.first, place.second, 0, nullptr));
-  if (!queue ||
-      driver.clEnqueueReadBuffer(queue.get(), buffer.memory.get(), CL_TRUE, 0, into.size(),
-                                 into.data(), 0, nullptr, nullptr) != CL_SUCCESS)
-    return false;
+  if (!reader) reader = std::make_unique<DeviceReader>(place.first, place.second);
+  if (!reader->read(buffer.memory.get(), into)) return false;
   lock.lock();
-  queues_[place] = std::move(queue);
+  readers_[place] = std::move(reader);
   if (idle_bytes_ + buffer.size <= kMostIdleBytes) {
     idle_bytes_ += buffer.size;
     idle_.emplace(std::pair{place, buffer.size}, std::move(buffer.memory));
@@ -41,10 +37,10 @@ bool Staging::read(StagingBuffer buffer, std::span<char> into) {
 bool Staging::release_idle() {
   // Released outside the lock: the driver may call the application's destructor callbacks.
   decltype(idle_) buffers;
-  decltype(queues_) queues;
+  decltype(readers_) readers;
   const std::lock_guard lock(mutex_);
   buffers.swap(idle_);
-  queues.swap(queues_);
+  readers.swap(readers_);
   idle_bytes_ = 0;
   return !buffers.empty();
 }

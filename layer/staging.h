@@ -1,11 +1,12 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <mutex>
 #include <span>
 #include <tuple>
 
-#include "shadow/opencl/api.h"
+#include "layer/device_reader.h"
 
 namespace clshadow {
 
@@ -33,7 +34,7 @@ class Staging {
   std::mutex mutex_;
   std::multimap<std::pair<Place, size_t>, MemoryHandle> idle_;
   size_t idle_bytes_ = 0;
-  std::map<Place, QueueHandle> queues_;
+  std::map<Place, std::unique_ptr<DeviceReader>> readers_;
 };
 
 }  // namespace clshadow
