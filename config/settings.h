@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -49,7 +50,11 @@ struct Settings {
   std::vector<Rule> rules;
   std::vector<Suppression> suppressions;
 
-  [[nodiscard]] bool selects_launch(uint64_t number) const;
+  [[nodiscard]] bool selects_launch(uint64_t number) const {
+    return std::ranges::any_of(launches, [&](const LaunchNumbers& span) {
+      return number >= span.first && number <= span.last;
+    });
+  }
 };
 
 struct SettingSpec {

@@ -145,10 +145,4 @@ std::string SettingSpec::flag_name() const {
   return "--" + replace_all(std::string(key), "_", "-");
 }
 
-bool Settings::selects_launch(uint64_t number) const {
-  return std::ranges::any_of(launches, [&](const LaunchNumbers& span) {
-    return number >= span.first && number <= span.last;
-  });
-}
-
 }  // namespace clshadow

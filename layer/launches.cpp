@@ -1,4 +1,4 @@
-
+// Launches. Most of field mode's are only counted, so that path is kept short and in one piece.
 
 #include <algorithm>
 
@@ -12,56 +12,86 @@ namespace {
 struct LaunchCall {
   cl_command_queue queue;
   cl_kernel kernel;
-  // Nothing if the driver will refuse the range, or run no work-item.
-  std::optional<Range> range;
+  cl_uint dimensions;
+  const size_t* offset;
+  const size_t* global;
+  const size_t* local;
   cl_uint wait_count;
   const cl_event* wait_list;
   cl_event* event;
 };
 
-std::optional<Range> range_of(cl_uint dimensions, const size_t* offset, const size_t* global,
-                              const size_t* local) {
-  if (dimensions < 1 || dimensions > 3 || !global) return std::nullopt;
-  Range range{.dimensions = dimensions,
-              .local_size = local ? LocalSize::given : LocalSize::unknown};
-  for (cl_uint d = 0; d < dimensions; ++d) {
-    if (global[d] == 0) return std::nullopt;
-    range.global[d] = global[d];
-    if (offset) range.offset[d] = offset[d];
+// False if the driver will refuse the call, or run no work-item.
+bool is_launch(const LaunchCall& call) {
+  if (!call.queue || (call.wait_count == 0) != (call.wait_list == nullptr) || call.dimensions < 1 ||
+      call.dimensions > 3 || !call.global)
+    return false;
+  for (cl_uint d = 0; d < call.dimensions; ++d)
+    if (call.global[d] == 0) return false;
+  return true;
+}
+
+uint64_t shape_of(const LaunchCall& call) {
+  uint64_t hash = 0;
+  for (cl_uint d = 0; d < call.dimensions; ++d)
+    hash = (hash * 1'000'003 + call.global[d]) * 8191 + (call.local ? call.local[d] : 0);
+  return hash;
+}
+
+Range range_of(const LaunchCall& call) {
+  Range range{.dimensions = call.dimensions};
+  for (cl_uint d = 0; d < call.dimensions; ++d) {
+    range.global[d] = call.global[d];
+    if (call.offset) range.offset[d] = call.offset[d];
     // Some drivers take zeros for "choose".
-    if (local && local[d] == 0)
+    if (!call.local || call.local[d] == 0)
       range.local_size = LocalSize::unknown;
-    else if (local)
-      range.local[d] = local[d];
+    else
+      range.local[d] = call.local[d];
   }
   return range;
 }
 
-// Decides whether to record one launch, and prepares for either.
+// What is decided of every launch.
+struct Choice {
+  uint64_t number;
+  const KernelState* kernel;
+  std::optional<Skip> skip;
+};
+
+Choice choose(Recorder& recorder, const LoadedSettings& loaded, const LaunchCall& call) {
+  Choice choice{recorder.ledger().launches++, kernels().borrow(call.kernel)};
+  const bool sampling = loaded.settings.mode == Mode::field;
+  if (sampling) note_unseen_launch(call.queue);
+  if (!loaded.errors.empty())
+    choice.skip = Skip::bad_setting;
+  else if (!recorder.has_checker())
+    choice.skip = Skip::checker_lost;
+  else if (!choice.kernel)
+    choice.skip = Skip::no_source;
+  else if (!choice.kernel->selected || !loaded.settings.selects_launch(choice.number))
+    choice.skip = Skip::not_selected;
+  else if (sampling && !choice.kernel->history->claim_sample(shape_of(call)))
+    choice.skip = Skip::not_sampled;
+  return choice;
+}
+
+// Prepares to record one launch, or else marks its memory as written.
 class LaunchPlan {
  public:
-  LaunchPlan(Recorder& recorder, const LaunchCall& call, const Range& range)
-      : recorder_(recorder), call_(call), number_(recorder.ledger().launches++) {
-    const KernelState* kernel = kernels().borrow(call.kernel);
-    const bool sampling = settings_.mode == Mode::field;
-    if (sampling) note_unseen_launch(call.queue);
-    if (!layer_settings().errors.empty())
-      skip = Skip::bad_setting;
-    else if (!recorder.has_checker())
-      skip = Skip::checker_lost;
-    else if (!kernel)
-      skip = Skip::no_source;
-    else if (!kernel->selected || !settings_.selects_launch(number_))
-      skip = Skip::not_selected;
-    else if (sampling && !kernel->history->claim_sample(range))
-      skip = Skip::not_sampled;
-    else if (!quietly([&] { prepare(*kernel, range); }) || !sandwich)
+  LaunchPlan(Recorder& recorder, const LaunchCall& call, const Choice& choice)
+      : skip(choice.skip.value_or(Skip::snapshot_failed)),
+        recorder_(recorder),
+        call_(call),
+        number_(choice.number) {
+    const KernelState* kernel = choice.kernel;
+    if (!kernel) return;
+    if (!choice.skip && (!quietly([&] { prepare(*kernel, range_of(call)); }) || !sandwich))
       pass_over(*kernel);
-    if (kernel && !sandwich && !sampling) quietly([&] { mark_written(*kernel); });
+    if (!sandwich && settings_.mode != Mode::field) quietly([&] { mark_written(*kernel); });
   }
 
-  Skip skip = Skip::snapshot_failed;
-
+  Skip skip;
   std::unique_ptr<Sandwich> sandwich;
 
  private:
@@ -143,44 +173,56 @@ cl_int record(LaunchPlan& plan, const LaunchCall& call, Enqueue enqueue) {
   return status;
 }
 
-template <class Enqueue>
-cl_int launch(const LaunchCall& call, Enqueue enqueue) {
-  const auto pass_through = [&] { return enqueue(call.wait_count, call.wait_list, call.event); };
-  const bool well_formed = call.queue && (call.wait_count == 0) == (call.wait_list == nullptr);
-  Recorder* running = call.range && well_formed ? recorder() : nullptr;
-  if (!running) return pass_through();
-
-  LaunchPlan plan(*running, call, *call.range);
-  cl_int status = CL_SUCCESS;
-  if (plan.sandwich) {
-    status = record(plan, call, enqueue);
-    if (status == CL_SUCCESS) return status;
-    if (is_out_of_memory(status) && running->give_back_memory()) status = pass_through();
-  } else {
-    status = with_room(pass_through);
-  }
+cl_int count_skipped(Recorder& recorder, Skip reason, cl_int status) {
   // A call that the driver refuses is no launch.
   if (status == CL_SUCCESS)
-    running->ledger().skip(plan.skip);
+    recorder.ledger().skip(reason);
   else
-    --running->ledger().launches;
+    --recorder.ledger().launches;
   return status;
 }
 
-cl_int CL_API_CALL enqueue_range(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
-                                 const size_t* offset, const size_t* global, const size_t* local,
-                                 cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
-  return launch(
-      {queue, kernel, range_of(dimensions, offset, global, local), wait_count, wait_list, event},
-      [&](auto... events) {
-        return driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local,
-                                             events...);
-      });
+template <class Enqueue>
+[[gnu::noinline]] cl_int launch_by_plan(Recorder& recorder, const LaunchCall& call,
+                                        const Choice& choice, Enqueue enqueue) {
+  const auto pass_through = [&] { return enqueue(call.wait_count, call.wait_list, call.event); };
+  LaunchPlan plan(recorder, call, choice);
+  if (!plan.sandwich) return count_skipped(recorder, plan.skip, with_room(pass_through));
+  cl_int status = record(plan, call, enqueue);
+  if (status == CL_SUCCESS) return status;
+  if (is_out_of_memory(status) && recorder.give_back_memory()) status = pass_through();
+  return count_skipped(recorder, plan.skip, status);
+}
+
+template <class Enqueue>
+cl_int launch(const LaunchCall& call, Enqueue enqueue) {
+  const auto pass_through = [&] { return enqueue(call.wait_count, call.wait_list, call.event); };
+  Recorder* running = is_launch(call) ? recorder() : nullptr;
+  if (!running) return pass_through();
+
+  const LoadedSettings& loaded = layer_settings();
+  const Choice choice = choose(*running, loaded, call);
+  if (choice.skip && loaded.settings.mode == Mode::field)
+    return count_skipped(*running, *choice.skip, with_room(pass_through));
+  return launch_by_plan(*running, call, choice, enqueue);
+}
+
+[[gnu::flatten]] cl_int CL_API_CALL enqueue_range(cl_command_queue queue, cl_kernel kernel,
+                                                  cl_uint dimensions, const size_t* offset,
+                                                  const size_t* global, const size_t* local,
+                                                  cl_uint wait_count, const cl_event* wait_list,
+                                                  cl_event* event) {
+  return launch({queue, kernel, dimensions, offset, global, local, wait_count, wait_list, event},
+                [&](auto... events) {
+                  return driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global,
+                                                       local, events...);
+                });
 }
 
 cl_int CL_API_CALL enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count,
                                 const cl_event* wait_list, cl_event* event) {
-  return launch({queue, kernel, Range{}, wait_count, wait_list, event},
+  const size_t one = 1;
+  return launch({queue, kernel, 1, nullptr, &one, &one, wait_count, wait_list, event},
                 [&](auto... events) { return driver.clEnqueueTask(queue, kernel, events...); });
 }
 

@@ -68,6 +68,12 @@ void pin_loader() {
     dlopen(loader.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
+[[gnu::cold, gnu::noinline]] void start_recorder() {
+  const std::lock_guard lock(*process().starting);
+  if (!process().recorder)
+    quietly([] { process().recorder = new Recorder(layer_settings().settings); });
+}
+
 }  // namespace
 
 const LoadedSettings& layer_settings() {
@@ -88,11 +94,7 @@ void end_lifecycle() { finish(); }
 Recorder* running_recorder() { return process().ended ? nullptr : process().recorder.load(); }
 
 Recorder* recorder() {
-  if (!process().recorder) {
-    const std::lock_guard lock(*process().starting);
-    if (!process().recorder)
-      quietly([] { process().recorder = new Recorder(layer_settings().settings); });
-  }
+  if (!process().recorder) start_recorder();
   return running_recorder();
 }
 

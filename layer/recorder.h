@@ -38,7 +38,7 @@ class Recorder {
   void hand_over_finished();
 
   // Lets go of the device memory and events that snapshots hold. False if they held none.
-  bool give_back_memory();
+  [[gnu::cold, gnu::noinline]] bool give_back_memory();
   // Waits for queued work to leave the device, then makes no OpenCL call until the next launch.
   void drain();
   // Waits for the checker's summary. Returns whether there were findings.

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <memory>
 #include <mutex>
-#include <tuple>
 #include <unordered_map>
 
 namespace clshadow {
@@ -19,20 +19,28 @@ class Registry {
     ++generation_;
   }
 
-  std::shared_ptr<State> find(Object object) const {
+  [[gnu::noinline]] std::shared_ptr<State> find(Object object) const {
     const std::lock_guard lock(mutex_);
     const auto found = entries_.find(object);
     return found == entries_.end() ? nullptr : found->second.state;
   }
 
   // Quicker than `find`, for a caller whose own reference keeps the entry alive. Each thread
-  // remembers its last answer, until any entry comes or goes.
+  // remembers some answers, until any entry comes or goes.
   State* borrow(Object object) const {
-    thread_local std::tuple<Object, uint64_t, State*> last;
+    struct Answer {
+      Object object;
+      uint64_t generation;
+      State* state;
+    };
+    constexpr int kPlaceBits = 5;
+    thread_local std::array<Answer, 1 << kPlaceBits> answers;
+    Answer& answer =
+        answers[reinterpret_cast<uintptr_t>(object) * 0x9e3779b97f4a7c15U >> (64 - kPlaceBits)];
     const uint64_t generation = generation_.load(std::memory_order_acquire);
-    if (std::get<0>(last) != object || std::get<1>(last) != generation)
-      last = {object, generation, find(object).get()};
-    return std::get<2>(last);
+    if (answer.object != object || answer.generation != generation) [[unlikely]]
+      answer = {object, generation, find(object).get()};
+    return answer.state;
   }
 
   void retain(Object object) {

@@ -25,19 +25,12 @@ int64_t coarse_now() {
   return time.tv_sec * kSecond + time.tv_nsec;
 }
 
-uint64_t shape_of(const Range& range) {
-  uint64_t hash = 0;
-  for (size_t d = 0; d < 3; ++d)
-    hash = (hash * 1'000'003 + range.global[d]) * 8191 + range.local[d];
-  return hash;
-}
-
 }  // namespace
 
-bool KernelHistory::claim_sample(const Range& range) {
+bool KernelHistory::claim_sample(uint64_t shape) {
   int64_t due = due_.load(std::memory_order_relaxed);
   if (due == kInFlight) return false;
-  const uint64_t shape = shape_of(range);
+
   const auto* seen_end = shapes_.cbegin() + std::min<uint64_t>(shape_count_, shapes_.size());
   const bool is_new = std::find(shapes_.cbegin(), seen_end, shape) == seen_end;
   const int64_t start = is_new && seen_end != shapes_.cend()

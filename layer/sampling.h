@@ -6,7 +6,6 @@
 #include <string>
 
 #include "config/settings.h"
-#include "shadow/model/launch.h"
 
 namespace clshadow {
 
@@ -14,8 +13,9 @@ namespace clshadow {
 // Field mode gives each kernel that is in use an equal part of the budget.
 class KernelHistory {
  public:
-  // Whether field mode should record this launch. If so, `charge` must follow.
-  bool claim_sample(const Range& range);
+  // Whether field mode should record a launch whose sizes have this hash. If so, `charge` must
+  // follow.
+  bool claim_sample(uint64_t shape);
   // Puts the next sample off until this one's costs are within the budgets.
   void charge(Seconds application_time, Seconds shadow_time, const Settings& settings);
 
