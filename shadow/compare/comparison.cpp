@@ -5,6 +5,7 @@
 
 #include "shadow/compare/close_floats.h"
 #include "shadow/compare/reordering.h"
+#include "shadow/system/parallel.h"
 
 namespace clshadow {
 namespace {
@@ -39,21 +40,26 @@ Number number_at(const View& view, const Memory& memory, const Value& value) {
 
 Values differing_values(const View& view, std::string_view a, std::string_view b,
                         const Leniency& leniency) {
-  Values found;
-  if (a.data() == b.data()) return found;
+  if (a.data() == b.data()) return {};
   const bool has_tolerance = view.rule && view.rule->sets_tolerance();
   const bool is_quick = !has_tolerance && leniency.ulps > 0;
   const bool all_floats = is_quick && is_dense_run_of(view.type, Scalar::f32);
   const bool all_doubles = is_quick && is_dense_run_of(view.type, Scalar::f64);
   const size_t block = std::max<size_t>(kBlockBytes / view.type.size, 1) * view.type.size;
-  for (size_t from = 0; from < a.size(); from += block) {
-    const size_t size = std::min(block, a.size() - from);
-    if (std::memcmp(&a[from], &b[from], size) == 0) continue;
-    if (all_floats && all_close_floats(&a[from], &b[from], size / 4, leniency.ulps)) continue;
-    if (all_doubles && all_close_doubles(&a[from], &b[from], size / 8, leniency.ulps)) continue;
-    compare_elements(view, a, b, from, from + size, leniency, found);
-  }
-  return found;
+  std::vector<Values> pieces = in_pieces(a.size(), block, [&](size_t start, size_t end) {
+    Values found;
+    for (size_t from = start; from < end; from += block) {
+      const size_t size = std::min(block, end - from);
+      if (std::memcmp(&a[from], &b[from], size) == 0) continue;
+      if (all_floats && all_close_floats(&a[from], &b[from], size / 4, leniency.ulps)) continue;
+      if (all_doubles && all_close_doubles(&a[from], &b[from], size / 8, leniency.ulps)) continue;
+      compare_elements(view, a, b, from, from + size, leniency, found);
+    }
+    return found;
+  });
+  for (size_t i = 1; i < pieces.size(); ++i)
+    pieces[0].insert(pieces[0].end(), pieces[i].begin(), pieces[i].end());
+  return std::move(pieces[0]);
 }
 
 Mismatch Comparison::compare(const Memory& a, const Memory& b) const {

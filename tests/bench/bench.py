@@ -111,6 +111,8 @@ class Bench:
         self.ratio("sgemm", sgemm, driver, "full", against="" if driver == "pocl" else "pocl")
         if driver == "pocl":
             self.ratio("ffmpeg chain", ffmpeg("640x480", 10), driver, "full")
+        else:
+            self.ratio("stencil", workload("stencil", 4096, 100), driver, "full", against="pocl")
 
     def tiny(self, driver: str) -> None:
         env = on_driver(self.scratch, driver)

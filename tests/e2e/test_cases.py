@@ -113,6 +113,16 @@ __kernel void mirror(__global int* out) {
     assert finding["work_groups"]["ids"] == [[70000 // 256, 0, 0]]
 
 
+@pytest.mark.parametrize(
+    ("factor", "diverged"), [("0.25000003f", 0), ("(y == 1023 && x == 1023 ? 0.26f : 0.25f)", 2)]
+)
+def test_large_results_that_differ_by_rounding_or_in_their_last_value(tmp_path, factor, diverged):
+    env = on_driver(tmp_path, "pocl", ("0.25f", factor))
+    command = [BUILD / "tests/workload", "stencil", 1024, 1]
+    summary = run_layered(tmp_path, command, env, diagnosis_time="1ms").summary
+    assert (summary["matched"], summary["diverged"]) == (2 - diverged, diverged)
+
+
 def test_printf_is_printed_once(tmp_path):
     bare = run_bare(tmp_path, [RUNCASE, case_path("clean-printf")], on_driver(tmp_path, "rusticl"))
     result = run_case(tmp_path, "clean-printf", mode="deep")

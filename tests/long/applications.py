@@ -34,6 +34,7 @@ APPLICATIONS: dict[str, list[str]] = {
 # Findings that have been traced to a real fault; docs/supported.md explains each.
 REAL_FAULTS = {
     ("merge_sort_on_cpu_merge_blocks", "miscompile"),
+    ("reduce", "data-race"),
     ("stage1_with_sobel", "uninitialized-read"),
 }
 

@@ -40,6 +40,18 @@ float ulps_above(float value, int ulps) {
   return ulps == 0 ? value : ulps_above(std::nextafter(value, kInfinity), ulps - 1);
 }
 
+TEST(Compare, ALargeViewGivesEachDifferenceOnceAndInOrder) {
+  const ElementType triple{
+      .size = 12,
+      .slots = {{".a", 0, Scalar::i32}, {".b", 4, Scalar::i32}, {".c", 8, Scalar::i32}}};
+  const Memory zeros = memory_of(std::vector<int>(size_t{3} * 700'001));
+  const Memory ones = memory_of(std::vector<int>(size_t{3} * 700'001, 1));
+  const Values all = Comparison{{view_over(zeros, triple)}, {}}.compare(zeros, ones).by_view[0];
+  ASSERT_EQ(all.size(), zeros[0].size() / 4);
+  for (size_t i = 0; i < all.size(); ++i)
+    ASSERT_TRUE(all[i].offset == 4 * i && all[i].slot == i % 3) << i;
+}
+
 TEST(Compare, FloatsMayDifferByAFewUlp) {
   EXPECT_TRUE(floats_agree(1.5F, ulps_above(1.5F, 4), {.ulps = 4}));
   EXPECT_FALSE(floats_agree(1.5F, ulps_above(1.5F, 5), {.ulps = 4}));

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "shadow/execute/executor/binding.h"
+#include "shadow/system/parallel.h"
 
 namespace clshadow {
 namespace {
@@ -18,17 +19,31 @@ Mapping map_control(const Blob& control) {
   return mapping;
 }
 
-// The memory that is to be sent still lies in the workspace.
+// A large result goes in a file of its own, out of reach of later kernels. A small one is sent
+// from the workspace, and lasts only until the next job.
+Blob for_sending(std::string_view bytes) {
+  constexpr size_t kSmallestShared = size_t{1} << 20;
+  if (bytes.size() >= kSmallestShared) {
+    const auto file = std::make_shared<Descriptor>(memory_file("clshadow-result", bytes.size()));
+    if (const Mapping shared(bytes.size(), PROT_READ | PROT_WRITE, MAP_SHARED, file->get());
+        shared) {
+      copy_in_parallel(bytes, shared.data());
+      return {file, bytes, {file->get(), 0}};
+    }
+  }
+  return {nullptr, bytes, {}};
+}
+
 void collect(const Job& job, const Workspace& workspace, JobDone& done) {
   for (size_t i = 0; i < job.launch.allocations.size(); ++i) {
     const std::string_view bytes(workspace.memory(i).data(), workspace.memory(i).size());
     auto kind = JobDone::Memory::sent;
-    if (i < job.expected.size() && job.expected[i].view() == bytes)
+    if (i < job.expected.size() && equal_in_parallel(job.expected[i].view(), bytes))
       kind = JobDone::Memory::as_expected;
-    else if (job.launch.allocations[i].before.view() == bytes)
+    else if (equal_in_parallel(job.launch.allocations[i].before.view(), bytes))
       kind = JobDone::Memory::unchanged;
     done.memory.push_back(kind);
-    done.outcome.after.push_back(kind == JobDone::Memory::sent ? Blob(nullptr, bytes, {}) : Blob());
+    done.outcome.after.push_back(kind == JobDone::Memory::sent ? for_sending(bytes) : Blob());
   }
   done.overruns = workspace.overruns();
   done.outcome.status = Outcome::Status::completed;
@@ -40,15 +55,16 @@ void JobServer::serve() {
   while (channel_.receive() == Channel::Progress::done) {
     if (channel_.holds<JobBatch>()) {
       channel_.post(run(channel_.take<JobBatch>()));
-    } else {
-      JobDone done;
-      try {
-        run(channel_.take<Job>(), done);
-      } catch (const JobFailure& failure) {
-        done.outcome = {.status = failure.status, .detail = failure.what()};
-      }
-      channel_.post(done);
+      channel_.flush();
+      continue;
     }
+    JobDone done;
+    try {
+      run(channel_.take<Job>(), done);
+    } catch (const JobFailure& failure) {
+      done.outcome = {.status = failure.status, .detail = failure.what()};
+    }
+    channel_.post(done);
     channel_.flush();
   }
 }

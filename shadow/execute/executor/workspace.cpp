@@ -8,6 +8,7 @@
 
 #include "shadow/execute/executor/session.h"
 #include "shadow/system/files.h"
+#include "shadow/system/parallel.h"
 
 namespace clshadow {
 namespace {
@@ -57,7 +58,7 @@ void Workspace::fill(const Job& job) {
   for (size_t i = 0; i < used_; ++i) {
     const Blob& before = job.launch.allocations[i].before;
     place(areas_[i], before.size(), job.placement);
-    std::memcpy(areas_[i].data.data(), before.data(), before.size());
+    copy_in_parallel(before.view(), areas_[i].data.data());
   }
 }
 
