@@ -167,7 +167,8 @@ cl_int record(LaunchPlan& plan, const LaunchCall& call, Enqueue enqueue) {
   const cl_int status = waits.empty() ? enqueue(call.wait_count, call.wait_list, &kernel)
                                       : enqueue(call.wait_count + 1, waits.data(), &kernel);
   cl_event event =
-      plan.sandwich->enqueue_after(status == CL_SUCCESS ? kernel : nullptr, call.event != nullptr);
+      plan.sandwich->enqueue_after(status == CL_SUCCESS ? kernel : nullptr,
+                                   {call.wait_list, call.wait_count}, call.event != nullptr);
   if (event) *call.event = event;
   plan.sandwich.reset();
   return status;

@@ -58,6 +58,14 @@ Sandwich::Sandwich(Recorder& recorder, std::shared_ptr<Recording> recording,
       queue_lock_(lock_unless_in_callback(recorder.lock_for(recording_->queue.handle))),
       writes_(regions_, recording_->queue) {}
 
+// A failure must reach the event that the application gets. An in-order queue need not pass one on
+// except through a wait list, and rusticl 24 passes on only those from outside the queue.
+std::vector<cl_event> Sandwich::waits_behind_last(std::span<const cl_event> wait_list) const {
+  std::vector<cl_event> waits(wait_list.begin(), wait_list.end());
+  if (last_) waits.push_back(last_->get());
+  return waits;
+}
+
 void Sandwich::take_snapshots(std::span<const cl_event> wait_list, bool is_before) {
   auto& snapshots = is_before ? recording_->before : recording_->after;
   snapshots.reserve(regions_.size());
@@ -74,10 +82,7 @@ void Sandwich::take_snapshots(std::span<const cl_event> wait_list, bool is_befor
     }
     const auto snapshot =
         std::make_shared<Snapshot>(region, recorder_.arena(), recorder_.staging());
-    // Even an in-order queue need not pass a failure on, except through a wait list.
-    cl_event previous = last_ ? last_->get() : nullptr;
-    SharedEvent event =
-        snapshot->enqueue(region, recording_->queue, last_ ? std::span(&previous, 1) : wait_list);
+    SharedEvent event = snapshot->enqueue(region, recording_->queue, waits_behind_last(wait_list));
     if (!event) return;
     last_ = std::move(event);
     snapshots.push_back(snapshot);
@@ -98,13 +103,15 @@ cl_event Sandwich::enqueue_before(std::span<const cl_event> wait_list) noexcept 
   return last_ && !recording.queue.in_order ? last_->get() : nullptr;
 }
 
-cl_event Sandwich::enqueue_after(cl_event kernel, bool wants_event) noexcept {
+cl_event Sandwich::enqueue_after(cl_event kernel, std::span<const cl_event> wait_list,
+                                 bool wants_event) noexcept {
   Recording& recording = *recording_;
   cl_event for_application = nullptr;
   if (kernel) {
     *kernel_ = EventHandle(kernel);
     last_ = recording.kernel = kernel_;
-    if (recording.before.size() == regions_.size()) quietly([&] { take_snapshots({}, false); });
+    if (recording.before.size() == regions_.size())
+      quietly([&] { take_snapshots(wait_list, false); });
     if (recording.after.size() != regions_.size()) recording.skipped = Skip::snapshot_failed;
     if (wants_event) for_application = stand_in_for(kernel_, last_);
     recording.contended = !std::ranges::all_of(

@@ -39,9 +39,11 @@ class Sandwich {
   // Returns the event that the kernel must wait for, if any.
   cl_event enqueue_before(std::span<const cl_event> wait_list) noexcept;
   // Takes the kernel's event, null if the driver refused it. Returns one for the application.
-  cl_event enqueue_after(cl_event kernel, bool wants_event) noexcept;
+  cl_event enqueue_after(cl_event kernel, std::span<const cl_event> wait_list,
+                         bool wants_event) noexcept;
 
  private:
+  [[nodiscard]] std::vector<cl_event> waits_behind_last(std::span<const cl_event> wait_list) const;
   void take_snapshots(std::span<const cl_event> wait_list, bool is_before);
 
   Recorder& recorder_;
