@@ -52,9 +52,10 @@ bool DeviceReader::read_in_pieces(cl_mem buffer, std::span<char> into) {
   return true;
 }
 
-bool DeviceReader::read(cl_mem buffer, std::span<char> into) {
+bool DeviceReader::read(cl_mem buffer, std::span<char> into, Reading how) {
   if (!queue_) return false;
-  if (into.size() > kWindowBytes && open_window()) return read_in_pieces(buffer, into);
+  if (how == Reading::unobtrusively && into.size() > kWindowBytes && open_window())
+    return read_in_pieces(buffer, into);
   return driver.clEnqueueReadBuffer(queue_.get(), buffer, CL_TRUE, 0, into.size(), into.data(), 0,
                                     nullptr, nullptr) == CL_SUCCESS;
 }

@@ -6,9 +6,12 @@
 
 namespace clshadow {
 
-// Reads buffers through a queue of our own. NVIDIA's driver keeps the application out for as long
-// as a blocking read lasts, and any read to pageable memory blocks, so large ones go in pieces
-// through a window of pinned memory. For one thread at a time.
+// NVIDIA's driver keeps the application out for as long as a blocking read lasts, and any read to
+// pageable memory blocks. Pieces through a window of pinned memory leave it alone, at a third of
+// the rate.
+enum class Reading : uint8_t { quickly, unobtrusively };
+
+// Reads buffers through a queue of our own. For one thread at a time.
 class DeviceReader {
  public:
   DeviceReader(cl_context context, cl_device_id device);
@@ -16,7 +19,7 @@ class DeviceReader {
   DeviceReader& operator=(const DeviceReader&) = delete;
   ~DeviceReader();
 
-  bool read(cl_mem buffer, std::span<char> into);
+  bool read(cl_mem buffer, std::span<char> into, Reading how);
 
  private:
   bool open_window();

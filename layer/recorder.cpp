@@ -20,7 +20,10 @@ constexpr Seconds kForever{1e8};
 
 }  // namespace
 
-Recorder::Recorder(const Settings& settings) : settings_(settings), arena_(settings.memory_limit) {
+Recorder::Recorder(const Settings& settings)
+    : settings_(settings),
+      arena_(settings.memory_limit),
+      staging_(settings.mode == Mode::field ? Reading::unobtrusively : Reading::quickly) {
   // The application's signals are not for our thread.
   sigset_t all;
   sigset_t previous;

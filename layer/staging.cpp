@@ -24,7 +24,7 @@ bool Staging::read(StagingBuffer buffer, std::span<char> into) {
   std::unique_ptr<DeviceReader> reader = std::move(readers_[place]);
   lock.unlock();
   if (!reader) reader = std::make_unique<DeviceReader>(place.first, place.second);
-  if (!reader->read(buffer.memory.get(), into)) return false;
+  if (!reader->read(buffer.memory.get(), into, how_)) return false;
   lock.lock();
   readers_[place] = std::move(reader);
   if (idle_bytes_ + buffer.size <= kMostIdleBytes) {

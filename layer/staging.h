@@ -21,6 +21,8 @@ struct StagingBuffer {
 // These hold the application's contexts alive, so they are let go whenever work pauses.
 class Staging {
  public:
+  explicit Staging(Reading how) : how_(how) {}
+
   // Its memory is empty if the device has no room.
   StagingBuffer take(cl_context context, cl_device_id device, size_t size);
   // Reads a buffer whose copy has finished, through a queue of our own, and takes it back.
@@ -31,6 +33,7 @@ class Staging {
  private:
   using Place = std::pair<cl_context, cl_device_id>;
 
+  const Reading how_;
   std::mutex mutex_;
   std::multimap<std::pair<Place, size_t>, MemoryHandle> idle_;
   size_t idle_bytes_ = 0;

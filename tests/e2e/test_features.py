@@ -33,9 +33,6 @@ FEATURES = [
     ("null_constant_and_struct", "rusticl"),
     ("host_pointer", "rusticl"),
     ("host_no_access", "rusticl"),
-    # Large enough to be read from the device in pieces, the last of them short.
-    ("host_no_access 900000", "rusticl"),
-    ("host_no_access 900000", "pocl"),
     ("svm", "pocl"),
     ("svm", "intel"),
     ("released_in_flight", "pocl"),

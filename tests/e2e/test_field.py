@@ -1,9 +1,11 @@
 """Field mode samples, says so, and still finds faults."""
 
 import subprocess
+import sys
 import time
 
-from harness import BUILD, on_driver, read_records, run_layered, with_layer
+import pytest
+from harness import BUG, BUILD, ROOT, on_driver, read_records, run_layered, with_layer
 
 WORKLOAD = BUILD / "tests/workload"
 
@@ -31,6 +33,18 @@ def test_a_fault_in_a_slice_is_found(tmp_path):
         tmp_path, [WORKLOAD, "stencil", 1024, 1], env, mode="field", diagnosis_time="1ms"
     )
     assert result.finding["kernel"] == "stencil"
+
+
+@pytest.mark.parametrize("driver", ["rusticl", "pocl"])
+@pytest.mark.parametrize("bug", [None, BUG])
+def test_a_large_snapshot_leaves_the_device_in_pieces(tmp_path, driver, bug):
+    command = [sys.executable, ROOT / "tests/apps/features.py", "host_no_access", 900_000]
+    env = on_driver(tmp_path, driver, bug)
+    result = run_layered(tmp_path, command, env, mode="field", diagnosis_time="1ms")
+    assert result.summary["diverged" if bug else "matched"] == 1, result.stderr
+    assert [finding["buffers"][0]["differing"] for finding in result.findings] == [900_000] * bool(
+        bug
+    )
 
 
 def test_a_fault_that_starts_late_is_found(tmp_path):
