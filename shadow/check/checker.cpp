@@ -9,6 +9,7 @@
 #include "shadow/diagnose/replay.h"
 #include "shadow/model/text.h"
 #include "shadow/source/portable.h"
+#include "shadow/system/parallel.h"
 
 namespace clshadow {
 namespace {
@@ -29,13 +30,29 @@ std::string shape_key(const Launch& launch) {
   return encode(std::array{launch.range.global, launch.range.local});
 }
 
+std::string memory_digest(const Blob& memory) {
+  return join(in_pieces(memory.size(), 1,
+                        [&](size_t from, size_t to) {
+                          return digest_of(memory.view().substr(from, to - from));
+                        }),
+              "");
+}
+
+// Empty for a launch that is not worth remembering. A large one is if it changed nothing, which
+// shows that it repeats an earlier one, as in a benchmark's loop.
 std::string launch_digest(const Capture& capture) {
   const Launch& launch = capture.launch;
+  if (!capture.outcome.completed()) return {};
+  const bool is_large = launch.bytes() > kLargestRemembered;
+  const Memory& after = capture.outcome.after;
+  if (is_large && !std::ranges::equal(memory_before(launch), after, equal_in_parallel, &Blob::view,
+                                      &Blob::view))
+    return {};
   std::string facts = record_key(launch);
   Writer{facts}(launch.range, launch.arguments);
   for (size_t i = 0; i < launch.allocations.size(); ++i)
-    Writer{facts}(launch.allocations[i].image, digest_of(launch.allocations[i].before.view()),
-                  digest_of(capture.outcome.after[i].view()));
+    Writer{facts}(launch.allocations[i].image, memory_digest(after[i]),
+                  is_large ? std::string() : memory_digest(launch.allocations[i].before));
   return digest_of(facts);
 }
 
@@ -132,9 +149,9 @@ std::optional<Conclusion> Checker::examine(const Capture& capture,
     if (view.rule) results_.note_rule(*view.rule);
   const bool audit = settings_.mode == Mode::deep &&
                      kernel->audits[shape_key(launch)]++ < settings_.audit_launches;
-  const bool is_small = capture.outcome.completed() && launch.bytes() <= kLargestRemembered;
+
   const auto known = digests_ahead_.extract(&capture);
-  const std::string digest = known ? known.mapped() : is_small ? launch_digest(capture) : "";
+  const std::string digest = known ? known.mapped() : launch_digest(capture);
   if (!audit && matched_.contains(digest))
     return Conclusion{.partial = subject.comparison.is_partial()};
 
@@ -155,7 +172,7 @@ std::optional<Conclusion> Checker::examine(const Capture& capture,
     kernel->too_slow.insert(shape_key(launch));
   auto conclusion =
       conclude(std::move(subject), kernel, Lab(drivers_, settings_, settings_.timeout), audit);
-  if (conclusion && is_small) remember_match(digest);
+  if (conclusion && !digest.empty()) remember_match(digest);
   return conclusion;
 }
 

@@ -43,7 +43,7 @@ class Checker {
   Drivers drivers_;
   Diagnoser diagnoser_;
   std::map<std::string, std::shared_ptr<KernelRecord>> kernels_;
-  // Digests of small launches that matched, with their results: the same again needs no replay.
+  // Digests of launches that matched, with their results: the same again needs no replay.
   std::unordered_set<std::string> matched_;
   // What `look_ahead` has worked out for `check`.
   std::map<const Capture*, std::string> digests_ahead_;

@@ -40,7 +40,8 @@ inline bool equal_in_parallel(std::string_view a, std::string_view b) {
   const auto piece_differs = [&](size_t from, size_t to) {
     return a.substr(from, to - from) != b.substr(from, to - from);
   };
-  return a.size() == b.size() &&
+  // Buffers that differ mostly do so at once.
+  return a.size() == b.size() && !piece_differs(0, 4096) &&
          std::ranges::count(in_pieces(a.size(), 4096, piece_differs), true) == 0;
 }
 
