@@ -18,8 +18,9 @@ static uint __cs_item(void) {
 }
 static uint __cs_items(void) { return get_local_size(0) * get_local_size(1) * get_local_size(2); }
 
-// Both devices start from the same bytes, so slots that nothing writes cannot differ.
-static void __cs_watch(__cs_probe* probe, uint index, __local uchar* variable) {
+// Both devices start from the same bytes, so slots that nothing writes cannot differ. Functions with
+// barriers are inlined, because rusticl 24.0 crashes on them otherwise.
+static __attribute__((always_inline)) void __cs_watch(__cs_probe* probe, uint index, __local uchar* variable) {
   probe->variables[index] = variable;
   probe->watched = index + 1;
   if (__cs_is_watched()) {
@@ -29,7 +30,7 @@ static void __cs_watch(__cs_probe* probe, uint index, __local uchar* variable) {
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-static void __cs_dump(__cs_probe* probe, uint line) {
+static __attribute__((always_inline)) void __cs_dump(__cs_probe* probe, uint line) {
   barrier(CLK_LOCAL_MEM_FENCE);
   if (__cs_is_watched() && probe->visits < __CS_MOST_VISITS) {
     __global uint* record = probe->out + 1 + __CS_VARIABLES + probe->visits * __CS_RECORD_WORDS;

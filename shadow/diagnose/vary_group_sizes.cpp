@@ -58,15 +58,21 @@ void compare_sub_group_widths(Inquiry& inquiry) {
   const Subject& subject = inquiry.subject;
   const std::vector<Place>& uses = subject.model->facts().sub_group_uses;
   if (uses.empty() || subject.wrong.empty()) return;
-  const Unit unit{"__kernel void width(__global uint* out) { *out = get_max_sub_group_size(); }\n",
-                  subject.model->portable()->units[0].options};
-  const Launch probe = with_output({.kernel = "width",
-                                    .program = program_of(unit),
-                                    .primary = subject.launch().primary,
-                                    .range = subject.launch().range},
-                                   1);
-  const auto primary = output_words(inquiry.lab.on_primary(subject, probe).outcome);
-  const auto shadow = output_words(inquiry.lab.on_shadow(subject, probe).outcome);
+  // The lanes count themselves: PoCL 5.0 crashes on a kernel that only asks.
+  const auto probe_like = [&](const Program& program) {
+    const Unit unit{
+        "__kernel void width(__global uint* out) { atomic_max(out, sub_group_reduce_add(1u)); }\n",
+        program.units[0].options};
+    return with_output({.kernel = "width",
+                        .program = program_of(unit),
+                        .primary = subject.launch().primary,
+                        .range = subject.launch().range},
+                       1);
+  };
+  const auto primary =
+      output_words(inquiry.lab.on_primary(subject, probe_like(*subject.model->portable())).outcome);
+  const auto shadow =
+      output_words(inquiry.lab.on_shadow(subject, probe_like(*subject.reference.program)).outcome);
   if (primary.empty() || shadow.empty())
     inquiry.evidence.undecided = Doubt::sub_group_width;
   else if (primary != shadow)

@@ -2,7 +2,9 @@
 
 import html
 import json
+import os
 import re
+import shutil
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -43,6 +45,8 @@ def report(scratch: Path, form: str, *folders: str) -> str:
 
 
 def in_browser(scratch: Path, page: str, *flags: str) -> Any:
+    if not shutil.which("chromium") and not os.environ.get("CI"):
+        pytest.skip("Chromium is not installed")
     copy = scratch / "page.html"
     copy.write_text(page.replace("default-src 'none'", "script-src 'unsafe-inline'") + MEASURE)
     options = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
