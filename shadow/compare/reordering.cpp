@@ -87,20 +87,35 @@ std::vector<Slot> common_slots(const View& view, const Memory& a, const Memory& 
 }
 
 std::vector<View> split_by_order(const View& view, const Memory& reference, const Memory& sample) {
-  constexpr size_t kMostParts = 8;
-  if (view.type.slots.size() < 2 || view.image) return {};
-  const std::vector<Slot> kept = common_slots(view, reference, sample);
-  std::vector<View> parts;
-  View rest = view;
-  rest.type.slots.clear();
-  const View empty = rest;
+  constexpr size_t kMostFields = 64;
+  if (view.type.slots.size() < 2 || view.type.slots.size() > kMostFields || view.image) return {};
+  const auto is_permuted = [&](const View& part) {
+    return sum_of(fingerprints(part, reference)) == sum_of(fingerprints(part, sample));
+  };
+  View empty = view;
+  empty.type.slots.clear();
+  // Fields that stay in place, floats that change, and then groups of the others.
+  std::vector<View> parts(2, empty);
   for (const Slot& slot : view.type.slots) {
-    const bool stays =
-        is_floating(slot.scalar) || std::ranges::count(kept, slot.offset, &Slot::offset) > 0;
-    if (!stays && parts.size() < kMostParts) parts.push_back(empty);
-    (stays ? rest : parts.back()).type.slots.push_back(slot);
+    View alone = empty;
+    alone.type.slots = {slot};
+    auto home = parts.begin();
+    if (fingerprints(alone, reference) != fingerprints(alone, sample)) {
+      if (is_permuted(alone))
+        home = std::find_if(parts.begin() + 2, parts.end(), [&](View group) {
+          group.type.slots.push_back(slot);
+          return is_permuted(group);
+        });
+      else
+        home = is_floating(slot.scalar) ? parts.begin() + 1 : parts.end();
+    }
+    if (home == parts.end())
+      parts.push_back(std::move(alone));
+    else
+      home->type.slots.push_back(slot);
   }
-  if (!parts.empty() && !rest.type.slots.empty()) parts.push_back(std::move(rest));
+  std::erase_if(parts, [](const View& part) { return part.type.slots.empty(); });
+  if (parts.size() < 2) parts.clear();
   return parts;
 }
 

@@ -20,8 +20,9 @@ std::string sorted_slots(const View& view, const Memory& memory, const std::vect
 // The slots that hold exactly the same values in both, in whatever order; integers first.
 std::vector<Slot> common_slots(const View& view, const Memory& a, const Memory& b);
 
-// Integer fields whose very values depend on the order, as a list's links do, hide what the others
-// keep. Gives a view of each such field and one of the rest, or nothing if there is no need.
+// Fields that stay in place, as a record's own index does, or whose very values depend on the
+// order, as a list's links do, hide that the rest are only permuted. Gives a view for each group of
+// fields that moves as one, or nothing if there is only one.
 std::vector<View> split_by_order(const View& view, const Memory& reference, const Memory& sample);
 // Those of `values` that both views have, as `to` numbers them.
 Values values_within(const View& to, const View& from, Values values);

@@ -7,6 +7,7 @@
 #include "shadow/diagnose/experiments.h"
 #include "shadow/diagnose/group_pattern.h"
 #include "shadow/model/text.h"
+#include "shadow/source/feeding_places.h"
 #include "shadow/source/portable.h"
 
 namespace clshadow {
@@ -80,7 +81,10 @@ void attribute_to_groups(Inquiry& inquiry) {
   if (const std::optional<Place>& store = inquiry.first_wrong_store) {
     inquiry.evidence.facts.push_back(
         cat("The first wrong value is stored at ", store->text(), '.'));
-    inquiry.evidence.store_lines = own_lines({*store});
+    const Syntax* syntax = subject.model->syntax();
+    std::vector<Place> places = syntax ? feeding_places(*syntax, *store, 3) : std::vector<Place>();
+    places.insert(places.begin(), *store);
+    inquiry.evidence.store_lines = own_lines(places);
   }
   if (range.local_size == LocalSize::unknown || !subject.model->syntax()) return;
   const bool traced = inquiry.traced_everything && !subject.model->facts().has_atomics &&

@@ -64,6 +64,7 @@ void vary_group_sizes(Inquiry& inquiry);
 void vary_addresses(Inquiry& inquiry);
 
 // Faults in a driver.
+void take_turns(Inquiry& inquiry);
 void ask_second_opinion(Inquiry& inquiry);
 void repeat_on_primary(Inquiry& inquiry);
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "shadow/diagnose/experiments.h"
+#include "shadow/diagnose/verdict.h"
 #include "shadow/model/text.h"
 
 namespace clshadow {
@@ -83,17 +84,15 @@ void investigate(Inquiry& inquiry) {
   Evidence& evidence = inquiry.evidence;
   evidence.contended = inquiry.subject.capture.outcome.contended;
   audit_kernel(inquiry);
-  if (evidence.symptom != Symptom::none && evidence.faults.empty() &&
-      evidence.undecided == Doubt::none) {
+  const bool is_unexplained = evidence.symptom != Symptom::none && evidence.faults.empty();
+  if (is_unexplained) run_all(inquiry, {take_turns});
+  if (is_unexplained && evidence.undecided == Doubt::none &&
+      evidence.primary_repeats == Answer::not_asked) {
     run_all(inquiry, {ask_second_opinion});
     if (evidence.shadow_confirmed != Answer::no) run_all(inquiry, {repeat_on_primary});
   }
-  const bool is_explained_away =
-      evidence.faults.empty() &&
-      (evidence.undecided != Doubt::none || evidence.shadow_confirmed == Answer::no ||
-       (evidence.contended && evidence.primary_repeats != Answer::yes));
-  if (evidence.symptom == Symptom::outputs_differ && !is_explained_away &&
-      !is_unsafe_to_run(inquiry)) {
+  if (evidence.symptom == Symptom::outputs_differ &&
+      reach_verdict(evidence).kind == Verdict::Kind::finding && !is_unsafe_to_run(inquiry)) {
     run_all(inquiry, {attribute_to_groups, compare_local_memory});
     if (evidence.faults.empty()) run_all(inquiry, {compare_layouts, compare_assignments});
   }

@@ -31,7 +31,7 @@ class Trial {
     for (size_t i = 0; i < judgement.wrong.by_view.size(); ++i) {
       const View& view = subject.comparison.views[i];
       // A view that agrees can still show that another, in another order, does not.
-      const bool is_witness = subject.model->facts().atomics_show_order && !view.rule &&
+      const bool is_witness = subject.order_is_open() && !view.rule &&
                               subject.shadow_memory()[view.allocation] !=
                                   subject.launch().allocations[view.allocation].before;
       if (is_witness ||
@@ -43,7 +43,7 @@ class Trial {
   void run(Effort effort) {
     const KernelFacts& facts = subject_.model->facts();
     const int patience = effort == Effort::brief ? 4 : kSamplesWithoutProgress;
-    if (facts.atomics_show_order) sample(Change::order, patience);
+    if (subject_.order_is_open()) sample(Change::order, patience);
     if (facts.computes_with_floats) sample(Change::rounding, patience);
     conclude();
   }
@@ -122,7 +122,7 @@ class Trial {
         add_order(*memory);
       else
         for (ViewTrial& view : views_) view.add_noise(*memory);
-      if (subject_.model->facts().atomics_show_order) compare_views_jointly(*memory);
+      if (subject_.order_is_open()) compare_views_jointly(*memory);
       if (unexplained() < before && !reorders)
         most = std::clamp(i + kRecentSamples, most, kMostSamples);
     }
@@ -139,6 +139,7 @@ class Trial {
     for (const ViewTrial& trial : views_) {
       const Values left =
           values_within(subject_.comparison.views[trial.index], trial.view, trial.unexplained());
+      judgement_.reordered += trial.moved();
       const Doubt view_doubt = unmeasured_ && !left.empty() ? Doubt::not_measured : trial.doubt();
       merge_into(judgement_.wrong.by_view[trial.index], left);
       if (view_doubt == Doubt::none)

@@ -40,8 +40,11 @@ RunResult Lab::run(Executor* executor, const Subject& subject, Launch launch, Pl
     return {.outcome = {.status = Outcome::Status::timed_out, .detail = "no time was left"}};
   const Seconds limit = std::min({std::max(Seconds(12), 50 * subject.shadow.time), settings.timeout,
                                   time_left() + Seconds(1)});
-  return executor->run({std::move(launch), placement, {}, control ? control->blob() : Blob()},
-                       limit);
+  if (subject.in_turns)
+    launch.program = with_prelude(*launch.program, turns_prelude(with_groups(launch.range)));
+  return executor->run(
+      {std::move(launch), placement, {}, control ? control->blob() : Blob(), subject.in_turns},
+      limit);
 }
 
 RunResult Lab::on_shadow(const Subject& subject, Launch launch, const ControlBlock* control) const {

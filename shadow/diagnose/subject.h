@@ -26,6 +26,8 @@ struct Subject {
   Mismatch wrong;
   // Set if `shadow` ran only these groups.
   std::optional<Box> box;
+  // The lab then runs its work-items one after another, on any device.
+  bool in_turns = false;
 
   [[nodiscard]] const Launch& launch() const { return capture.launch; }
   [[nodiscard]] const Memory& primary_memory() const { return capture.outcome.after; }
@@ -34,6 +36,9 @@ struct Subject {
   [[nodiscard]] bool lacks_local_size() const {
     return launch().range.local_size == LocalSize::unknown &&
            model->facts().depends_on_local_size();
+  }
+  [[nodiscard]] bool order_is_open() const {
+    return model->facts().atomics_show_order && !in_turns;
   }
   // The launch with another program.
   [[nodiscard]] Launch with(SharedProgram program) const;

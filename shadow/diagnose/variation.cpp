@@ -68,7 +68,7 @@ std::optional<Memory> Variation::perturbed(int sample) {
   const int bias = sample == 2 || sample == 11 ? 1 : sample == 3 || sample == 10 ? -1 : 0;
   const bool is_gentle = sample % 3 == 0 && sample > 3;
   return run(subject_.model->noisy(),
-             {.order_seed = subject_.model->facts().atomics_show_order ? seed : 0,
+             {.order_seed = subject_.order_is_open() ? seed : 0,
               .noise_seed = seed,
               .noise_scale = is_gentle ? 0 : 1U << std::min(sample / 12, 2),
               .noise_bias = bias,

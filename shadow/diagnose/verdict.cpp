@@ -18,6 +18,8 @@ Verdict reach_verdict(const Evidence& evidence) {
   if (evidence.symptom == Evidence::Symptom::primary_failed && !repeats)
     return {.kind = skipped, .skip = Skip::primary_failed};
   if (evidence.undecided != Doubt::none) return {.kind = inconclusive, .doubt = evidence.undecided};
+  if (evidence.may_be_a_rare_order && evidence.primary_repeats == Answer::no)
+    return {.kind = inconclusive, .doubt = Doubt::atomic_order};
   if (evidence.contended && !repeats)
     return {.kind = inconclusive, .doubt = Doubt::concurrent_write};
   const bool is_driver =

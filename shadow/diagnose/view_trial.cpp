@@ -61,8 +61,6 @@ const Values& ViewTrial::unexplained() const {
 }
 
 Doubt ViewTrial::doubt() const {
-  // Rare orders and chaotic values may elude every sample, but not in numbers.
-  constexpr size_t kRareOneIn = 20;
   const Values& left = unexplained();
   if (left.empty() || !inconsistent.empty()) return Doubt::none;
   // The shadow lets one work-item take every job, where a GPU shares them out.

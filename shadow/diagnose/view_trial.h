@@ -9,6 +9,9 @@
 
 namespace clshadow {
 
+// Rare orders and chaotic values may elude every sample, but not in numbers.
+inline constexpr size_t kRareOneIn = 20;
+
 // What the valid runs so far say of one view that differs.
 class ViewTrial {
  public:
@@ -29,7 +32,8 @@ class ViewTrial {
   [[nodiscard]] Doubt doubt() const;
 
   [[nodiscard]] bool has_floats() const;
-  [[nodiscard]] bool moves_with_order() const { return reordering_ && reordering_->moved() > 0; }
+  [[nodiscard]] size_t moved() const { return reordering_ ? reordering_->moved() : 0; }
+  [[nodiscard]] bool moves_with_order() const { return moved() > 0; }
   [[nodiscard]] bool is_permutation() const {
     return moves_with_order() && reordering_->only_permutes();
   }

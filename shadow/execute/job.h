@@ -33,7 +33,6 @@ struct DeviceOpened {
 
 // Where the buffers lie, on a driver that works on host memory in place.
 enum class Placement : uint8_t {
-
   // Host memory between margins, which absorb a small overrun and show that it happened.
   padded,
   // Host memory that ends, or starts, at a page that cannot be touched.
@@ -49,6 +48,8 @@ struct Job {
   std::vector<Blob> expected;
   // Shared memory to map at kControlAddress.
   Blob control;
+  // Each work-item is a launch of its own, at its global offset.
+  bool in_turns = false;
 };
 
 // Sent after a fresh build, so that the run gets a time limit of its own.
@@ -92,7 +93,9 @@ void fields(auto& visit, OpenDevice& v) { visit(v.library, v.pattern, v.cpu_only
 void fields(auto& visit, DeviceOpened& v) {
   visit(v.device, v.problem, v.network_denied, v.writes_denied);
 }
-void fields(auto& visit, Job& v) { visit(v.launch, v.placement, v.expected, v.control); }
+void fields(auto& visit, Job& v) {
+  visit(v.launch, v.placement, v.expected, v.control, v.in_turns);
+}
 void fields(auto& /*visit*/, JobBuilt& /*v*/) {}
 void fields(auto& visit, JobBatch& v) { visit(v.jobs); }
 void fields(auto& visit, BatchDone& v) { visit(v.as_expected); }

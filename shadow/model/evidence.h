@@ -40,11 +40,14 @@ struct Evidence {
   bool contended = false;
   // Why the difference could not be judged, when it could not.
   Doubt undecided = Doubt::none;
+  // The wrong values are few beside those that the order of atomics changes.
+  bool may_be_a_rare_order = false;
   // What the primary was seen to do otherwise than the shadow, inside the kernel.
   std::vector<std::string> driver_symptoms;
   // Lines where the primary was seen to go wrong, the most telling first.
   std::vector<uint32_t> driver_lines;
-  // Where the first wrong value is stored, for when nothing better is known.
+  // Where the first wrong value is stored and then where it is computed, for when nothing better is
+  // known.
   std::vector<uint32_t> store_lines;
   std::optional<WorkGroups> work_groups;
   std::optional<LocalDifference> local_difference;

@@ -65,6 +65,22 @@ class PointerFlow {
     return found;
   }
 
+  // The type whose bits a compare-and-swap puts there, as `as_uint(old + term)` does, if it is a
+  // float.
+  [[nodiscard]] std::optional<Scalar> swaps_in_floats() const {
+    std::optional<Scalar> found;
+    walk(syntax_, [&](const Node& node, const Ancestors& /*above*/) {
+      if (!is_atomic_call(node) || !contains(node.name, "cmpxchg") || node.children.size() != 3 ||
+          !carries(node.children[0]))
+        return;
+      const TypeFacts& reinterpreted = node.children[2].unwrapped().type;
+      if (syntax_.text_of(node.children[2]).starts_with("as_") && reinterpreted.is_floating() &&
+          reinterpreted.lanes == 1)
+        found = reinterpreted.scalar;
+    });
+    return found;
+  }
+
  private:
   [[nodiscard]] bool carries(const Node& node) const {
     if (!is_pointer(node)) return false;
@@ -101,6 +117,11 @@ ElementType element_as_used(const Syntax& syntax, const Node& parameter) {
   if (contains(syntax.source, "vstorea_half3") &&
       PointerFlow(syntax, parameter).stores_aligned_half3())
     return vector_type(Scalar::f16, 3);
+  if (declared.slots.size() == 1 && !is_floating(declared.slots[0].scalar) &&
+      contains(syntax.source, "cmpxchg"))
+    if (const auto held = PointerFlow(syntax, parameter).swaps_in_floats();
+        held && scalar_size(*held) == declared.size)
+      return scalar_type(*held);
   bool has_casts = false;
   walk(syntax, [&](const Node& node, const Ancestors& /*above*/) {
     has_casts =

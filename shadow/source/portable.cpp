@@ -37,12 +37,14 @@ std::string definition_of(const std::string& word) {
   return cat("#define ", word.substr(2, equals - 2), ' ', word.substr(equals + 1), '\n');
 }
 
-std::string device_macros(const std::string& source, const Device& primary) {
+std::string device_macros(const std::string& source, const Device& primary,
+                          const std::string& asked_version) {
   std::string macros;
   for (const std::string_view name : kTestedExtensions)
     if (mentions(source, name) && !primary.has(name)) macros += cat("#undef ", name, '\n');
-  // "OpenCL 1.2 ..."
-  if (const std::string& version = primary.version;
+  // "OpenCL 1.2 ...". NVIDIA's compiler gives the language version instead, where one is asked for.
+  const bool follows_option = primary.platform == "NVIDIA CUDA" && asked_version.size() == 3;
+  if (const std::string version = follows_option ? cat("OpenCL ", asked_version) : primary.version;
       mentions(source, "__OPENCL_VERSION__") && version.size() >= 10)
     macros += cat("#undef __OPENCL_VERSION__\n#define __OPENCL_VERSION__ ", version[7], version[9],
                   "0\n");
@@ -56,8 +58,9 @@ std::string default_version(const Device& primary, DefaultVersion which) {
   return newest && primary.version >= "OpenCL 3" ? "3.0" : "1.2";
 }
 
-Unit portable_unit(const Unit& unit, const Device& primary, std::string version) {
-  std::string prelude = device_macros(unit.source, primary);
+Unit portable_unit(const Unit& unit, const Device& primary, const std::string& by_default) {
+  std::string version;
+  std::string prelude;
   std::vector<std::string> options;
   for (const std::string& word : split_options(unit.options)) {
     if (word.starts_with("-D"))
@@ -69,6 +72,8 @@ Unit portable_unit(const Unit& unit, const Device& primary, std::string version)
     else if (std::ranges::count(kStandardOptions, word) > 0)
       options.push_back(word);
   }
+  prelude.insert(0, device_macros(unit.source, primary, version));
+  if (version.empty()) version = by_default;
   if (version == "1.0" || version == "1.1") {
     // 1.2 takes all of 1.1, and our own preludes need it.
     prelude +=

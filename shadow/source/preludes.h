@@ -10,6 +10,7 @@ extern const std::string_view control;
 extern const std::string_view local_probe;
 extern const std::string_view noise;
 extern const std::string_view slice;
+extern const std::string_view turns;
 extern const std::string_view value_probe;
 extern const std::string_view work_items;
 

@@ -38,6 +38,12 @@ std::string slice_prelude(const Range& whole) {
              by_dimension("__CS_GROUPS", whole.groups(), 1), prelude::slice, prelude::work_items);
 }
 
+std::string turns_prelude(const Range& whole) {
+  return cat(by_dimension("__CS_TURN_OFFSET", whole.offset, 0),
+             by_dimension("__CS_TURN_LOCAL", whole.local, 1),
+             by_dimension("__CS_TURN_GROUPS", whole.groups(), 1), prelude::turns);
+}
+
 Range range_of(const Box& box, const Range& whole) {
   Range part = whole;
   for (size_t d = 0; d < 3; ++d) {

@@ -19,6 +19,8 @@ Box box_from(uint64_t linear, uint64_t most, const Triple& groups);
 
 // Text to put before any OpenCL C, so that a box launched by `range_of` acts as in `whole`.
 std::string slice_prelude(const Range& whole);
+// The same for one work-item that is launched alone.
+std::string turns_prelude(const Range& whole);
 Range range_of(const Box& box, const Range& whole);
 // The range with a local size: its own, or else one that divides it.
 Range with_groups(Range range);

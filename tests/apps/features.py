@@ -70,6 +70,8 @@ def several_strings():
         b"global_id(0)] = STEP + (1 + 0); } not this",
     ]
     lengths = (ctypes.c_size_t * 2)(0, parts[1].index(b" not this"))
+    # Where PyOpenCL has a loader of its own, this makes the system's load its layers too.
+    loader.clGetPlatformIDs(0, None, ctypes.byref(ctypes.c_uint()))
     loader.clCreateProgramWithSource.restype = ctypes.c_void_p
     strings = (ctypes.c_char_p * 2)(*parts)
     handle = loader.clCreateProgramWithSource(

@@ -21,6 +21,16 @@ UNDECIDED = {
     "clean-stored-addresses": "addresses",
     "more/clean-bump-allocated-varints": "atomic-order",
     "clean-ticket-queue-collatz": "atomic-order",
+    "clean-counts-interrupted-pairs": "atomic-order",
+    "more/clean-bloom-first-sighting": "atomic-order",
+    "more/clean-cuckoo-eviction": "atomic-order",
+    "more/clean-dictionary-encode": "atomic-order",
+    "more/clean-greedy-matching-rollback": "atomic-order",
+    "more/clean-kcore-peel": "atomic-order",
+    "more/clean-mesh-two-allocators": "atomic-order",
+    "more/clean-particle-free-list": "atomic-order",
+    "more/clean-spgemm-row-hash": "chaotic",
+    "more/clean-sssp-packed-frontier": "atomic-order",
 }
 
 

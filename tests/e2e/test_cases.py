@@ -22,6 +22,7 @@ EXPLAINED = {
     "miscompile-struct-int-field": "`p.cell` is",
     "miscompile-upper-lanes-twiddle": "only from local id 32 up",
     "miscompile-last-group-drops-one": "only the last group",
+    "miscompile-first-claim-off-by-one": "the devices still differ in 1 value",
 }
 
 
@@ -62,7 +63,7 @@ def test_a_miscompile_is_found(tmp_path, case):
     if case not in EXPLAINED and not LONG:
         assert run_case(tmp_path, case, diagnosis_time="1ms").finding["buffers"]
         return
-    result = run_case(tmp_path, case)
+    result = run_case(tmp_path, case, driver_for(case))
     assert result.finding["cause"] == "miscompile", result.stderr
     assert EXPLAINED.get(case, "") in result.stderr
 

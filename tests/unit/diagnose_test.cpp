@@ -33,6 +33,14 @@ TEST(KernelModel, SourceThatOnlyTheNewestVersionTakesIsBuiltAsThat) {
   EXPECT_TRUE(options_for("__kernel void k() {}", "").starts_with("-cl-std=CL1.2"));
 }
 
+TEST(Verdict, AFewValuesAmongReorderedOnesMustGoWrongAgain) {
+  Evidence evidence = against_the_driver();
+  evidence.may_be_a_rare_order = true;
+  EXPECT_EQ(reach_verdict(evidence).cause, Cause::miscompile);
+  evidence.primary_repeats = Answer::no;
+  EXPECT_EQ(reach_verdict(evidence).doubt, Doubt::atomic_order);
+}
+
 TEST(Verdict, TheDriverIsBlamedOnlyOnAllThreeGrounds) {
   EXPECT_EQ(reach_verdict(against_the_driver()).cause, Cause::miscompile);
   std::vector<Evidence> weaker(3, against_the_driver());

@@ -5,6 +5,7 @@
 #include "shadow/model/text.h"
 #include "shadow/source/add_audit.h"
 #include "shadow/source/add_noise.h"
+#include "shadow/source/feeding_places.h"
 #include "shadow/source/kernel_facts.h"
 #include "shadow/source/parser.h"
 #include "shadow/source/portable.h"
@@ -41,6 +42,29 @@ TEST(Source, ResolvesTypedefsAndNestedStructs) {
   EXPECT_EQ(slots_text(facts.parameters[0].element),
             "char.tag@0 float.inner.flow[0]@4 float.inner.flow[1]@8 short.at.x@16 short.at.y@18 "
             "short.at.z@20");
+}
+
+TEST(Source, IntegersThatACompareAndSwapFillsWithFloatsAreFloats) {
+  const KernelFacts facts = facts_of(R"(
+    __kernel void k(__global uint* sums, __global uint* owners, float term) {
+      atomic_cmpxchg(&sums[1], 0, as_uint(as_float(sums[1]) + term));
+      atomic_cmpxchg(&owners[1], 0, (uint)term);
+    })");
+  EXPECT_EQ(facts.parameters[0].element.name, "float");
+  EXPECT_EQ(facts.parameters[1].element.name, "uint");
+}
+
+TEST(Source, FindsTheLinesThatFeedAStore) {
+  const Syntax syntax = parse({R"(__kernel void k(__global int* in, __global int* out) {
+      const int i = get_global_id(0);
+      int sum = 0, unused = in[0];
+      const int term = in[i] * 3;
+      unused += term;
+      sum += term;
+      out[i] = sum;
+    })"});
+  EXPECT_EQ(feeding_places(syntax, {7}, 3), (std::vector<Place>{{6}, {4}}));
+  EXPECT_EQ(feeding_places(syntax, {7}, 1), (std::vector<Place>{{6}}));
 }
 
 TEST(Source, FollowsCastsButNotThoseForAtomics) {
@@ -162,6 +186,18 @@ TEST(Options, TheDevicesVersionIsThePrimarys) {
   };
   EXPECT_EQ(problem_on("OpenCL 1.2 CUDA"), "");
   EXPECT_NE(problem_on("OpenCL 2.1 "), "");
+}
+
+TEST(Options, OnNvidiaTheDevicesVersionFollowsTheLanguageVersion) {
+  const auto source_on = [](const char* platform, const char* options) {
+    return portable_program({.units = {{"__OPENCL_VERSION__", options}}},
+                            {.platform = platform, .version = "OpenCL 3.0 "})
+        ->units[0]
+        .source;
+  };
+  EXPECT_TRUE(contains(source_on("NVIDIA CUDA", "-cl-std=CL1.2"), "__OPENCL_VERSION__ 120"));
+  EXPECT_TRUE(contains(source_on("NVIDIA CUDA", ""), "__OPENCL_VERSION__ 300"));
+  EXPECT_TRUE(contains(source_on("rusticl", "-cl-std=CL1.2"), "__OPENCL_VERSION__ 300"));
 }
 
 TEST(Includes, AHeaderThatAConditionChoosesIsNotGuessed) {

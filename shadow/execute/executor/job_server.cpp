@@ -100,6 +100,23 @@ void JobServer::execute(cl_kernel kernel, const Range& range, JobDone& done) con
   done.seconds = since(start).count();
 }
 
+void JobServer::execute_in_turns(cl_kernel kernel, const Range& whole, JobDone& done) const {
+  constexpr uint64_t kMostQueued = 256;
+  const Clock::time_point start = Clock::now();
+  Range one{.dimensions = whole.dimensions};
+  for (uint64_t i = 0, total = volume(whole.global); i < total; ++i) {
+    uint64_t rest = i;
+    for (size_t d = 0; d < 3; rest /= whole.global[d++])
+      one.offset[d] = whole.offset[d] + rest % whole.global[d];
+    if ((total - 1 - i) % kMostQueued == 0)
+      execute(kernel, one, done);
+    else
+      require(enqueue(kernel, one, nullptr), Outcome::Status::unsupported,
+              "clEnqueueNDRangeKernel");
+  }
+  done.seconds = since(start).count();
+}
+
 void JobServer::run(const Job& job, JobDone& done) {
   cl_kernel kernel = build(job.launch);
   const Mapping control = map_control(job.control);
@@ -107,7 +124,10 @@ void JobServer::run(const Job& job, JobDone& done) {
   Binding binding(session_, job, workspace_);
   binding.set_arguments(kernel);
   if (job.placement != Placement::padded) workspace_.report_guard_faults();
-  execute(kernel, job.launch.range, done);
+  if (job.in_turns)
+    execute_in_turns(kernel, job.launch.range, done);
+  else
+    execute(kernel, job.launch.range, done);
   binding.read_back();
   done.outcome.local_bytes = query<cl_ulong>(driver.clGetKernelWorkGroupInfo, kernel,
                                              session_.device, CL_KERNEL_LOCAL_MEM_SIZE);

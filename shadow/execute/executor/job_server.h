@@ -22,6 +22,7 @@ class JobServer {
   cl_kernel build(const Launch& launch);
   cl_int enqueue(cl_kernel kernel, const Range& range, cl_event* event) const;
   void execute(cl_kernel kernel, const Range& range, JobDone& done) const;
+  void execute_in_turns(cl_kernel kernel, const Range& whole, JobDone& done) const;
 
   Channel& channel_;
   const Session& session_;

@@ -1,0 +1,71 @@
+// No number of runs on a CPU shows every order that a GPU gives its atomics. With one work-item at
+// a time the order is the same on both devices, and so must the output be.
+
+#include <algorithm>
+
+#include "shadow/diagnose/experiments.h"
+#include "shadow/diagnose/judge.h"
+#include "shadow/model/text.h"
+
+namespace clshadow {
+namespace {
+
+bool can_take_turns(const Subject& subject) {
+  constexpr uint64_t kMostWorkItems = 1 << 16;
+  const KernelFacts& facts = subject.model->facts();
+  return !facts.has_barriers && !facts.has_async_copies && facts.locals.empty() &&
+         facts.sub_group_uses.empty() &&
+         std::ranges::count(facts.parameters, Space::local, &Parameter::space) == 0 &&
+         !subject.lacks_local_size() && volume(subject.launch().range.global) <= kMostWorkItems;
+}
+
+// The launch as both devices ran it in turns. The shadow goes first: a work-item that waits for a
+// later one would never end on a GPU.
+std::optional<Subject> run_in_turns(const Subject& subject, const Lab& lab) {
+  if (!can_take_turns(subject) || !lab.drivers.primary(*subject.launch().primary))
+    return std::nullopt;
+  Subject turns = subject;
+  turns.in_turns = true;
+  turns.shadow = lab.on_shadow(turns, turns.with(turns.reference.program));
+  if (!turns.shadow.outcome.completed() || !turns.shadow.overruns.empty()) return std::nullopt;
+  turns.capture.outcome = lab.on_primary(turns, turns.launch()).outcome;
+  if (!turns.capture.outcome.completed()) return std::nullopt;
+  return turns;
+}
+
+bool share_a_view(const Mismatch& a, const Mismatch& b) {
+  for (size_t i = 0; i < a.by_view.size(); ++i)
+    if (!a.by_view[i].empty() && !b.by_view[i].empty()) return true;
+  return false;
+}
+
+}  // namespace
+
+void take_turns(Inquiry& inquiry) {
+  Evidence& evidence = inquiry.evidence;
+  const bool is_in_doubt = evidence.undecided == Doubt::atomic_order;
+  // In the field, only a suspected fault is worth another context on the application's device.
+  if (is_in_doubt ? inquiry.lab.settings.mode == Mode::field
+                  : evidence.undecided != Doubt::none || !evidence.may_be_a_rare_order)
+    return;
+  std::optional<Subject> turns = run_in_turns(inquiry.subject, inquiry.lab);
+  if (!turns) return;
+  Judgement judgement = judge(*turns, turns->primary_memory(), inquiry.lab);
+  if (judgement.agrees()) evidence.undecided = Doubt::atomic_order;
+  if (!judgement.differs() || !share_a_view(judgement.wrong, inquiry.subject.wrong)) return;
+
+  turns->wrong = std::move(judgement.wrong);
+  Inquiry in_turns{*turns, inquiry.lab, evidence};
+  ask_second_opinion(in_turns);
+  if (in_turns.evidence.shadow_confirmed != Answer::yes) return;
+  repeat_on_primary(in_turns);
+  if (in_turns.evidence.primary_repeats != Answer::yes) return;
+  evidence = std::move(in_turns.evidence);
+  evidence.undecided = Doubt::none;
+  evidence.facts.push_back(
+      cat("With one work-item at a time, which fixes the order of atomics, the devices still "
+          "differ in ",
+          counted(turns->wrong.count(), "value"), '.'));
+}
+
+}  // namespace clshadow

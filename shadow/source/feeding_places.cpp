@@ -1,0 +1,63 @@
+#include "shadow/source/feeding_places.h"
+
+#include <algorithm>
+#include <set>
+
+namespace clshadow {
+namespace {
+
+using Kind = Node::Kind;
+
+struct Definition {
+  uint32_t variable;
+  Place place;
+};
+
+// `a` of `a[i].x`.
+uint32_t variable_in(const Node& target) {
+  const Node& node = target.unwrapped();
+  return node.kind == Kind::reference || node.children.empty() ? node.identity
+                                                               : variable_in(node.children[0]);
+}
+
+bool uses_a_variable(const Node& expression) {
+  bool found = false;
+  walk(expression, [&](const Node& node, const Ancestors& /*above*/) {
+    found = found || (node.kind == Kind::reference && node.identity != 0);
+  });
+  return found;
+}
+
+std::vector<Definition> definitions_in(const Syntax& syntax) {
+  std::vector<Definition> all;
+  walk(syntax, [&](const Node& node, const Ancestors& /*above*/) {
+    if (node.children.empty() || !(node.kind == Kind::variable || node.is_assignment()) ||
+        !uses_a_variable(node.children.back()))
+      return;
+    all.push_back(
+        {node.kind == Kind::variable ? node.identity : variable_in(node.children[0]), node.place});
+  });
+  return all;
+}
+
+}  // namespace
+
+std::vector<Place> feeding_places(const Syntax& syntax, const Place& place, size_t most) {
+  const std::vector<Definition> definitions = definitions_in(syntax);
+  std::vector<Place> places{place};
+  for (size_t i = 0; i < places.size() && places.size() <= most; ++i) {
+    std::set<uint32_t> used;
+    walk(syntax, [&](const Node& node, const Ancestors& /*above*/) {
+      if (node.kind == Kind::reference && node.identity != 0 && node.place == places[i])
+        used.insert(node.identity);
+    });
+    for (auto latest = definitions.rbegin(); latest != definitions.rend(); ++latest)
+      if (used.contains(latest->variable) && std::ranges::count(places, latest->place) == 0)
+        places.push_back(latest->place);
+  }
+  places.erase(places.begin());
+  places.resize(std::min(places.size(), most));
+  return places;
+}
+
+}  // namespace clshadow
