@@ -13,8 +13,9 @@ namespace {
 bool can_take_turns(const Subject& subject) {
   constexpr uint64_t kMostWorkItems = 1 << 16;
   const KernelFacts& facts = subject.model->facts();
-  return !facts.has_barriers && !facts.has_async_copies && facts.locals.empty() &&
-         facts.sub_group_uses.empty() &&
+  // Where work-items pull jobs from a queue, the first would do them all.
+  return !facts.atomics_end_loops && !facts.has_barriers && !facts.has_async_copies &&
+         facts.locals.empty() && facts.sub_group_uses.empty() &&
          std::ranges::count(facts.parameters, Space::local, &Parameter::space) == 0 &&
          !subject.lacks_local_size() && volume(subject.launch().range.global) <= kMostWorkItems;
 }
@@ -33,10 +34,11 @@ std::optional<Subject> run_in_turns(const Subject& subject, const Lab& lab) {
   return turns;
 }
 
-bool share_a_view(const Mismatch& a, const Mismatch& b) {
-  for (size_t i = 0; i < a.by_view.size(); ++i)
-    if (!a.by_view[i].empty() && !b.by_view[i].empty()) return true;
-  return false;
+// A fault that reaches other buffers in turns is not the one that the launch showed.
+bool is_within_views_of(const Mismatch& launch, const Mismatch& turns) {
+  return std::ranges::equal(
+      launch.by_view, turns.by_view,
+      [](const Values& ours, const Values& theirs) { return theirs.empty() || !ours.empty(); });
 }
 
 }  // namespace
@@ -52,7 +54,7 @@ void take_turns(Inquiry& inquiry) {
   if (!turns) return;
   Judgement judgement = judge(*turns, turns->primary_memory(), inquiry.lab);
   if (judgement.agrees()) evidence.undecided = Doubt::atomic_order;
-  if (!judgement.differs() || !share_a_view(judgement.wrong, inquiry.subject.wrong)) return;
+  if (!judgement.differs() || !is_within_views_of(inquiry.subject.wrong, judgement.wrong)) return;
 
   turns->wrong = std::move(judgement.wrong);
   Inquiry in_turns{*turns, inquiry.lab, evidence};
