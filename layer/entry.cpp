@@ -44,6 +44,7 @@ cl_int initialise(cl_uint entries, const cl_icd_dispatch* target, cl_uint* entri
                   const cl_icd_dispatch** table_out) {
   if (!target || !entries_out || !table_out) return CL_INVALID_VALUE;
   if (has_raised_privileges()) return CL_INVALID_OPERATION;
+  pin_loader(*target);
   static const cl_icd_dispatch for_first = hooks();
   static const cl_icd_dispatch for_later = hooks_for_later_loaders();
   *table_out = &for_later;

@@ -61,13 +61,6 @@ void forget_parent() {
   process().starting = new std::mutex;
 }
 
-// Our thread and any later loader call through this one, so a dlclose must not unmap it.
-void pin_loader() {
-  Dl_info loader{};
-  if (dladdr(reinterpret_cast<void*>(driver.clGetPlatformIDs), &loader) != 0)
-    dlopen(loader.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-}
-
 [[gnu::cold, gnu::noinline]] void start_recorder() {
   const std::lock_guard lock(*process().starting);
   if (!process().recorder)
@@ -81,8 +74,13 @@ const LoadedSettings& layer_settings() {
   return loaded;
 }
 
+void pin_loader(const cl_icd_dispatch& table) {
+  Dl_info loader{};
+  if (dladdr(reinterpret_cast<void*>(table.clGetPlatformIDs), &loader) != 0)
+    dlopen(loader.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
 void begin_lifecycle() {
-  pin_loader();
   locate(Component::command);
   watch_this_thread();
   on_exit(finish_at_exit, nullptr);

@@ -8,6 +8,8 @@ namespace clshadow {
 // Read once, when first needed.
 const LoadedSettings& layer_settings();
 
+// Our thread calls through a loader and holds its drivers' objects, so a dlclose must not unmap it.
+void pin_loader(const cl_icd_dispatch& table);
 void begin_lifecycle();
 // For a loader that is about to go: nothing may call OpenCL after this.
 void end_lifecycle();

@@ -274,7 +274,7 @@ std::optional<Conclusion> Checker::conclude(Subject subject,
     try_unfused(subject, *kernel);
   FirstLook look =
       take_first_look(subject, lab, kernel->has_finding ? Effort::brief : Effort::full);
-  if (look.evidence.symptom == Symptom::outputs_differ &&
+  if (look.evidence.symptom == Symptom::outputs_differ && look.evidence.undecided == Doubt::none &&
       adopt_other_version(subject, *kernel, lab))
     return examine(subject.capture, kernels_.at(record_key(subject.launch())));
   const bool went_wrong =

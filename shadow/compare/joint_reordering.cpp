@@ -44,8 +44,7 @@ void JointReordering::add(const Memory& sample) {
 }
 
 bool JointReordering::vouches_for(const View& view) const {
-  return holds_ == Holds::elements && always_kept_ && surplus_.empty() &&
-         (&view == first_ || &view == second_);
+  return holds_ == Holds::elements && always_kept_ && surplus_.empty() && involves(view);
 }
 
 Values JointReordering::broken(const View& view) const {

@@ -20,6 +20,9 @@ class JointReordering {
                   const Memory& candidate);
 
   void add(const Memory& sample);
+  [[nodiscard]] bool involves(const View& view) const {
+    return &view == first_ || &view == second_;
+  }
   // The candidate's values in one of the two views that break what every sample has kept.
   [[nodiscard]] Values broken(const View& view) const;
   // Whether this is one of two views that the candidate, like every sample, fills with the same

@@ -165,6 +165,14 @@ bool Reordering::has_same_elements(const Memory& candidate) const {
   return sum_of(fingerprints(*view_, candidate)) == sum_of(reference_);
 }
 
+bool Reordering::moves_freely() {
+  const auto first =
+      static_cast<size_t>(std::find(moved_.begin(), moved_.end(), true) - moved_.begin());
+  for (size_t place = first; place < moved_.size(); ++place)
+    if (moved_[place] && class_of(place) != class_of(first)) return false;
+  return true;
+}
+
 Values Reordering::misplaced(Values values, const Memory& candidate) {
   const std::vector<uint64_t> elements = fingerprints(*view_, candidate);
   std::erase_if(values, [&](const Value& value) {

@@ -41,6 +41,8 @@ class Reordering {
   // Whether every sample held the same elements, wherever they were.
   [[nodiscard]] bool only_permutes() const { return only_permutes_; }
   [[nodiscard]] bool has_same_elements(const Memory& candidate) const;
+  // Whether the places that moved are all in one class, so that place says nothing of an element.
+  bool moves_freely();
   // Those of `values` whose element is out of place: places that have held the same element form
   // a class, such as one bucket of a sort, and no sample had this element in this place's class.
   Values misplaced(Values values, const Memory& candidate);

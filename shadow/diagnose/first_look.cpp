@@ -1,6 +1,5 @@
 #include "shadow/diagnose/first_look.h"
 
-#include "shadow/diagnose/view_trial.h"
 #include "shadow/model/text.h"
 
 namespace clshadow {
@@ -12,10 +11,9 @@ FirstLook take_first_look(Subject& subject, const Lab& lab, Effort effort) {
   Judgement judgement = judge(subject, subject.primary_memory(), lab, effort);
   if (judgement.agrees()) return {};
   subject.wrong = std::move(judgement.wrong);
-  Evidence evidence{
-      .symptom = outputs_differ,
-      .undecided = subject.lacks_local_size() ? Doubt::local_size : judgement.doubt,
-      .may_be_a_rare_order = subject.wrong.count() * kRareOneIn <= judgement.reordered};
+  Evidence evidence{.symptom = outputs_differ,
+                    .undecided = subject.lacks_local_size() ? Doubt::local_size : judgement.doubt,
+                    .may_be_a_rare_order = judgement.may_be_a_rare_order};
   if (judgement.samples > 0 && evidence.undecided == Doubt::none)
     evidence.facts.push_back(
         cat("None of ", judgement.samples,

@@ -101,7 +101,9 @@ class Trial {
             .emplace(trial, subject_, trial->index, std::move(part),
                      judgement_.wrong.by_view[trial->index], candidate_)
             ->add_order(sample);
-      if (!parts.empty()) joint_.reset();
+      if (!parts.empty() && joint_)
+        std::erase_if(*joint_,
+                      [&](const JointReordering& joint) { return joint.involves(trial->view); });
       trial = parts.empty() ? std::next(trial) : views_.erase(trial);
     }
   }
@@ -134,12 +136,18 @@ class Trial {
 
   void conclude() {
     Doubt doubt = Doubt::none;
+    size_t reordered = 0;
+    bool order_reaches_them = false;
     for (const ViewTrial& trial : views_) judgement_.wrong.by_view[trial.index].clear();
     Mismatch certain = judgement_.wrong;
     for (const ViewTrial& trial : views_) {
       const Values left =
           values_within(subject_.comparison.views[trial.index], trial.view, trial.unexplained());
-      judgement_.reordered += trial.moved();
+      reordered += trial.moved();
+      order_reaches_them =
+          order_reaches_them ||
+          (!left.empty() && (trial.moves_with_order() ||
+                             subject_.model->facts().parameters[trial.view.arg].has_atomics));
       const Doubt view_doubt = unmeasured_ && !left.empty() ? Doubt::not_measured : trial.doubt();
       merge_into(judgement_.wrong.by_view[trial.index], left);
       if (view_doubt == Doubt::none)
@@ -152,6 +160,8 @@ class Trial {
       judgement_.doubt = doubt;
     else
       judgement_.wrong = std::move(certain);
+    judgement_.may_be_a_rare_order =
+        order_reaches_them && judgement_.wrong.count() * kRareOneIn <= reordered;
   }
 
   const Subject& subject_;

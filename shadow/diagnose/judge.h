@@ -16,8 +16,8 @@ struct Judgement {
   std::string obstacle;
   // How many valid variations were tried.
   int samples = 0;
-  // How many elements some other order of atomics changed.
-  size_t reordered = 0;
+  // They are few beside those that other orders of atomics changed, and where such orders reach.
+  bool may_be_a_rare_order = false;
 
   [[nodiscard]] bool agrees() const { return wrong.empty(); }
   [[nodiscard]] bool differs() const { return !wrong.empty() && doubt == Doubt::none; }

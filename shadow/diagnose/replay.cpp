@@ -73,7 +73,7 @@ std::optional<Subject> replay_in_other_version(const Subject& subject, const Lab
   Subject other{model, subject.capture, model->comparison(launch, lab.settings.rules),
                 Reference{subject.reference.driver, model->portable()}};
   other.shadow = run_reference(other, other.reference, lab.drivers, lab.settings.timeout);
-  if (!other.shadow.outcome.completed() || !judge(other, other.primary_memory(), lab).agrees())
+  if (!other.shadow.outcome.completed() || judge(other, other.primary_memory(), lab).differs())
     return std::nullopt;
   return other;
 }

@@ -13,32 +13,47 @@ namespace {
 bool can_take_turns(const Subject& subject) {
   constexpr uint64_t kMostWorkItems = 1 << 16;
   const KernelFacts& facts = subject.model->facts();
+  const Range range = with_groups(subject.launch().range);
+  if (!std::ranges::equal(range.global, range.local,
+                          [](uint64_t all, uint64_t group) { return all % group == 0; }) ||
+      !subject.model->syntax() || contains(subject.model->syntax()->source, "work_group_"))
+    return false;
   // Where work-items pull jobs from a queue, the first would do them all.
-  return !facts.atomics_end_loops && !facts.has_barriers && !facts.has_async_copies &&
-         facts.locals.empty() && facts.sub_group_uses.empty() &&
+  return !facts.atomics_end_loops && !facts.has_barriers && facts.locals.empty() &&
+         facts.sub_group_uses.empty() &&
          std::ranges::count(facts.parameters, Space::local, &Parameter::space) == 0 &&
-         !subject.lacks_local_size() && volume(subject.launch().range.global) <= kMostWorkItems;
+         !subject.lacks_local_size() && volume(range.global) <= kMostWorkItems;
 }
 
 // The launch as both devices ran it in turns. The shadow goes first: a work-item that waits for a
 // later one would never end on a GPU.
 std::optional<Subject> run_in_turns(const Subject& subject, const Lab& lab) {
+  constexpr Seconds kLongest{5};
   if (!can_take_turns(subject) || !lab.drivers.primary(*subject.launch().primary))
     return std::nullopt;
   Subject turns = subject;
   turns.in_turns = true;
   turns.shadow = lab.on_shadow(turns, turns.with(turns.reference.program));
-  if (!turns.shadow.outcome.completed() || !turns.shadow.overruns.empty()) return std::nullopt;
+  if (!turns.shadow.outcome.completed() || !turns.shadow.overruns.empty() ||
+      turns.shadow.time > kLongest)
+    return std::nullopt;
   turns.capture.outcome = lab.on_primary(turns, turns.launch()).outcome;
   if (!turns.capture.outcome.completed()) return std::nullopt;
   return turns;
 }
 
-// A fault that reaches other buffers in turns is not the one that the launch showed.
-bool is_within_views_of(const Mismatch& launch, const Mismatch& turns) {
-  return std::ranges::equal(
-      launch.by_view, turns.by_view,
-      [](const Values& ours, const Values& theirs) { return theirs.empty() || !ours.empty(); });
+// A fault in turns is the launch's own only if it is in a buffer that the launch has unexplained
+// values in, and in none on which the devices agreed.
+bool explains_launch(const Subject& subject, const Mismatch& in_turns) {
+  const Mismatch differing =
+      subject.comparison.compare(subject.primary_memory(), subject.shadow_memory());
+  bool meets_it = false;
+  for (size_t i = 0; i < in_turns.by_view.size(); ++i) {
+    if (in_turns.by_view[i].empty()) continue;
+    if (differing.by_view[i].empty()) return false;
+    meets_it = meets_it || !subject.wrong.by_view[i].empty();
+  }
+  return meets_it;
 }
 
 }  // namespace
@@ -54,7 +69,7 @@ void take_turns(Inquiry& inquiry) {
   if (!turns) return;
   Judgement judgement = judge(*turns, turns->primary_memory(), inquiry.lab);
   if (judgement.agrees()) evidence.undecided = Doubt::atomic_order;
-  if (!judgement.differs() || !is_within_views_of(inquiry.subject.wrong, judgement.wrong)) return;
+  if (!judgement.differs() || !explains_launch(inquiry.subject, judgement.wrong)) return;
 
   turns->wrong = std::move(judgement.wrong);
   Inquiry in_turns{*turns, inquiry.lab, evidence};

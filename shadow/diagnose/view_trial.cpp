@@ -28,6 +28,7 @@ void ViewTrial::add_order(const Memory& sample) {
 }
 
 void ViewTrial::excuse_moved() {
+  if (out_of_place_.size() * kRareOneIn > moved() || !reordering_->moves_freely()) return;
   std::erase_if(out_of_place_, [&](const Value& value) { return reordering_->has_moved(value); });
 }
 

@@ -24,7 +24,7 @@ class ViewTrial {
 
   void add_order(const Memory& sample);
   void add_noise(const Memory& sample);
-  // For when another view accounts for what this one's order has changed.
+  // For when another view accounts for the few elements that no sample had in this one.
   void excuse_moved();
 
   [[nodiscard]] const Values& unexplained() const;

@@ -28,6 +28,7 @@ bool uses_a_variable(const Node& expression) {
   return found;
 }
 
+// The last comes first.
 std::vector<Definition> definitions_in(const Syntax& syntax) {
   std::vector<Definition> all;
   walk(syntax, [&](const Node& node, const Ancestors& /*above*/) {
@@ -37,6 +38,7 @@ std::vector<Definition> definitions_in(const Syntax& syntax) {
     all.push_back(
         {node.kind == Kind::variable ? node.identity : variable_in(node.children[0]), node.place});
   });
+  std::ranges::reverse(all);
   return all;
 }
 
@@ -51,9 +53,9 @@ std::vector<Place> feeding_places(const Syntax& syntax, const Place& place, size
       if (node.kind == Kind::reference && node.identity != 0 && node.place == places[i])
         used.insert(node.identity);
     });
-    for (auto latest = definitions.rbegin(); latest != definitions.rend(); ++latest)
-      if (used.contains(latest->variable) && std::ranges::count(places, latest->place) == 0)
-        places.push_back(latest->place);
+    for (const Definition& definition : definitions)
+      if (used.contains(definition.variable) && std::ranges::count(places, definition.place) == 0)
+        places.push_back(definition.place);
   }
   places.erase(places.begin());
   places.resize(std::min(places.size(), most));

@@ -53,7 +53,8 @@ Parameter read_parameter(const Syntax& syntax, const Node& node) {
           .is_const = node.type.target_is_const || node.type.target_space == Space::constant,
           .element =
               is_pointer ? element_as_used(syntax, node) : syntax.layouts[node.type.layout].element,
-          .place = node.place};
+          .place = node.place,
+          .has_atomics = is_pointer && reaches_atomics(syntax, node)};
 }
 
 bool is_mutable_global(const Node& variable) {

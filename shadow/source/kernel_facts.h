@@ -17,6 +17,7 @@ struct Parameter {
   // What the kernel treats a pointer's memory as, which a cast can change.
   ElementType element;
   Place place;
+  bool has_atomics = false;
 };
 
 struct DeclaredLocal {

@@ -65,18 +65,21 @@ class PointerFlow {
     return found;
   }
 
-  // The type whose bits a compare-and-swap puts there, as `as_uint(old + term)` does, if it is a
-  // float.
-  [[nodiscard]] std::optional<Scalar> swaps_in_floats() const {
-    std::optional<Scalar> found;
+  [[nodiscard]] std::vector<const Node*> atomic_calls() const {
+    std::vector<const Node*> calls;
     walk(syntax_, [&](const Node& node, const Ancestors& /*above*/) {
-      if (!is_atomic_call(node) || !contains(node.name, "cmpxchg") || node.children.size() != 3 ||
-          !carries(node.children[0]))
-        return;
-      const TypeFacts& reinterpreted = node.children[2].unwrapped().type;
-      if (syntax_.text_of(node.children[2]).starts_with("as_") && reinterpreted.is_floating() &&
-          reinterpreted.lanes == 1)
-        found = reinterpreted.scalar;
+      if (is_atomic_call(node) && !node.children.empty() && carries(node.children[0]))
+        calls.push_back(&node);
+    });
+    return calls;
+  }
+
+  [[nodiscard]] bool is_assigned_through() const {
+    bool found = false;
+    walk(syntax_, [&](const Node& node, const Ancestors& /*above*/) {
+      found = found || (node.is_assignment() &&
+                        std::ranges::any_of(node.children[0].unwrapped().children,
+                                            [&](const Node& operand) { return carries(operand); }));
     });
     return found;
   }
@@ -110,18 +113,35 @@ class PointerFlow {
   std::set<uint32_t> holders_;
 };
 
+// Whether all that writes the memory is compare-and-swap with a float's bits, as in `as_uint(old +
+// term)`.
+bool holds_swapped_floats(const Syntax& syntax, const Node& parameter) {
+  const PointerFlow flow(syntax, parameter);
+  const std::vector<const Node*> calls = flow.atomic_calls();
+  const auto swaps_in_a_float = [&](const Node* call) {
+    return contains(call->name, "cmpxchg") && call->children.size() == 3 &&
+           syntax.text_of(call->children[2]).starts_with("as_") &&
+           call->children[2].unwrapped().type.is_floating() &&
+           call->children[2].unwrapped().type.lanes == 1;
+  };
+  return !calls.empty() && std::ranges::all_of(calls, swaps_in_a_float) &&
+         !flow.is_assigned_through();
+}
+
 }  // namespace
+
+bool reaches_atomics(const Syntax& syntax, const Node& parameter) {
+  return contains(syntax.source, "atom") && !PointerFlow(syntax, parameter).atomic_calls().empty();
+}
 
 ElementType element_as_used(const Syntax& syntax, const Node& parameter) {
   const ElementType& declared = syntax.layouts[parameter.type.layout].element;
   if (contains(syntax.source, "vstorea_half3") &&
       PointerFlow(syntax, parameter).stores_aligned_half3())
     return vector_type(Scalar::f16, 3);
-  if (declared.slots.size() == 1 && !is_floating(declared.slots[0].scalar) &&
-      contains(syntax.source, "cmpxchg"))
-    if (const auto held = PointerFlow(syntax, parameter).swaps_in_floats();
-        held && scalar_size(*held) == declared.size)
-      return scalar_type(*held);
+  if (declared.slots.size() == 1 && !is_floating(declared.slots[0].scalar) && declared.size >= 4 &&
+      contains(syntax.source, "cmpxchg") && holds_swapped_floats(syntax, parameter))
+    return scalar_type(declared.size == 4 ? Scalar::f32 : Scalar::f64);
   bool has_casts = false;
   walk(syntax, [&](const Node& node, const Ancestors& /*above*/) {
     has_casts =

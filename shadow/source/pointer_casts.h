@@ -8,4 +8,6 @@ namespace clshadow {
 // unless the kernel only ever reaches the memory through casts that agree on another.
 ElementType element_as_used(const Syntax& syntax, const Node& parameter);
 
+bool reaches_atomics(const Syntax& syntax, const Node& parameter);
+
 }  // namespace clshadow

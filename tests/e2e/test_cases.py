@@ -22,6 +22,8 @@ EXPLAINED = {
     "miscompile-struct-int-field": "`p.cell` is",
     "miscompile-upper-lanes-twiddle": "only from local id 32 up",
     "miscompile-last-group-drops-one": "only the last group",
+    "miscompile-lists-in-wrong-bucket": "one work-item at a time",
+    "miscompile-last-lane-beside-compaction": "`out` (argument 2, int): 16 of",
     "miscompile-first-claim-off-by-one": "the devices still differ in 1 value",
 }
 

@@ -46,12 +46,17 @@ TEST(Source, ResolvesTypedefsAndNestedStructs) {
 
 TEST(Source, IntegersThatACompareAndSwapFillsWithFloatsAreFloats) {
   const KernelFacts facts = facts_of(R"(
-    __kernel void k(__global uint* sums, __global uint* owners, float term) {
+    __kernel void k(__global uint* sums, __global uint* owners, __global uint* counted,
+                    __global uint* stored, float term) {
       atomic_cmpxchg(&sums[1], 0, as_uint(as_float(sums[1]) + term));
       atomic_cmpxchg(&owners[1], 0, (uint)term);
+      atomic_cmpxchg(counted, 0, as_uint(term));
+      atomic_inc(counted + 1);
+      atomic_cmpxchg(stored, 0, as_uint(term));
+      stored[1] = 7;
     })");
   EXPECT_EQ(facts.parameters[0].element.name, "float");
-  EXPECT_EQ(facts.parameters[1].element.name, "uint");
+  for (const size_t i : {1, 2, 3}) EXPECT_EQ(facts.parameters[i].element.name, "uint") << i;
 }
 
 TEST(Source, FindsTheLinesThatFeedAStore) {
