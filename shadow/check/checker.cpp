@@ -38,6 +38,13 @@ std::string memory_digest(const Blob& memory) {
               "");
 }
 
+// Most launches change the start of some buffer, which saves reading their inputs through.
+bool is_unchanged(const Memory& before, const Memory& after) {
+  const auto start = [](const Blob& memory) { return memory.view().substr(0, 4096); };
+  return std::ranges::equal(before, after, {}, start, start) &&
+         std::ranges::equal(before, after, equal_in_parallel, &Blob::view, &Blob::view);
+}
+
 // Empty for a launch that is not worth remembering. A large one is if it changed nothing, which
 // shows that it repeats an earlier one, as in a benchmark's loop.
 std::string launch_digest(const Capture& capture) {
@@ -45,9 +52,7 @@ std::string launch_digest(const Capture& capture) {
   if (!capture.outcome.completed()) return {};
   const bool is_large = launch.bytes() > kLargestRemembered;
   const Memory& after = capture.outcome.after;
-  if (is_large && !std::ranges::equal(memory_before(launch), after, equal_in_parallel, &Blob::view,
-                                      &Blob::view))
-    return {};
+  if (is_large && !is_unchanged(memory_before(launch), after)) return {};
   std::string facts = record_key(launch);
   Writer{facts}(launch.range, launch.arguments);
   for (size_t i = 0; i < launch.allocations.size(); ++i)

@@ -22,6 +22,7 @@ UNDECIDED = {
     "more/clean-bump-allocated-varints": "atomic-order",
     "clean-ticket-queue-collatz": "atomic-order",
     "clean-counts-interrupted-pairs": "atomic-order",
+    "clean-transparency-fragment-lists": "atomic-order",
     "more/clean-bloom-first-sighting": "atomic-order",
     "more/clean-cuckoo-eviction": "atomic-order",
     "more/clean-dictionary-encode": "atomic-order",

@@ -126,6 +126,19 @@ def test_large_results_that_differ_by_rounding_or_in_their_last_value(tmp_path, 
     assert (summary["matched"], summary["diverged"]) == (2 - diverged, diverged)
 
 
+@pytest.mark.parametrize("bug", [None, ("(1 + 0)", "(data[i] == 1 && i == 1299999 ? 2 : 1)")])
+def test_a_large_launch_that_repeats_is_still_compared(tmp_path, bug):
+    case = tmp_path / "ones.cl"
+    case.write_text("""//! kernel ones
+//! global 1300000
+//! local 100
+//! arg buffer int 1300000 fill 0
+__kernel void ones(__global int* data) { const int i = get_global_id(0); data[i] = (1 + 0); }""")
+    command, env = [RUNCASE, case, "--repeat", 4], on_driver(tmp_path, "pocl", bug)
+    summary = run_layered(tmp_path, command, env, diagnosis_time="1ms").summary
+    assert (summary["matched"], summary["diverged"]) == ((2, 2) if bug else (4, 0))
+
+
 def test_printf_is_printed_once(tmp_path):
     bare = run_bare(tmp_path, [RUNCASE, case_path("clean-printf")], on_driver(tmp_path, "rusticl"))
     result = run_case(tmp_path, "clean-printf", mode="deep")
