@@ -121,6 +121,8 @@ class Sequence : Program {
   }
 
   void change_queue() {
+    // rusticl 22's clFinish waits only for commands that have not been flushed.
+    clEnqueueMarkerWithWaitList(queue, 0, nullptr, nullptr);
     clFinish(queue);
     clReleaseCommandQueue(queue);
     queue = new_queue();
