@@ -22,7 +22,6 @@ UNDECIDED = {
     "more/clean-bump-allocated-varints": "atomic-order",
     "clean-ticket-queue-collatz": "atomic-order",
     "clean-counts-interrupted-pairs": "atomic-order",
-    "clean-transparency-fragment-lists": "atomic-order",
     "more/clean-bloom-first-sighting": "atomic-order",
     "more/clean-cuckoo-eviction": "atomic-order",
     "more/clean-dictionary-encode": "atomic-order",
@@ -35,8 +34,8 @@ UNDECIDED = {
 }
 
 
-def assert_silent(case, result):
-    if result.summary["inconclusive_reasons"] != {UNDECIDED.get(case): 1}:
+def assert_silent(case, result, undecided=UNDECIDED):
+    if result.summary["inconclusive_reasons"] != {undecided.get(case): 1}:
         result.assert_all_matched(1)
     assert not result.of_type("note"), result.stderr
 

@@ -5,12 +5,14 @@ import os
 import pytest
 from harm_tools import AWKWARD, run_both
 from harness import BUG, BUILD, on_driver, run_case, run_layered
-from labels import CLEAN, FAULTY, MISCOMPILED, assert_explained, assert_silent, labels
+from labels import CLEAN, FAULTY, MISCOMPILED, UNDECIDED, assert_explained, assert_silent, labels
 from test_features import APP, FEATURES
 
 GPU = os.environ.get("TEST_GPU", "nvidia")
 # NVIDIA 580 faults in that valid kernel, with the layer or without.
 SCENARIOS = sorted({scenario for scenario, _ in FEATURES} - {"image 1d_array UNSIGNED_INT8"})
+# A GPU takes nodes in one order and links them in another.
+UNDECIDED_ON_A_GPU = UNDECIDED | {"clean-transparency-fragment-lists": "atomic-order"}
 # The other faults can hang a GPU, or take its context down.
 HARMLESS_CAUSES = {"data-race", "uninitialized-read", "device-dependent"}
 HARMLESS = [case for case in FAULTY if set(labels(case)["expect"].split()) <= HARMLESS_CAUSES]
@@ -25,7 +27,7 @@ def run_on_gpu(tmp_path, case, mode):
 
 @pytest.mark.parametrize("case", CLEAN)
 def test_a_clean_kernel_matches(tmp_path, case):
-    assert_silent(case, run_on_gpu(tmp_path, case, "full"))
+    assert_silent(case, run_on_gpu(tmp_path, case, "full"), UNDECIDED_ON_A_GPU)
 
 
 @pytest.mark.parametrize("case", MISCOMPILED)
