@@ -7,7 +7,7 @@
 namespace clshadow {
 
 // NVIDIA's driver keeps the application out for as long as a blocking read lasts, and any read to
-// pageable memory blocks. Pieces through a window of pinned memory leave it alone, at a third of
+// pageable memory blocks. Pieces through a window of pinned memory leave it alone, at a quarter of
 // the rate.
 enum class Reading : uint8_t { quickly, unobtrusively };
 

@@ -20,12 +20,8 @@ uint32_t variable_in(const Node& target) {
                                                                : variable_in(node.children[0]);
 }
 
-bool uses_a_variable(const Node& expression) {
-  bool found = false;
-  walk(expression, [&](const Node& node, const Ancestors& /*above*/) {
-    found = found || (node.kind == Kind::reference && node.identity != 0);
-  });
-  return found;
+bool names_a_variable(const Node& node) {
+  return node.kind == Kind::reference && node.identity != 0;
 }
 
 // The last comes first.
@@ -33,7 +29,7 @@ std::vector<Definition> definitions_in(const Syntax& syntax) {
   std::vector<Definition> all;
   walk(syntax, [&](const Node& node, const Ancestors& /*above*/) {
     if (node.children.empty() || !(node.kind == Kind::variable || node.is_assignment()) ||
-        !uses_a_variable(node.children.back()))
+        !contains_node(node.children.back(), names_a_variable))
       return;
     all.push_back(
         {node.kind == Kind::variable ? node.identity : variable_in(node.children[0]), node.place});
@@ -50,8 +46,7 @@ std::vector<Place> feeding_places(const Syntax& syntax, const Place& place, size
   for (size_t i = 0; i < places.size() && places.size() <= most; ++i) {
     std::set<uint32_t> used;
     walk(syntax, [&](const Node& node, const Ancestors& /*above*/) {
-      if (node.kind == Kind::reference && node.identity != 0 && node.place == places[i])
-        used.insert(node.identity);
+      if (names_a_variable(node) && node.place == places[i]) used.insert(node.identity);
     });
     for (const Definition& definition : definitions)
       if (used.contains(definition.variable) && std::ranges::count(places, definition.place) == 0)

@@ -73,12 +73,6 @@ std::string define_triple(std::string_view name, const Triple& values) {
              name, "_2 ", values[2], '\n');
 }
 
-bool contains_node(const Node& root, bool (*wanted)(const Node&)) {
-  return wanted(root) || std::ranges::any_of(root.children, [&](const Node& child) {
-           return contains_node(child, wanted);
-         });
-}
-
 std::string bits_of(const std::string& value, Scalar scalar) {
   if (scalar == Scalar::f32) return cat("as_uint(", value, ')');
   return scalar == Scalar::f64 ? cat("as_ulong(", value, ')') : cat("(ulong)(", value, ')');

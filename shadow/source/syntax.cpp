@@ -66,6 +66,12 @@ void walk(const Syntax& syntax, const std::function<void(const Node&, const Ance
   for (const Node& function : syntax.functions) walk(function, visit);
 }
 
+bool contains_node(const Node& root, bool (*wanted)(const Node&)) {
+  return wanted(root) || std::ranges::any_of(root.children, [&](const Node& child) {
+           return contains_node(child, wanted);
+         });
+}
+
 const Node* user_of(const Ancestors& above) {
   const auto found = std::find_if(above.rbegin(), above.rend(),
                                   [](const Node* node) { return !is_wrapper(*node); });

@@ -153,6 +153,7 @@ using Ancestors = std::vector<const Node*>;
 
 void walk(const Node& node, const std::function<void(const Node&, const Ancestors&)>& visit);
 void walk(const Syntax& syntax, const std::function<void(const Node&, const Ancestors&)>& visit);
+bool contains_node(const Node& root, bool (*wanted)(const Node&));
 // The nearest ancestor that is more than parentheses or an implicit cast.
 const Node* user_of(const Ancestors& above);
 
