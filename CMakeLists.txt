@@ -64,6 +64,20 @@ function(embed_texts target header space)
   target_sources(${target} PRIVATE ${output})
 endfunction()
 
+# Half of a file's time to compile goes on the standard headers. A unity build reads them once anyway.
+function(use_standard_headers target)
+  if(CMAKE_UNITY_BUILD)
+    return()
+  endif()
+  if(target STREQUAL model)
+    target_precompile_headers(model PRIVATE <algorithm> <array> <atomic> <chrono> <cmath> <filesystem>
+                              <functional> <map> <memory> <mutex> <optional> <set> <span> <string>
+                              <thread> <unordered_map> <vector>)
+  else()
+    target_precompile_headers(${target} REUSE_FROM model)
+  endif()
+endfunction()
+
 add_subdirectory(config)
 add_subdirectory(kernels)
 add_subdirectory(shadow)

@@ -1,3 +1,3 @@
 file(GLOB preludes CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} prelude/*.cl)
 add_library(preludes STATIC)
-embed_texts(preludes shadow/source/preludes.h prelude ${preludes})
+embed_texts(preludes shadow/source/instrument/preludes.h prelude ${preludes})

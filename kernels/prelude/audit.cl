@@ -1,5 +1,5 @@
 // Logs a kernel's accesses and barriers, and gives a chosen value to all that OpenCL leaves
-// undefined. It runs on one thread. `TraceRecord` in shadow/source/control.h is the record's twin.
+// undefined. It runs on one thread. `TraceRecord` in shadow/source/instrument/control.h is the record's twin.
 
 typedef struct {
   ulong address;

@@ -1,5 +1,5 @@
 // The block through which the checker steers an instrumented kernel on the shadow, and the
-// work-item functions that obey it. `ControlHeader` in shadow/source/control.h is its twin.
+// work-item functions that obey it. `ControlHeader` in shadow/source/instrument/control.h is its twin.
 
 typedef struct {
   ulong first_group[3];

@@ -5,9 +5,9 @@
 #include "shadow/capture/digest.h"
 #include "shadow/check/slicer.h"
 #include "shadow/diagnose/first_look.h"
-#include "shadow/diagnose/local_size.h"
-#include "shadow/diagnose/replay.h"
 #include "shadow/model/text.h"
+#include "shadow/replay/local_size.h"
+#include "shadow/replay/replay.h"
 #include "shadow/source/portable.h"
 #include "shadow/system/parallel.h"
 
@@ -160,10 +160,10 @@ std::optional<Conclusion> Checker::examine(const Capture& capture,
   if (!audit && matched_.contains(digest))
     return Conclusion{.partial = subject.comparison.is_partial()};
 
-  const Lab lab(drivers_, settings_, 2 * settings_.timeout);
-  resolve_local_size(subject, *kernel, lab);
+  const Runner runner(drivers_, settings_, 2 * settings_.timeout);
+  resolve_local_size(subject, *kernel, runner);
   if (settings_.mode == Mode::field && capture.outcome.completed()) {
-    if (const auto groups = check_slice(subject, *kernel, lab)) {
+    if (const auto groups = check_slice(subject, *kernel, runner)) {
       results_.note_slice(volume(with_groups(subject.launch().range).groups()), *groups);
       return Conclusion{.partial = true};
     }
@@ -176,7 +176,7 @@ std::optional<Conclusion> Checker::examine(const Capture& capture,
   if (subject.shadow.outcome.status == Status::timed_out)
     kernel->too_slow.insert(shape_key(launch));
   auto conclusion =
-      conclude(std::move(subject), kernel, Lab(drivers_, settings_, settings_.timeout), audit);
+      conclude(std::move(subject), kernel, Runner(drivers_, settings_, settings_.timeout), audit);
   if (conclusion && !digest.empty()) remember_match(digest);
   return conclusion;
 }
@@ -213,13 +213,13 @@ void Checker::look_ahead(const std::vector<const Capture*>& captures) {
     if (as_expected[i]) remember_match(std::move(digests[i]));
 }
 
-void Checker::resolve_local_size(Subject& subject, KernelRecord& kernel, const Lab& lab) {
+void Checker::resolve_local_size(Subject& subject, KernelRecord& kernel, const Runner& runner) {
   Range& range = subject.capture.launch.range;
   if (range.local_size != LocalSize::unknown ||
       (kernel.model->syntax() && !kernel.model->facts().depends_on_local_size()))
     return;
   const auto [known, is_new] = kernel.probed_local_sizes.try_emplace(shape_key(subject.launch()));
-  if (is_new) known->second = probe_local_size(subject, lab);
+  if (is_new) known->second = probe_local_size(subject, runner);
   if (const std::optional<Triple>& size = known->second) {
     range.local = *size;
     range.local_size = LocalSize::probed;
@@ -262,10 +262,11 @@ void Checker::try_unfused(Subject& subject, KernelRecord& kernel) {
   kernel.prefer(subject.reference = unfused);
 }
 
-bool Checker::adopt_other_version(const Subject& subject, KernelRecord& kernel, const Lab& lab) {
+bool Checker::adopt_other_version(const Subject& subject, KernelRecord& kernel,
+                                  const Runner& runner) {
   if (std::exchange(kernel.tried_other_version, true)) return false;
-  const std::optional<Subject> other = replay_in_other_version(subject, lab);
-  if (!other) return false;
+  const std::optional<Subject> other = replay_in_other_version(subject, runner);
+  if (!other || judge(*other, other->primary_memory(), runner).differs()) return false;
   const auto record = std::make_shared<KernelRecord>(other->model, other->reference);
   record->tried_other_version = true;
   kernels_[record_key(subject.launch())] = record;
@@ -274,13 +275,13 @@ bool Checker::adopt_other_version(const Subject& subject, KernelRecord& kernel, 
 
 std::optional<Conclusion> Checker::conclude(Subject subject,
                                             const std::shared_ptr<KernelRecord>& kernel,
-                                            const Lab& lab, bool audit) {
+                                            const Runner& runner, bool audit) {
   if (subject.capture.outcome.completed() && subject.shadow.outcome.completed())
     try_unfused(subject, *kernel);
   FirstLook look =
-      take_first_look(subject, lab, kernel->has_finding ? Effort::brief : Effort::full);
+      take_first_look(subject, runner, kernel->has_finding ? Effort::brief : Effort::full);
   if (look.evidence.symptom == Symptom::outputs_differ && look.evidence.undecided == Doubt::none &&
-      adopt_other_version(subject, *kernel, lab))
+      adopt_other_version(subject, *kernel, runner))
     return examine(subject.capture, kernels_.at(record_key(subject.launch())));
   const bool went_wrong =
       look.evidence.symptom != Symptom::none || !subject.shadow.overruns.empty();

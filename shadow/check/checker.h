@@ -30,13 +30,13 @@ class Checker {
   std::optional<Conclusion> examine(const Capture& capture,
                                     const std::shared_ptr<KernelRecord>& kernel);
   std::optional<Conclusion> conclude(Subject subject, const std::shared_ptr<KernelRecord>& kernel,
-                                     const Lab& lab, bool audit);
-  void resolve_local_size(Subject& subject, KernelRecord& kernel, const Lab& lab);
+                                     const Runner& runner, bool audit);
+  void resolve_local_size(Subject& subject, KernelRecord& kernel, const Runner& runner);
 
   std::optional<Skip> replay(Subject& subject, KernelRecord& kernel);
   void remember_match(std::string digest);
   void try_unfused(Subject& subject, KernelRecord& kernel);
-  bool adopt_other_version(const Subject& subject, KernelRecord& kernel, const Lab& lab);
+  bool adopt_other_version(const Subject& subject, KernelRecord& kernel, const Runner& runner);
 
   const Settings& settings_;
   Results& results_;

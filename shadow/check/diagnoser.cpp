@@ -112,8 +112,8 @@ void Diagnoser::run(Drivers::Launches launches) {
 
 Conclusion Diagnoser::diagnose(Suspicion& suspicion, Drivers& drivers) {
   const Subject& subject = suspicion.subject;
-  const Lab lab(drivers, settings_, settings_.diagnosis_time);
-  Inquiry inquiry{subject, lab, suspicion.evidence};
+  const Runner runner(drivers, settings_, settings_.diagnosis_time);
+  Inquiry inquiry{subject, runner, suspicion.evidence};
   const Evidence& evidence = inquiry.evidence;
   investigate(inquiry);
   if (settings_.mode == Mode::deep)

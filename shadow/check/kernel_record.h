@@ -5,7 +5,7 @@
 #include <mutex>
 #include <set>
 
-#include "shadow/diagnose/subject.h"
+#include "shadow/replay/subject.h"
 
 namespace clshadow {
 

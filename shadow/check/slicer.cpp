@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "shadow/diagnose/judge.h"
+#include "shadow/judge/judge.h"
 #include "shadow/source/portable.h"
 
 namespace clshadow {
@@ -32,7 +32,8 @@ Memory primary_within_slice(const Subject& slice) {
 
 }  // namespace
 
-std::optional<uint64_t> check_slice(const Subject& subject, KernelRecord& kernel, const Lab& lab) {
+std::optional<uint64_t> check_slice(const Subject& subject, KernelRecord& kernel,
+                                    const Runner& runner) {
   const Range whole = with_groups(subject.launch().range);
   const uint64_t total = volume(whole.groups());
   if (kernel.slice_groups == 0)
@@ -51,7 +52,7 @@ std::optional<uint64_t> check_slice(const Subject& subject, KernelRecord& kernel
   Subject slice = subject;
   Launch launch = subject.with(with_prelude(*subject.reference.program, slice_prelude(whole)));
   launch.range = range_of(box, whole);
-  slice.shadow = lab.on_shadow(subject, launch);
+  slice.shadow = runner.on_shadow(subject, launch);
   if (!slice.shadow.outcome.completed() || !slice.shadow.overruns.empty()) return std::nullopt;
   // The first runs include compiling.
   if (kernel.checks > 1) {
@@ -63,7 +64,7 @@ std::optional<uint64_t> check_slice(const Subject& subject, KernelRecord& kernel
   // A slice that changed nothing has shown nothing.
   if (slice.shadow_memory() == memory_before(launch)) return std::nullopt;
   slice.box = box;
-  if (judge(slice, primary_within_slice(slice), lab).agrees()) return volume(box.count);
+  if (judge(slice, primary_within_slice(slice), runner).agrees()) return volume(box.count);
   kernel.sliceable = false;
   return std::nullopt;
 }

@@ -9,6 +9,7 @@ namespace clshadow {
 // Field mode's short cut for a large launch: replays the next few work-groups alone, and compares
 // what they wrote. Returns how many groups matched, or nothing if the whole launch must be
 // replayed: it is small, its groups may depend on each other, or the slice differs.
-std::optional<uint64_t> check_slice(const Subject& subject, KernelRecord& kernel, const Lab& lab);
+std::optional<uint64_t> check_slice(const Subject& subject, KernelRecord& kernel,
+                                    const Runner& runner);
 
 }  // namespace clshadow

@@ -10,7 +10,7 @@
 #include "shadow/execute/drivers.h"
 #include "shadow/model/text.h"
 #include "shadow/report/text_view.h"
-#include "shadow/source/clang_setup.h"
+#include "shadow/source/parse/clang_setup.h"
 #include "shadow/source/portable.h"
 #include "shadow/system/program_output.h"
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "shadow/diagnose/subject.h"
 #include "shadow/model/evidence.h"
+#include "shadow/replay/subject.h"
 
 namespace clshadow {
 
@@ -18,7 +18,7 @@ struct WorkItem {
 // One diagnosis in progress. Experiments add to its evidence, and some leave notes for later ones.
 struct Inquiry {
   const Subject& subject;
-  const Lab& lab;
+  const Runner& runner;
   Evidence evidence;
 
   // Who wrote the wrong values on the shadow, in the order of those values.
@@ -74,7 +74,7 @@ void compare_layouts(Inquiry& inquiry);
 void compare_local_memory(Inquiry& inquiry);
 void compare_assignments(Inquiry& inquiry);
 
-// Runs the experiments that the symptom calls for, within the lab's time.
+// Runs the experiments that the symptom calls for, within the runner's time.
 void investigate(Inquiry& inquiry);
 
 }  // namespace clshadow

@@ -4,11 +4,11 @@
 
 namespace clshadow {
 
-FirstLook take_first_look(Subject& subject, const Lab& lab, Effort effort) {
+FirstLook take_first_look(Subject& subject, const Runner& runner, Effort effort) {
   using enum Evidence::Symptom;
   if (!subject.capture.outcome.completed()) return {{.symptom = primary_failed}};
   if (!subject.shadow.outcome.completed()) return {{.symptom = shadow_failed}};
-  Judgement judgement = judge(subject, subject.primary_memory(), lab, effort);
+  Judgement judgement = judge(subject, subject.primary_memory(), runner, effort);
   if (judgement.agrees()) return {};
   subject.wrong = std::move(judgement.wrong);
   Evidence evidence{.symptom = outputs_differ,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "shadow/diagnose/judge.h"
+#include "shadow/judge/judge.h"
 #include "shadow/model/evidence.h"
 
 namespace clshadow {
@@ -13,6 +13,6 @@ struct FirstLook {
 };
 
 // Judges a launch that has been replayed, and fills in `subject.wrong`.
-FirstLook take_first_look(Subject& subject, const Lab& lab, Effort effort);
+FirstLook take_first_look(Subject& subject, const Runner& runner, Effort effort);
 
 }  // namespace clshadow

@@ -12,7 +12,7 @@ using Experiment = void (*)(Inquiry&);
 
 void run_all(Inquiry& inquiry, std::initializer_list<Experiment> experiments) {
   for (const Experiment experiment : experiments)
-    if (inquiry.lab.has_time()) experiment(inquiry);
+    if (inquiry.runner.has_time()) experiment(inquiry);
 }
 
 // After these the kernel may hang or damage a device, and what else it does means nothing.
@@ -32,7 +32,7 @@ void audit_kernel(Inquiry& inquiry) {
   if (inquiry.evidence.faults.empty() && inquiry.subject.shadow.outcome.completed())
     run_all(inquiry, {vary_vendor_macros, vary_group_sizes, vary_addresses});
   // An audit that was cut short has not cleared the kernel.
-  if (!inquiry.lab.has_time()) inquiry.evidence.kernel_audited = false;
+  if (!inquiry.runner.has_time()) inquiry.evidence.kernel_audited = false;
 }
 
 }  // namespace
@@ -96,7 +96,7 @@ void investigate(Inquiry& inquiry) {
     run_all(inquiry, {attribute_to_groups, compare_local_memory});
     if (evidence.faults.empty()) run_all(inquiry, {compare_layouts, compare_assignments});
   }
-  if (!inquiry.lab.has_time())
+  if (!inquiry.runner.has_time())
     evidence.facts.emplace_back("The time for diagnosis ran out; `diagnosis_time` gives more.");
 }
 

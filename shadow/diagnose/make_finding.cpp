@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "shadow/compare/describe_mismatch.h"
-#include "shadow/diagnose/group_pattern.h"
+#include "shadow/diagnose/locate/group_pattern.h"
 #include "shadow/model/text.h"
-#include "shadow/source/source_lines.h"
+#include "shadow/source/parse/source_lines.h"
 
 namespace clshadow {
 namespace {

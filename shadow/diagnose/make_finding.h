@@ -1,8 +1,8 @@
 #pragma once
 
-#include "shadow/diagnose/subject.h"
 #include "shadow/diagnose/verdict.h"
 #include "shadow/model/finding.h"
+#include "shadow/replay/subject.h"
 
 namespace clshadow {
 

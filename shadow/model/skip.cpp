@@ -43,6 +43,9 @@ constexpr std::array<SkipText, kSkipReasons> kTexts{{
      "an argument was made by an extension, or released before the launch; pass a plain buffer"},
     {"aliased-image", "an image shares memory with another argument; bind only one of the two"},
     {"native-kernel", "a host function or built-in kernel has no OpenCL C to replay"},
+    {"no-output",
+     "the kernel leaves nothing to compare; deep mode compares its __local memory, and printf "
+     "output is compared where the application's device can run the launch again"},
     {"memory-limit", "waiting for room could have blocked the application; raise `memory_limit`"},
     {"snapshot-failed", "the device or the host had no room for a copy of the launch's memory"},
     {"cancelled", "the launch never ran, because an event that it waited for failed"},

@@ -32,6 +32,7 @@ enum class Skip : uint8_t {
   unknown_memory,
   aliased_image,
   native_kernel,
+  no_output,
   memory_limit,
   snapshot_failed,
   cancelled,

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "shadow/diagnose/variation.h"
+#include "shadow/judge/variation.h"
 #include "shadow/model/text.h"
 
 namespace clshadow {
@@ -52,7 +52,8 @@ void keep_met(Column& column, const Memory& memory, Number share) {
 // Shows valid variations of the launch to an expectation, one at a time to bound the memory.
 class Sampling {
  public:
-  Sampling(const Subject& subject, const Lab& lab) : subject_(subject), variation_(subject, lab) {}
+  Sampling(const Subject& subject, const Runner& runner)
+      : subject_(subject), variation_(subject, runner) {}
 
   // Marks for sorting the columns that another order of work-items rearranges.
   void find_unordered(std::vector<Column>& columns) {
@@ -172,7 +173,7 @@ Expectation expectation_of(std::vector<Column> columns, const Subject& subject) 
 
 }  // namespace
 
-Expectation expect_fault(const Subject& subject, const Lab& lab) {
+Expectation expect_fault(const Subject& subject, const Runner& runner) {
   std::vector<Column> columns;
   std::vector<std::vector<uint64_t>> wrong;
   for (size_t i = 0; i < subject.wrong.by_view.size(); ++i) {
@@ -186,7 +187,7 @@ Expectation expect_fault(const Subject& subject, const Lab& lab) {
       wrong.push_back(std::move(elements));
     }
   }
-  Sampling sampling(subject, lab);
+  Sampling sampling(subject, runner);
   sampling.find_unordered(columns);
   for (size_t i = 0; i < wrong.size(); ++i) {
     expect_wrong(columns[i], subject, wrong[i]);
@@ -201,12 +202,12 @@ Expectation expect_fault(const Subject& subject, const Lab& lab) {
   return expectation_of(std::move(columns), subject);
 }
 
-Expectation expect_output(const Subject& subject, const Lab& lab) {
+Expectation expect_output(const Subject& subject, const Runner& runner) {
   std::vector<Column> columns;
   for (const View& view : subject.comparison.views)
     if (!(view.rule && view.rule->ignore))
       for (const Slot& slot : view.type.slots) columns.push_back(column_of(view, slot));
-  Sampling sampling(subject, lab);
+  Sampling sampling(subject, runner);
   sampling.find_unordered(columns);
   for (Column& column : columns) expect_written(column, subject);
   sampling.keep_steady(columns);

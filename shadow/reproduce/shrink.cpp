@@ -17,10 +17,10 @@ bool can_slice(const Subject& subject, const Range& whole) {
 
 class Shrinker {
  public:
-  Shrinker(TestCase& test, const Subject& subject, const Lab& lab, const Range& whole)
+  Shrinker(TestCase& test, const Subject& subject, const Runner& runner, const Range& whole)
       : test_(test),
         subject_(subject),
-        lab_(lab),
+        runner_(runner),
         whole_(whole),
         prelude_(slice_prelude(whole)),
         for_primary_(with_prelude(*subject.launch().program, prelude_)),
@@ -30,7 +30,7 @@ class Shrinker {
   // Cuts ever thinner slabs off either end of each dimension.
   void run() {
     for (size_t d = 3; d-- > 0;)
-      for (uint64_t slab = box_.count[d] / 2; slab > 0 && lab_.has_time();)
+      for (uint64_t slab = box_.count[d] / 2; slab > 0 && runner_.has_time();)
         slab = cut(d, slab) ? std::min(slab, box_.count[d] / 2) : slab / 2;
   }
 
@@ -47,11 +47,11 @@ class Shrinker {
   bool try_box(const Box& box) {
     Launch launch = subject_.with(for_shadow_);
     launch.range = range_of(box, whole_);
-    const Outcome shadow = lab_.on_shadow(subject_, launch).outcome;
+    const Outcome shadow = runner_.on_shadow(subject_, launch).outcome;
     if (!shadow.completed()) return false;
     Expectation narrowed = met_by(shadow.after, test_.expectation);
     launch.program = for_primary_;
-    const Outcome primary = lab_.on_primary(subject_, launch).outcome;
+    const Outcome primary = runner_.on_primary(subject_, launch).outcome;
     if (!primary.completed() || !shows_fault(primary.after, narrowed)) return false;
     box_ = box;
     test_.range = launch.range;
@@ -62,7 +62,7 @@ class Shrinker {
 
   TestCase& test_;
   const Subject& subject_;
-  const Lab& lab_;
+  const Runner& runner_;
   Range whole_;
   std::string prelude_;
   SharedProgram for_primary_;
@@ -72,9 +72,9 @@ class Shrinker {
 
 }  // namespace
 
-void shrink(TestCase& test, const Subject& subject, const Lab& lab) {
+void shrink(TestCase& test, const Subject& subject, const Runner& runner) {
   const Range whole = with_groups(subject.launch().range);
-  if (can_slice(subject, whole)) Shrinker(test, subject, lab, whole).run();
+  if (can_slice(subject, whole)) Shrinker(test, subject, runner, whole).run();
 }
 
 }  // namespace clshadow

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "shadow/diagnose/subject.h"
+#include "shadow/replay/subject.h"
 #include "shadow/report/reproducer.h"
 
 namespace clshadow {
 
 // Narrows the test to a small block of work-groups that still shows the fault on the primary.
 // Leaves it whole where a part of the launch cannot stand for it.
-void shrink(TestCase& test, const Subject& subject, const Lab& lab);
+void shrink(TestCase& test, const Subject& subject, const Runner& runner);
 
 }  // namespace clshadow

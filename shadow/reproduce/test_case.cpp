@@ -2,10 +2,10 @@
 
 #include "shadow/diagnose/experiments.h"
 #include "shadow/diagnose/first_look.h"
-#include "shadow/diagnose/local_size.h"
 #include "shadow/diagnose/make_finding.h"
-#include "shadow/diagnose/replay.h"
 #include "shadow/model/text.h"
+#include "shadow/replay/local_size.h"
+#include "shadow/replay/replay.h"
 #include "shadow/reproduce/expectation.h"
 #include "shadow/reproduce/shrink.h"
 #include "shadow/source/portable.h"
@@ -42,14 +42,14 @@ class Maker {
     } else if (symptom == Symptom::outputs_differ && test_.finding) {
       test_wrong_values(keep_whole);
     } else {
-      test_.expectation = expect_output(subject_, lab());
+      test_.expectation = expect_output(subject_, runner());
     }
     return std::move(test_);
   }
 
  private:
   // Each step gets the whole time.
-  Lab lab() { return {drivers_, settings_, settings_.diagnosis_time}; }
+  Runner runner() { return {drivers_, settings_, settings_.diagnosis_time}; }
   void caveat(std::string text) { test_.caveats.push_back(std::move(text)); }
 
   void prepare(const Capture& capture) {
@@ -62,7 +62,7 @@ class Maker {
     subject_ = {model, capture, model->comparison(capture.launch, settings_.rules),
                 Reference{shadow->spec(), model->portable()}};
     if (!subject_.lacks_local_size()) return;
-    if (const auto size = probe_local_size(subject_, lab())) {
+    if (const auto size = probe_local_size(subject_, runner())) {
       subject_.capture.launch.range.local = *size;
       subject_.capture.launch.range.local_size = LocalSize::probed;
     }
@@ -77,10 +77,10 @@ class Maker {
 
   // A report to a driver's makers has to have ruled out the kernel first.
   Symptom diagnose() {
-    Evidence first = take_first_look(subject_, lab(), Effort::full).evidence;
+    Evidence first = take_first_look(subject_, runner(), Effort::full).evidence;
     // A faulty kernel may have damaged the shadow's process.
     drivers_.stop_all();
-    const Lab timed = lab();
+    const Runner timed = runner();
     Inquiry inquiry{subject_, timed, std::move(first)};
     investigate(inquiry);
     const Verdict verdict = reach_verdict(inquiry.evidence);
@@ -112,20 +112,20 @@ class Maker {
   }
 
   void test_wrong_values(bool keep_whole) {
-    test_.expectation = expect_fault(subject_, lab());
+    test_.expectation = expect_fault(subject_, runner());
     if (test_.expectation.count() == 0)
       return caveat(
           "every wrong value also varies among valid runs, so the test cannot show the "
           "fault; `clshadow replay --device` can");
     if (!drivers_.primary(*subject_.launch().primary))
       return caveat("the captured device is not here, so the test is neither tried nor shrunk");
-    const Outcome again = lab().on_primary(subject_, subject_.launch()).outcome;
+    const Outcome again = runner().on_primary(subject_, subject_.launch()).outcome;
     if (!again.completed()) return;
     if (!shows_fault(again.after, test_.expectation))
       return caveat(
           "the fault did not show again on the device of that name here, so the test "
           "is not shrunk");
-    if (!keep_whole) shrink(test_, subject_, lab());
+    if (!keep_whole) shrink(test_, subject_, runner());
   }
 
   const Settings& settings_;

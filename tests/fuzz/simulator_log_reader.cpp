@@ -1,4 +1,4 @@
-#include "shadow/diagnose/simulator_log.h"
+#include "shadow/diagnose/kernel/simulator_log.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer fixes the name
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {

@@ -2,11 +2,11 @@
 
 #include <set>
 
-#include "shadow/diagnose/group_pattern.h"
-#include "shadow/diagnose/kernel_model.h"
-#include "shadow/diagnose/simulator_log.h"
-#include "shadow/diagnose/sweep.h"
+#include "shadow/diagnose/kernel/simulator_log.h"
+#include "shadow/diagnose/kernel/sweep.h"
+#include "shadow/diagnose/locate/group_pattern.h"
 #include "shadow/diagnose/verdict.h"
+#include "shadow/replay/kernel_model.h"
 
 namespace clshadow {
 namespace {

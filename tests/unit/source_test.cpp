@@ -3,13 +3,13 @@
 #include "layer/includes.h"
 #include "shadow/model/build_options.h"
 #include "shadow/model/text.h"
-#include "shadow/source/add_audit.h"
-#include "shadow/source/add_noise.h"
-#include "shadow/source/feeding_places.h"
-#include "shadow/source/kernel_facts.h"
-#include "shadow/source/parser.h"
+#include "shadow/source/analyse/feeding_places.h"
+#include "shadow/source/analyse/kernel_facts.h"
+#include "shadow/source/instrument/add_audit.h"
+#include "shadow/source/instrument/add_noise.h"
+#include "shadow/source/parse/parser.h"
+#include "shadow/source/parse/source_lines.h"
 #include "shadow/source/portable.h"
-#include "shadow/source/source_lines.h"
 
 namespace clshadow {
 namespace {

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "shadow/compare/comparison.h"
+#include "shadow/source/analyse/kernel_facts.h"
+#include "shadow/source/instrument/add_audit.h"
+#include "shadow/source/portable.h"
+
+namespace clshadow {
+
+using SharedProgram = std::shared_ptr<const Program>;
+
+struct AuditPrograms {
+  SharedProgram traced;
+  SharedProgram without_barriers;
+  std::vector<Site> sites;
+};
+
+// One kernel of one program: what its source says, and its rewritten forms, each made when first
+// needed. Safe to share between threads.
+class KernelModel {
+ public:
+  // `shadow` is the device whose view of the source counts, where the primary's does not parse.
+  KernelModel(const Launch& launch, Device shadow, DefaultVersion version = DefaultVersion::usual);
+
+  [[nodiscard]] const SharedProgram& portable() const { return portable_; }
+  // Null if the source could not be read; `problem` then says why, and the facts are the worst
+  // case.
+  [[nodiscard]] const Syntax* syntax() const { return syntax_ ? &*syntax_ : nullptr; }
+  [[nodiscard]] const std::string& problem() const { return problem_; }
+  [[nodiscard]] const KernelFacts& facts() const { return facts_; }
+  [[nodiscard]] Comparison comparison(const Launch& launch, std::span<const Rule> rules) const;
+  // The parameter's name, or "argument 3".
+  [[nodiscard]] std::string argument_name(size_t index) const;
+
+  // Each is null if it cannot be made.
+  const Syntax* expanded();
+  const Syntax* probeable();
+  SharedProgram noisy();
+  const AuditPrograms* audit();
+
+  std::atomic<bool> too_slow_to_simulate = false;
+
+ private:
+  std::string kernel_;
+  Device reader_;
+  SharedProgram portable_;
+  std::optional<Syntax> syntax_;
+  std::string problem_;
+  KernelFacts facts_;
+  std::vector<ParameterType> parameter_types_;
+  Leniency leniency_;
+
+  std::once_flag expanded_once_;
+  std::optional<Syntax> expanded_;
+  std::once_flag noisy_once_;
+  SharedProgram noisy_;
+  std::once_flag audit_once_;
+  std::optional<AuditPrograms> audit_;
+};
+
+}  // namespace clshadow

@@ -1,0 +1,97 @@
+#include "shadow/source/analyse/kernel_facts.h"
+
+#include <algorithm>
+
+#include "shadow/model/text.h"
+#include "shadow/source/analyse/atomics.h"
+#include "shadow/source/analyse/pointer_casts.h"
+
+namespace clshadow {
+namespace {
+
+using Kind = Node::Kind;
+using Shape = TypeFacts::Shape;
+
+void note_place(std::vector<Place>& places, const Place& place) {
+  if (places.size() < 4 && std::ranges::count(places, place) == 0) places.push_back(place);
+}
+
+void read_call(KernelFacts& facts, const Node& call) {
+  const std::string& name = call.name;
+  if (is_barrier(call)) facts.has_barriers = true;
+  if (name.ends_with("_fence") || name.ends_with("_explicit")) facts.has_fences = true;
+  if (name.starts_with("async_work_group")) facts.has_async_copies = true;
+  if (name == "enqueue_kernel") facts.obstacle = Skip::device_enqueue;
+  if (contains(name, "sub_group")) note_place(facts.sub_group_uses, call.place);
+  if (contains(name, "sub_group") || contains(name, "work_group_") ||
+      mentions("get_local_id get_group_id get_local_size get_num_groups get_local_linear_id "
+               "get_enqueued_local_size",
+               name))
+    note_place(facts.group_uses, call.place);
+}
+
+// Moving a float about is exact on every device.
+bool computes_with_floats(const Node& node) {
+  const bool takes_floats = std::ranges::any_of(
+      node.children, [](const Node& child) { return child.type.is_floating(); });
+  if (node.kind == Kind::binary) return takes_floats && node.name != "=" && node.name != ",";
+  if (node.kind == Kind::compound_assignment) return takes_floats;
+  if (node.kind == Kind::cast || node.kind == Kind::implicit_cast)
+    return takes_floats && node.type.is_floating() &&
+           node.type.scalar != node.children[0].type.scalar;
+  if (node.kind != Kind::call || !(takes_floats || node.type.is_floating())) return false;
+  return contains(node.name, "half") ||
+         !(node.name.starts_with("vload") || node.name.starts_with("vstore"));
+}
+
+Parameter read_parameter(const Syntax& syntax, const Node& node) {
+  const bool is_pointer = node.type.shape == Shape::pointer || node.type.shape == Shape::array;
+  const bool is_array = node.type.shape == Shape::array;
+  return {.name = node.name,
+          .shape = is_pointer ? Shape::pointer : node.type.shape,
+          .space = is_array ? node.type.space : node.type.target_space,
+          .is_const = node.type.target_is_const || node.type.target_space == Space::constant,
+          .element =
+              is_pointer ? element_as_used(syntax, node) : syntax.layouts[node.type.layout].element,
+          .place = node.place,
+          .has_atomics = is_pointer && reaches_atomics(syntax, node)};
+}
+
+bool is_mutable_global(const Node& variable) {
+  return variable.type.space == Space::global && !variable.type.is_const;
+}
+
+}  // namespace
+
+KernelFacts read_facts(const Syntax& syntax) {
+  KernelFacts facts;
+  for (const Node* node : syntax.kernel().parameters()) {
+    const Parameter& parameter = facts.parameters.emplace_back(read_parameter(syntax, *node));
+    if (parameter.shape == Shape::pipe) facts.obstacle = Skip::pipe;
+    if (parameter.shape == Shape::queue) facts.obstacle = Skip::device_enqueue;
+    if (parameter.element.holds_pointers && parameter.space != Space::local)
+      facts.obstacle = Skip::svm_pointers;
+  }
+  walk(syntax, [&](const Node& node, const Ancestors& above) {
+    if (computes_with_floats(node)) facts.computes_with_floats = true;
+    if (node.kind == Kind::call && !syntax.function_named(node.name)) read_call(facts, node);
+    if (node.kind == Kind::cast && node.type.is_integer() && !node.children.empty() &&
+        node.children.back().type.shape == Shape::pointer)
+      facts.makes_numbers_of_pointers = true;
+    if (node.kind == Kind::assembly) facts.obstacle = Skip::inline_assembly;
+    if (node.kind == Kind::variable && node.type.space == Space::local)
+      facts.locals.push_back({node.name, node.type.size, syntax.layouts[node.type.layout].element,
+                              node.place, above[0] == &syntax.kernel() ? "" : above[0]->name});
+    const auto is_referred_to = [&](const Node& variable) {
+      return variable.identity == node.identity && is_mutable_global(variable);
+    };
+    if ((node.kind == Kind::variable && node.is_static && is_mutable_global(node)) ||
+        (node.kind == Kind::reference &&
+         std::ranges::any_of(syntax.program_variables, is_referred_to)))
+      facts.obstacle = Skip::program_variables;
+  });
+  read_atomics(syntax, facts);
+  return facts;
+}
+
+}  // namespace clshadow

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "shadow/model/skip.h"
+#include "shadow/source/parse/syntax.h"
+
+namespace clshadow {
+
+struct Parameter {
+  std::string name;
+  TypeFacts::Shape shape = TypeFacts::Shape::other;
+  Space space = Space::private_memory;
+  bool is_const = false;
+  // What the kernel treats a pointer's memory as, which a cast can change.
+  ElementType element;
+  Place place;
+  bool has_atomics = false;
+};
+
+struct DeclaredLocal {
+  std::string name;
+  uint64_t bytes = 0;
+  ElementType element;
+  Place place;
+  // The function that declares it, if that is not the launched kernel.
+  std::string called_kernel;
+};
+
+// What the source says of a kernel and all that it calls.
+struct KernelFacts {
+  std::vector<Parameter> parameters;
+  std::vector<DeclaredLocal> locals;
+  std::optional<Skip> obstacle;
+
+  bool computes_with_floats = false;
+  bool makes_numbers_of_pointers = false;
+  bool has_barriers = false;
+  bool has_atomics = false;
+  // An atomic's result is used, or it exchanges: the output can then depend on their order.
+  bool atomics_show_order = false;
+  // A loop runs until an atomic's result ends it, as where work-items pull jobs from a queue.
+  bool atomics_end_loops = false;
+  // At most one call in global memory and one in local memory shows the order.
+  bool has_one_counter = true;
+  bool has_compare_exchange = false;
+  bool has_fences = false;
+  bool has_async_copies = false;
+  // Where the kernel first uses local ids, group ids or their sizes, up to a few places.
+  std::vector<Place> group_uses;
+  std::vector<Place> sub_group_uses;
+
+  [[nodiscard]] bool depends_on_local_size() const {
+    return !group_uses.empty() || has_barriers || !locals.empty();
+  }
+};
+
+KernelFacts read_facts(const Syntax& syntax);
+
+}  // namespace clshadow
