@@ -1,7 +1,7 @@
 # One library for each folder. It may use those that follow its name, and what they use.
 function(add_folder name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX /execute/executor/)
+  list(FILTER sources EXCLUDE REGEX /execute/.*/)
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${ARGN})
   use_standard_headers(${name})
@@ -40,9 +40,13 @@ target_include_directories(source SYSTEM PRIVATE ${LIBCLANG_HEADERS})
 set_source_files_properties(compare/close_floats.cpp PROPERTIES COMPILE_OPTIONS -O3
                             SKIP_PRECOMPILE_HEADERS ON)
 
+add_library(confined STATIC execute/confined/confine.cpp execute/confined/disposable.cpp)
+target_link_libraries(confined PUBLIC capture)
+add_subdirectory(engine)
+
 file(GLOB sources CONFIGURE_DEPENDS execute/executor/*.cpp)
 add_executable(clshadow-executor ${sources})
-target_link_libraries(clshadow-executor PRIVATE capture opencl own_runtime)
+target_link_libraries(clshadow-executor PRIVATE confined opencl own_runtime)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(clshadow ${sources})

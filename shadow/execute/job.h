@@ -12,6 +12,9 @@ namespace clshadow {
 
 inline constexpr int kExecutorSocket = 3;
 
+// What a kernel prints beyond this is dropped.
+inline constexpr size_t kMostPrintedBytes = size_t{8} << 20;
+
 struct OpenDevice {
   static constexpr uint8_t kTag = 10;
   std::string library;

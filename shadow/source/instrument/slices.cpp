@@ -15,14 +15,6 @@ std::string by_dimension(std::string_view name, const Triple& values, int beyond
 
 }  // namespace
 
-Triple group_at(uint64_t linear, const Triple& groups) {
-  return {linear % groups[0], linear / groups[0] % groups[1], linear / groups[0] / groups[1]};
-}
-
-uint64_t linear_index(const Triple& group, const Triple& groups) {
-  return (group[2] * groups[1] + group[1]) * groups[0] + group[0];
-}
-
 Box box_from(uint64_t linear, uint64_t most, const Triple& groups) {
   Box box{.first = group_at(linear, groups)};
   for (size_t d = 0; d < 3; ++d) {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "shadow/model/launch.h"
+#include "shadow/model/groups.h"
 
 namespace clshadow {
 
@@ -12,8 +12,6 @@ struct Box {
   Triple count{1, 1, 1};
 };
 
-Triple group_at(uint64_t linear, const Triple& groups);
-uint64_t linear_index(const Triple& group, const Triple& groups);
 // The largest box that starts at a group, in linear order, and holds at most `most` groups.
 Box box_from(uint64_t linear, uint64_t most, const Triple& groups);
 

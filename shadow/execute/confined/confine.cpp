@@ -1,4 +1,4 @@
-#include "shadow/execute/executor/confine.h"
+#include "shadow/execute/confined/confine.h"
 
 #include <fcntl.h>
 #include <linux/audit.h>

@@ -1,0 +1,128 @@
+#include "shadow/engine/compile/front_end.h"
+
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/TextDiagnosticBuffer.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Linker/Linker.h>
+#include <unistd.h>
+
+#include "shadow/engine/kernel.h"
+#include "shadow/model/text.h"
+#include "shadow/system/files.h"
+#include "shadow/system/mapping.h"
+#include "shadow/system/program_output.h"
+
+namespace clshadow::engine {
+namespace {
+
+fs::path header_folder() {
+  std::error_code ignored;
+  for (const auto& version :
+       fs::directory_iterator(fs::path(CLSHADOW_LLVM_ROOT) / "lib/clang", ignored))
+    if (fs::exists(version.path() / "include/opencl-c-base.h", ignored))
+      return version.path() / "include";
+  throw NotCovered("clang's OpenCL headers are missing");
+}
+
+std::vector<std::string> front_end_arguments(const Unit& unit, const std::string& extensions) {
+  // With __SPIR__, clang's header would claim extensions that the device lacks. -O1 only brings
+  // the lifetimes of variables, since no pass runs.
+  std::vector<std::string> arguments{"-triple", "spir64-unknown-unknown", "-x", "cl", "-w", "-O1",
+      "-disable-llvm-passes", "-relaxed-aliasing", "-fpreserve-vec3-type", "-fgnuc-version=4.2.1",
+      "-debug-info-kind=limited", "-fdebug-compilation-dir=/", "-fbracket-depth", "1024",
+      "-finclude-default-header", "-nostdsysteminc", "-internal-isystem", header_folder(),
+      "-U__SPIR__", "-U__SPIR64__", "-U__SPIR", "-U__SPIR64", "-D__OPENCL_VERSION__=300",
+      "-D__IMAGE_SUPPORT__=1"};
+  // Only the slow header has Intel's functions.
+  if (!contains(unit.source, "intel_sub_group_")) arguments.emplace_back("-fdeclare-opencl-builtins");
+  std::string enabled = "-cl-ext=-all";
+  const bool has_features = contains(unit.options, "CL3.");
+  for (const std::string_view name : split(extensions, ' ')) {
+    if (!name.starts_with("cl_") && !name.starts_with("__opencl_c_")) continue;
+    enabled += cat(",+", name);
+    // clang defines only the names that change how it compiles.
+    if (name.starts_with("cl_khr_subgroup_") || name == "cl_ext_float_atomics" ||
+        (has_features && name.starts_with("__")))
+      arguments.push_back(cat("-D", name, "=1"));
+  }
+  arguments.push_back(enabled);
+  for (const std::string_view option : split(unit.options, ' ')) {
+    if (option.starts_with("-cl-std=") || option == "-cl-single-precision-constant")
+      arguments.emplace_back(option);
+    if (option == "-cl-fast-relaxed-math") arguments.emplace_back("-D__FAST_RELAXED_MATH__=1");
+  }
+  arguments.emplace_back(kMainFile);
+  return arguments;
+}
+
+std::unique_ptr<llvm::Module> compile_unit(const Unit& unit, const std::string& extensions,
+                                           llvm::LLVMContext& context) {
+  const std::vector<std::string> arguments = front_end_arguments(unit, extensions);
+  std::vector<const char*> pointers;
+  for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
+  clang::TextDiagnosticBuffer messages;
+  clang::CompilerInstance compiler;
+  compiler.createDiagnostics(&messages, false);
+  clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), pointers,
+                                            compiler.getDiagnostics());
+  compiler.createDiagnostics(&messages, false);
+  compiler.getDiagnosticOpts().ShowCarets = false;
+  compiler.getPreprocessorOpts().addRemappedFile(
+      kMainFile, llvm::MemoryBuffer::getMemBufferCopy(unit.source).release());
+  clang::EmitLLVMOnlyAction action(&context);
+  std::unique_ptr<llvm::Module> module = compiler.ExecuteAction(action) ? action.takeModule() : nullptr;
+  if (module) return module;
+  throw NotCovered(cat("clang cannot compile the kernel",
+                       messages.err_begin() == messages.err_end()
+                           ? ""
+                           : cat(" (", messages.err_begin()->second, ')')));
+}
+
+// The translator's own program, since Debian 12 has none for this version of LLVM to link.
+std::unique_ptr<llvm::Module> translate_spirv(const Program& program, llvm::LLVMContext& context) {
+  const Descriptor input = memory_file("clshadow-spirv", 0);
+  if (!input || !write_all(input.get(), program.spirv) || lseek(input.get(), 0, SEEK_SET) != 0)
+    throw NotCovered(cat("the SPIR-V cannot be passed on (", error_text(), ')'));
+  std::vector<std::string> command{CLSHADOW_SPIRV_TRANSLATOR, "-r", "--spirv-target-env=CL2.0",
+                                   "-o", "-", "/dev/stdin"};
+  std::vector<std::string> constants;
+  for (const SpecializationConstant& constant : program.constants) {
+    uint64_t bits = 0;
+    constant.value.copy(reinterpret_cast<char*>(&bits), sizeof bits);
+    constants.push_back(cat(constant.id, ":i", 8 * constant.value.size(), ':', bits));
+  }
+  if (!constants.empty()) command.push_back("--spec-const=" + join(constants, " "));
+  const std::string bitcode = output_of(std::move(command), current_environment(), input.get());
+  auto module = llvm::parseBitcodeFile({bitcode, "spirv"}, context);
+  if (!module) {
+    llvm::consumeError(module.takeError());
+    throw NotCovered(CLSHADOW_SPIRV_TRANSLATOR " is missing, or cannot read the SPIR-V");
+  }
+  if ((*module)->getDataLayout().getPointerSize() != sizeof(uint64_t))
+    throw NotCovered("the SPIR-V has 32-bit pointers");
+  return std::move(*module);
+}
+
+}  // namespace
+
+std::unique_ptr<llvm::Module> read_program(const Program& program, const std::string& extensions,
+                                           llvm::LLVMContext& context) {
+  if (!program.spirv.empty()) return translate_spirv(program, context);
+  std::unique_ptr<llvm::Module> whole;
+  for (const Unit& unit : program.units) {
+    // A function that is only `inline` has no definition to link in C99, yet drivers inline it.
+    std::unique_ptr<llvm::Module> part = compile_unit(unit, extensions, context);
+    for (llvm::Function& function : *part)
+      if (function.hasAvailableExternallyLinkage())
+        function.setLinkage(llvm::GlobalValue::InternalLinkage);
+    if (!whole)
+      whole = std::move(part);
+    else if (llvm::Linker::linkModules(*whole, std::move(part)))
+      throw NotCovered("the program's units do not link");
+  }
+  return whole;
+}
+
+}  // namespace clshadow::engine
