@@ -58,6 +58,12 @@ struct BufferDifference {
   uint64_t map_width = 0;
 };
 
+// A line of printf output that differs. A side is empty if that device printed no such line.
+struct PrintedDifference {
+  std::string primary;
+  std::string shadow;
+};
+
 struct WorkGroups {
   uint64_t total = 0;
   // Groups shown to have written a wrong value or hit the fault.
@@ -111,6 +117,8 @@ struct Finding {
   std::string options;
   Range range;
   std::vector<BufferDifference> buffers;
+  // The first lines of printf output that differ.
+  std::vector<PrintedDifference> printed;
   std::optional<WorkGroups> work_groups;
   LocalMemory local_memory;
   std::vector<std::string> evidence;

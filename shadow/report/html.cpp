@@ -79,6 +79,14 @@ std::string local_memory_panel(const LocalMemory& memory, uint32_t dimensions) {
   return section("Local memory", html);
 }
 
+std::string printed_table(const std::vector<PrintedDifference>& lines) {
+  std::string rows = "<tr><th>primary</th><th>shadow</th></tr>";
+  for (const PrintedDifference& line : lines)
+    rows += element(
+        "tr", text_in("td", printed_text(line.primary)) + text_in("td", printed_text(line.shadow)));
+  return lines.empty() ? "" : element("table", rows, R"(class="printed")");
+}
+
 std::string panels(const Finding& finding) {
   std::string html;
   if (const auto& groups = finding.work_groups)
@@ -124,8 +132,9 @@ std::string article(const MergedFinding& merged, size_t number) {
   return element(
       "article",
       cat(element("h2", title_of(finding)), prose("p", finding.headline), element("dl", facts),
-          panels(finding), section("Source", source_table(finding)),
-          section("Evidence", bullets(finding.evidence)), section("Fix", prose("p", finding.fix)),
+          panels(finding), section("Printed", printed_table(finding.printed)),
+          section("Source", source_table(finding)), section("Evidence", bullets(finding.evidence)),
+          section("Fix", prose("p", finding.fix)),
           element("details", "<summary>To silence it</summary>" + text_in("pre", finding.silence))),
       cat("id=\"finding-", number, '"'));
 }

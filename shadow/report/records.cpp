@@ -144,6 +144,12 @@ void list(Fields<W>& field, BufferDifference& v) {
 }
 
 template <bool W>
+void list(Fields<W>& field, PrintedDifference& v) {
+  field("primary", v.primary);
+  field("shadow", v.shadow);
+}
+
+template <bool W>
 void list(Fields<W>& field, WorkGroups& v) {
   field("total", v.total);
   field.unless_none("ids", v.ids);
@@ -199,6 +205,7 @@ void list(Fields<W>& field, Finding& v) {
   field("options", v.options);
   field("range", v.range);
   field("buffers", v.buffers);
+  field.unless_none("printed", v.printed);
   field("work_groups", v.work_groups);
   field("local_memory", v.local_memory);
   field("evidence", v.evidence);

@@ -33,6 +33,15 @@ std::string buffer_rows(const BufferDifference& buffer) {
   return text;
 }
 
+std::string printed_rows(const std::vector<PrintedDifference>& lines) {
+  constexpr size_t kMostShown = 4;
+  std::string text;
+  for (size_t i = 0; i < std::min(lines.size(), kMostShown); ++i)
+    text += row(i == 0 ? "printed" : "", "primary: " + printed_text(lines[i].primary)) +
+            row("", "shadow:  " + printed_text(lines[i].shadow));
+  return text;
+}
+
 std::string group_row(const WorkGroups& groups, uint32_t dimensions) {
   constexpr size_t kMostShown = 6;
   if (groups.ids.empty()) return row("work-groups", cat(groups.total, " in the launch"));
@@ -101,6 +110,8 @@ std::string printable(std::string_view text) {
   return safe;
 }
 
+std::string printed_text(const std::string& line) { return line.empty() ? "(no such line)" : line; }
+
 std::string range_text(const Range& range) {
   std::string text = cat("global ", sizes_text(range.global, range.dimensions, "x"), ", local ");
   if (range.local_size != LocalSize::unknown)
@@ -123,6 +134,7 @@ std::string facts_text(const Finding& finding) {
           row("range", range_text(finding.range));
   if (!finding.options.empty()) text += row("options", finding.options.substr(0, 400));
   for (const BufferDifference& buffer : finding.buffers) text += buffer_rows(buffer);
+  text += printed_rows(finding.printed);
   if (finding.work_groups) text += group_row(*finding.work_groups, finding.range.dimensions);
   text += local_memory_rows(finding.local_memory) + excerpt_rows(finding);
   for (const std::string& fact : finding.evidence)

@@ -10,9 +10,9 @@ namespace clshadow {
 namespace {
 
 // By Component, relative to the prefix.
-constexpr std::array kInstalledPaths{CLSHADOW_LIB_DIR "/libclshadow.so",
-                                     CLSHADOW_BIN_DIR "/clshadow",
-                                     CLSHADOW_LIBEXEC_DIR "/clshadow-executor"};
+constexpr std::array kInstalledPaths{
+    CLSHADOW_LIB_DIR "/libclshadow.so", CLSHADOW_BIN_DIR "/clshadow",
+    CLSHADOW_LIBEXEC_DIR "/clshadow-executor", CLSHADOW_LIBEXEC_DIR "/clshadow-engine"};
 
 fs::path own_folder() {
   Dl_info symbol{};

@@ -6,7 +6,7 @@
 
 namespace clshadow {
 
-enum class Component { layer, command, executor };
+enum class Component { layer, command, executor, engine };
 
 // Finds a part of clshadow from the file that this code is in: beside it in a build folder, or
 // at its place under the same prefix.
