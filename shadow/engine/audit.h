@@ -60,7 +60,6 @@ struct Sighting {
     unreachable,
     // The kinds from here on are faults only if they change the output.
     possible_race,
-    misaligned_private,
     // The kinds from here on make a value that OpenCL leaves open, which `Poison` can change.
     unset,
     missing_return,

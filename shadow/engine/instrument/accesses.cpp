@@ -154,11 +154,7 @@ class AccessChecks {
         llvm::computeKnownBits(offset, layout_).countMinTrailingZeros() >= llvm::Log2_32(mask + 1))
       return;
     llvm::Value* excess = builder.CreateAnd(builder.CreateAdd(offset, builder.getInt64(skew)), mask);
-    if (variable.space == Space::private_memory)
-      open_bits(builder, builder.CreateIsNotNull(excess),
-                site_like(access, Sighting::Kind::misaligned_private));
-    else
-      require(builder, builder.CreateIsNull(excess), access.site, offset);
+    require(builder, builder.CreateIsNull(excess), access.site, offset);
   }
 
   Located locate(Builder& builder, const Access& access) {

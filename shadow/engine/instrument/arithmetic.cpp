@@ -2,6 +2,8 @@
 
 #include <llvm/IR/Operator.h>
 
+#include <cmath>
+
 #include "shadow/engine/instrument/markers.h"
 #include "shadow/engine/instrument/passes.h"
 

@@ -25,12 +25,8 @@ Span check_place(Group& group, uint64_t site, uint32_t object, uint64_t offset) 
   if (state.size == 0 && space != Space::local) abandon_at(group, Kind::null_pointer, site, object, 0);
   if (position > state.size || state.size - position < facts.bytes)
     abandon_at(group, Kind::outside, site, object, offset);
-  if ((position & (facts.alignment - 1)) != 0) {
-    if (space != Space::private_memory)
-      abandon_at(group, Kind::misaligned, site, object, offset, facts.alignment);
-    if (Sighting* sighting = group.note(Kind::misaligned_private, site, object))
-      sighting->count = facts.alignment;
-  }
+  if ((position & (facts.alignment - 1)) != 0)
+    abandon_at(group, Kind::misaligned, site, object, offset, facts.alignment);
   if (space == Space::constant && facts.action != Step::Action::read)
     abandon_at(group, Kind::constant_write, site, object, offset);
   return {object, position, facts.bytes};
@@ -210,10 +206,8 @@ void hook::fail(GroupState* state, uint64_t site, uint64_t offset) {
 uint64_t hook::open_value(GroupState* state, uint64_t site, uint64_t offset) {
   Group& group = group_of(state);
   const Site& facts = group.site(site);
-  if (Sighting* sighting = group.note(facts.kind, site, facts.object)) {
+  if (Sighting* sighting = group.note(facts.kind, site, facts.object))
     sighting->offset = static_cast<int64_t>(offset);
-    sighting->count = facts.alignment;
-  }
   return group.open_bits(site);
 }
 
