@@ -8,7 +8,8 @@ typedef struct {
   uint noise_seed;
   uint noise_scale;
   int noise_bias;
-  uint flush_denormals;
+  uint flush_denormals;  // the sizes of the types that flush, and 1 if the zero keeps its sign
+  uint liberties;        // with overflow and NaN: 0 takes none, 1 all, others some
   float texel_error;   // in a sampler's coordinates
   float filter_error;  // in its result
   uint fill_pattern;

@@ -39,8 +39,9 @@ Number number_at(const View& view, const Memory& memory, const Value& value) {
 }
 
 Values differing_values(const View& view, std::string_view a, std::string_view b,
-                        const Leniency& leniency) {
+                        const Leniency& general) {
   if (a.data() == b.data()) return {};
+  const Leniency leniency = general.within(view);
   const bool has_tolerance = view.rule && view.rule->sets_tolerance();
   const bool is_quick = !has_tolerance && leniency.ulps > 0;
   const bool all_floats = is_quick && is_dense_run_of(view.type, Scalar::f32);
@@ -81,8 +82,8 @@ Mismatch Comparison::among(const Mismatch& values, const Memory& a, const Memory
   auto next_view = views.begin();
   for (Values& of_view : subset.by_view)
     std::erase_if(of_view, [&, &view = *next_view++](const Value& value) {
-      return leniency.accepts(number_at(view, a, value), number_at(view, b, value),
-                              view.slot(value), view.rule);
+      return leniency.within(view).accepts(number_at(view, a, value), number_at(view, b, value),
+                                           view.slot(value), view.rule);
     });
   return subset;
 }

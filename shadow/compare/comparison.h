@@ -30,7 +30,7 @@ struct Comparison {
 };
 
 Values differing_values(const View& view, std::string_view a, std::string_view b,
-                        const Leniency& leniency);
+                        const Leniency& general);
 Number number_at(const View& view, const Memory& memory, const Value& value);
 
 }  // namespace clshadow

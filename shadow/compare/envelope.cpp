@@ -8,48 +8,87 @@ namespace {
 
 // A few samples show the scale of the variation, not its extreme.
 constexpr Number kSafetyFactor = 3;
+// The extremes of a chaotic value lie further out, but not without limit.
+constexpr Number kChaosFactor = 30;
 
 bool is_same_value(Number a, Number b) {
   return (std::isnan(a) && std::isnan(b)) || (a == b && std::signbit(a) == std::signbit(b));
 }
 
-bool explains(Number sample, Number candidate, Number reference, Scalar scalar) {
-  if (is_same_value(sample, reference)) return false;
-  // A value that can overflow or turn NaN at all can do so in any way.
-  if (!std::isfinite(sample) || !std::isfinite(reference)) return true;
-  const Number slack = is_floating(scalar) ? 2 * unit_in_last_place(reference, scalar) : 0;
-  return std::abs(candidate - reference) <= kSafetyFactor * std::abs(sample - reference) + slack;
-}
-
 }  // namespace
 
-Envelope::Envelope(const View& view, Values differing, std::string_view candidate,
-                   std::string_view reference)
-    : view_(&view),
-      candidate_(candidate),
-      reference_(reference),
-      values_(std::move(differing)),
-      chaotic_(values_.size()) {}
+Envelope::Envelope(const View& view, const Values& differing, std::string_view candidate,
+                   std::string_view reference, bool finite_only)
+    : view_(&view), candidate_(candidate), reference_(reference), finite_only_(finite_only) {
+  for (const Value& value : differing) {
+    const Number centre = read(reference_, value);
+    if (finite_only && !std::isfinite(centre)) continue;
+    values_.push_back(value);
+    spreads_.push_back({.centre = static_cast<double>(centre)});
+  }
+}
 
-void Envelope::widen(std::string_view sample) {
+Number Envelope::read(std::string_view bytes, const Value& value) const {
+  return number_at(&bytes[value.offset], view_->slot(value));
+}
+
+// A double does not hold every 64-bit integer.
+Number Envelope::centre_of(const Value& value, const Spread& spread) const {
+  return is_floating(view_->slot(value).scalar) ? spread.centre : read(reference_, value);
+}
+
+void Envelope::drop_if(const auto& is_explained) {
   size_t kept = 0;
-  jumps_.emplace_back();
   for (size_t i = 0; i < values_.size(); ++i) {
-    const Value value = values_[i];
-    const Slot& slot = view_->slot(value);
-    const Number reference = number_at(&reference_[value.offset], slot);
-    const Number sampled = number_at(&sample[value.offset], slot);
-    const Number moved = std::abs(sampled - reference);
-    const bool jumped = moved > (is_floating(slot.scalar) ? std::abs(reference) / 100 : 0);
-    if (explains(sampled, number_at(&candidate_[value.offset], slot), reference, slot.scalar)) {
-      if (jumped) jumps_.back() = {jumps_.back().count + 1, std::max(jumps_.back().widest, moved)};
-      continue;
-    }
-    chaotic_[kept] = chaotic_[i] || jumped;
-    values_[kept++] = value;
+    if (is_explained(values_[i], spreads_[i])) continue;
+    spreads_[kept] = spreads_[i];
+    values_[kept++] = values_[i];
   }
   values_.resize(kept);
-  chaotic_.resize(kept);
+  spreads_.resize(kept);
+}
+
+bool Envelope::explains(const Value& value, Spread& spread, Number sampled) {
+  const Number reference = read(reference_, value);
+  const Number candidate = read(candidate_, value);
+  if (is_same_value(sampled, reference)) return false;
+  if (!std::isfinite(sampled) || !std::isfinite(reference)) {
+    crosses_domain_edge_ = spread.jumped = true;
+    // At the edge of a domain or of the range, a value may leave the numbers in any way. That does
+    // not let it be any number.
+    if (finite_only_ || !std::isfinite(candidate)) return true;
+    if (!std::isfinite(sampled)) return false;
+    if (!std::isfinite(spread.centre)) spread.centre = static_cast<double>(sampled);
+  }
+  const Scalar scalar = view_->slot(value).scalar;
+  const Number centre = centre_of(value, spread);
+  const Number moved = std::abs(sampled - centre);
+  const bool jumped = moved > (is_floating(scalar) ? std::abs(centre) / 100 : 0);
+  spread.jumped = spread.jumped || jumped;
+  spread.furthest = std::max(spread.furthest, static_cast<double>(moved));
+  const Number slack = is_floating(scalar) ? 2 * unit_in_last_place(centre, scalar) : 0;
+  const bool is_within = std::abs(candidate - centre) <= kSafetyFactor * moved + slack;
+  if (is_within && jumped)
+    jumps_.back() = {jumps_.back().count + 1, std::max(jumps_.back().widest, moved)};
+  return is_within;
+}
+
+void Envelope::widen(std::string_view sample) {
+  jumps_.emplace_back();
+  drop_if([&](const Value& value, Spread& spread) {
+    return explains(value, spread, read(sample, value));
+  });
+}
+
+void Envelope::match(std::string_view sample) {
+  drop_if([&](const Value& value, const Spread& /*spread*/) {
+    const Number sampled = read(sample, value);
+    const Number candidate = read(candidate_, value);
+    if (!std::isfinite(candidate)) return !std::isfinite(sampled);
+    const Number gap = std::abs(candidate - read(reference_, value));
+    return sampled == candidate ||
+           (std::isfinite(gap) && std::abs(candidate - sampled) <= gap / 100);
+  });
 }
 
 // Values that only late samples reached show how many others no sample has reached yet.
@@ -58,15 +97,25 @@ bool Envelope::may_be_rare_jumps() const {
   for (size_t i = jumps_.size() / 3; i < jumps_.size(); ++i)
     late = {late.count + jumps_[i].count, std::max(late.widest, jumps_[i].widest)};
   return values_.size() <= late.count && std::ranges::all_of(values_, [&](const Value& value) {
-           const Slot& slot = view_->slot(value);
-           return std::abs(number_at(&candidate_[value.offset], slot) -
-                           number_at(&reference_[value.offset], slot)) <=
+           return std::abs(read(candidate_, value) - read(reference_, value)) <=
                   kSafetyFactor * late.widest;
          });
 }
 
-size_t Envelope::chaotic() const {
-  return static_cast<size_t>(std::count(chaotic_.begin(), chaotic_.end(), true));
+bool Envelope::are_chaotic() const {
+  Number widest = 0;
+  for (const Jumps& jumps : jumps_) widest = std::max(widest, jumps.widest);
+  for (size_t i = 0; i < values_.size(); ++i) {
+    const Spread& spread = spreads_[i];
+    const Number candidate = read(candidate_, values_[i]);
+    const bool is_within_reach =
+        std::isfinite(candidate)
+            ? std::abs(candidate - centre_of(values_[i], spread)) <=
+                  std::max(kChaosFactor * spread.furthest, kSafetyFactor * widest)
+            : crosses_domain_edge_;
+    if (!spread.jumped || !is_within_reach) return false;
+  }
+  return true;
 }
 
 }  // namespace clshadow

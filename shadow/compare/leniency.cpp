@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "shadow/model/device_traits.h"
 #include "shadow/model/text.h"
 
 namespace clshadow {
@@ -19,20 +20,33 @@ bool within_rule(Number a, Number b, Scalar scalar, const Rule& rule) {
 
 }  // namespace
 
+Leniency Leniency::within(const View& view) const {
+  Leniency narrowed = *this;
+  if (view.is_exact) narrowed.ulps = 0;
+  return narrowed;
+}
+
+bool Leniency::flushes(Scalar scalar) const {
+  if (scalar == Scalar::f16) return flushes_halves;
+  return scalar == Scalar::f64 ? flushes_doubles : flushes_floats;
+}
+
 bool Leniency::accepts(Number a, Number b, const Slot& slot, const Rule* rule) const {
   // A NaN's sign and payload are the device's own.
   if (std::isnan(a) && std::isnan(b)) return true;
   if (rule && rule->sets_tolerance()) return within_rule(a, b, slot.scalar, *rule);
   if (!is_floating(slot.scalar)) return std::abs(a - b) <= (slot.rounded ? 1 : 0);
-  if (!std::isfinite(a) || !std::isfinite(b)) return a == b || finite_only;
+  // A NaN or an infinity in one result alone needs a valid run that has one too.
+  if (!std::isfinite(a) || !std::isfinite(b))
+    return a == b || (finite_only && !std::isfinite(a) && !std::isfinite(b));
 
-  const bool flushes = slot.scalar == Scalar::f64 ? flushes_doubles : flushes_floats;
-  if (a == b) return std::signbit(a) == std::signbit(b) || ignores_zero_sign || flushes;
+  const bool flushed = flushes(slot.scalar);
+  if (a == b) return std::signbit(a) == std::signbit(b) || ignores_zero_sign || flushed;
   const Number size = std::max(std::abs(a), std::abs(b));
   // Without denormals, the number next to zero is the smallest normal one.
-  if (flushes && size == smallest_normal(slot.scalar) && a * b > 0) return true;
+  if (flushed && size == smallest_normal(slot.scalar) && a * b > 0) return true;
   // Two different denormals may well be two small integers, stored with as_float.
-  if (size < smallest_normal(slot.scalar)) return flushes && (a == 0 || b == 0);
+  if (size < smallest_normal(slot.scalar)) return flushed && (a == 0 || b == 0);
   return std::abs(a - b) <= unit_in_last_place(size, slot.scalar) *
                                 (slot.scalar == Scalar::f16 ? std::min(ulps, 1) : ulps);
 }
@@ -44,8 +58,10 @@ Leniency leniency_for(const Launch& launch, bool computes_with_floats) {
   const bool fast = contains(options, "-cl-fast-relaxed-math");
   const bool relaxed = fast || contains(options, "-cl-unsafe-math-optimizations");
   const bool flushes = relaxed || contains(options, "-cl-denorms-are-zero");
+  const bool flushes_floats = flushes || !launch.primary->keeps_denormals;
   return {.ulps = 4,
-          .flushes_floats = flushes || !launch.primary->keeps_denormals,
+          .flushes_halves = flushes_floats || launch.primary->has(trait::kFlushesHalf),
+          .flushes_floats = flushes_floats,
           .flushes_doubles = flushes,
           .ignores_zero_sign = relaxed || contains(options, "-cl-no-signed-zeros"),
           .finite_only = fast || contains(options, "-cl-finite-math-only"),

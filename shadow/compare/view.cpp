@@ -17,6 +17,19 @@ const Rule* rule_for(const std::string& kernel, const View& view, std::span<cons
   return found;
 }
 
+// What the kernel computes through one argument shows in every other that overlaps it.
+bool is_exact_through_all(const View& view, const Launch& launch,
+                          std::span<const ParameterType> parameters) {
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    const Argument& other = launch.arguments[i];
+    if (other.kind == Argument::Kind::memory && other.allocation == view.allocation &&
+        other.offset < view.offset + view.size && view.offset < other.offset + other.size &&
+        !parameters[i].is_exact)
+      return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::string View::path(const Value& value) const {
@@ -40,6 +53,7 @@ std::vector<View> views_of(const Launch& launch, std::span<const ParameterType> 
               argument.size};
     view.image = launch.allocations[argument.allocation].image;
     view.rule = rule_for(launch.kernel, view, rules);
+    view.is_exact = typed && is_exact_through_all(view, launch, parameters);
     if (view.image)
       view.type = pixel_type(*view.image);
     else if (view.rule && view.rule->type)

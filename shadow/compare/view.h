@@ -30,6 +30,8 @@ struct View {
   std::optional<ImageShape> image;
   // The last of the user's rules that applies, if any does.
   const Rule* rule = nullptr;
+  // Some of its floats must be exact, so none may differ by a few ULP without a measurement.
+  bool is_exact = false;
 
   [[nodiscard]] std::string_view bytes(const Memory& memory) const {
     return memory[allocation].view().substr(offset, size);
@@ -45,6 +47,7 @@ struct ParameterType {
   std::string name;
   ElementType element;
   bool is_const = false;
+  bool is_exact = false;
 };
 
 // Without `parameters`, memory is compared as words.

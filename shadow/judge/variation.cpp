@@ -12,7 +12,7 @@ namespace {
 
 // OpenCL states no precision for linear filtering. GPUs keep 8 bits of a weight, and llvmpipe
 // filters 8-bit images in 8 bits.
-ControlHeader sampler_errors(const Launch& launch) {
+ControlHeader sampler_errors(const Launch& launch, const KernelFacts& facts) {
   uint64_t smallest_side = UINT64_MAX;
   bool has_bytes = false;
   for (const Allocation& allocation : launch.allocations) {
@@ -23,9 +23,8 @@ ControlHeader sampler_errors(const Launch& launch) {
                 allocation.image->channel_type == CL_SNORM_INT8;
   }
   if (smallest_side == UINT64_MAX) return {};
-  const std::string source = merged_unit(*launch.program).source;
-  bool linear = mentions(source, "CLK_FILTER_LINEAR");
-  bool normalized = mentions(source, "CLK_NORMALIZED_COORDS_TRUE");
+  bool linear = facts.filters_linearly;
+  bool normalized = facts.normalizes_coordinates;
   for (const Argument& argument : launch.arguments) {
     linear = linear || argument.sampler.filter == CL_FILTER_LINEAR;
     normalized = normalized || argument.sampler.normalized;
@@ -35,10 +34,21 @@ ControlHeader sampler_errors(const Launch& launch) {
           .filter_error = has_bytes ? 0x1p-9F : 0x1p-14F};
 }
 
+// Every second sample flushes denormals, and the sign of the zero is open.
+uint32_t flush_mode(const Leniency& leniency, int sample) {
+  if (sample % 2 == 0) return 0;
+  uint32_t mode = sample % 4 == 3 ? kFlushKeepsSign : 0;
+  for (const Scalar scalar : {Scalar::f16, Scalar::f32, Scalar::f64})
+    if (leniency.flushes(scalar)) mode |= static_cast<uint32_t>(scalar_size(scalar));
+  return mode;
+}
+
 }  // namespace
 
 Variation::Variation(const Subject& subject, const Runner& runner)
-    : subject_(subject), runner_(runner), sampler_errors_(sampler_errors(subject.launch())) {}
+    : subject_(subject),
+      runner_(runner),
+      sampler_errors_(sampler_errors(subject.launch(), subject.model->facts())) {}
 
 std::optional<Memory> Variation::run(SharedProgram program, ControlHeader header) {
   Launch launch =
@@ -72,9 +82,21 @@ std::optional<Memory> Variation::perturbed(int sample) {
               .noise_seed = seed,
               .noise_scale = is_gentle ? 0 : 1U << std::min(sample / 12, 2),
               .noise_bias = bias,
-              .flush_denormals = leniency.flushes_floats && sample % 2 == 1 ? 1U : 0U,
+              .flush_denormals = flush_mode(leniency, sample),
               .texel_error = sampler_errors_.texel_error,
               .filter_error = sampler_errors_.filter_error});
+}
+
+std::optional<Memory> Variation::with_liberties(int sample) {
+  const auto seed = static_cast<uint32_t>(sample + 1);
+  // A loop that waits for a NaN may now never end. That says nothing of the other samples.
+  if (liberties_failed_) return std::nullopt;
+  const int failures = failures_;
+  std::optional<Memory> memory =
+      run(subject_.model->noisy(), {.noise_seed = seed, .noise_scale = 0, .liberties = seed});
+  failures_ = failures;
+  liberties_failed_ = !memory;
+  return memory;
 }
 
 }  // namespace clshadow

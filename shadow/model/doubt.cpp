@@ -16,7 +16,8 @@ constexpr auto kDoubts = std::to_array<DoubtText>({
     {"chaotic", "the values that differ are too sensitive to rounding to judge"},
     {"atomic-order", "the values that differ depend on the order of atomics"},
     {"not-measured",
-     "the kernel's sensitivity to rounding could not be measured; a [[rule]] can set a tolerance"},
+     "the values that differ could be rounding or order, whose effect could not be measured; a "
+     "[[rule]] can set a tolerance"},
     {"no-types",
      "the source is not known or not readable; a [[rule]] can give the type and a tolerance"},
     {"concurrent-write",

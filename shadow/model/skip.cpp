@@ -27,6 +27,18 @@ constexpr std::array<SkipText, kSkipReasons> kTexts{{
      "the shadow crashed and no fault showed in the kernel; try another `shadow`"},
     {"shadow-timeout", "raise `timeout`, or use field mode, which replays slices"},
     {"group-size", "no CPU driver takes this work-group size; launch smaller, uniform groups"},
+    {"address-bits",
+     "size_t and pointers have another width on the shadow, and the kernel could tell; keep "
+     "indexes "
+     "in int or uint, and use no 64-bit integers or sizeof"},
+    {"byte-order",
+     "the device's byte order is not the shadow's; check on a machine that shares it"},
+    {"embedded-profile",
+     "the device's floats do not round to nearest or lack infinities, which no shadow imitates; "
+     "only kernels without float arithmetic are checked"},
+    {"half-support",
+     "the device's half does not round to nearest or lacks infinities, which no shadow imitates; "
+     "compute in float, with vload_half and vstore_half"},
     {"command-buffer", "enqueue the kernels directly to have them checked"},
     {"usm", "unified shared memory cannot be recorded; pass buffers or coarse-grained SVM"},
     {"pipe", "a pipe's contents cannot be recorded; pass buffers"},

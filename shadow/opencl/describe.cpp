@@ -2,9 +2,35 @@
 
 #include <dlfcn.h>
 
+#include "shadow/model/device_traits.h"
 #include "shadow/model/text.h"
 
 namespace clshadow {
+namespace {
+
+// A query that fails adds nothing.
+void add_traits(Device& facts, cl_device_id device) {
+  const auto get = driver.clGetDeviceInfo;
+  const auto add = [&](std::string_view name, bool applies) {
+    if (applies) facts.extensions += cat(' ', name);
+  };
+  const auto lacks = [](cl_ulong config, cl_ulong wanted) {
+    return config != 0 && (config & wanted) != wanted;
+  };
+  cl_bool little_endian = CL_TRUE;
+  get(device, CL_DEVICE_ENDIAN_LITTLE, sizeof little_endian, &little_endian, nullptr);
+  add(trait::kBigEndian, little_endian == CL_FALSE);
+  add(trait::kEmbeddedProfile, contains(query_text(get, device, CL_DEVICE_PROFILE), "EMBEDDED"));
+  constexpr cl_ulong kUsual = CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN;
+  add(trait::kReducedFloat,
+      lacks(query<cl_ulong>(get, device, CL_DEVICE_SINGLE_FP_CONFIG), kUsual));
+  if (!facts.has("cl_khr_fp16")) return;
+  const auto half = query<cl_ulong>(get, device, CL_DEVICE_HALF_FP_CONFIG);
+  add(trait::kReducedHalf, lacks(half, kUsual));
+  add(trait::kFlushesHalf, lacks(half, CL_FP_DENORM));
+}
+
+}  // namespace
 
 Device describe_device(cl_device_id device) {
   const auto get = driver.clGetDeviceInfo;
@@ -29,6 +55,7 @@ Device describe_device(cl_device_id device) {
     for (const auto& feature :
          query_list<cl_name_version>(get, device, CL_DEVICE_OPENCL_C_FEATURES))
       facts.extensions += cat(' ', static_cast<const char*>(feature.name));
+  add_traits(facts, device);
   return facts;
 }
 

@@ -49,6 +49,7 @@ class KernelModel {
  private:
   std::string kernel_;
   Device reader_;
+  bool is_embedded_;
   SharedProgram portable_;
   std::optional<Syntax> syntax_;
   std::string problem_;

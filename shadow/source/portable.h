@@ -14,10 +14,19 @@ enum class DefaultVersion : uint8_t { usual, newest };
 // Whether the two would make different programs.
 bool leaves_version_open(const Program& program, const Device& primary);
 
+struct Mirroring {
+  // Whether `-DNAME="text"` defines a string. PoCL and Intel's runtime drop the quotes.
+  bool keeps_quotes = false;
+  // If set, the primary's feature macros are defined only where this device has the feature too.
+  const Device* only_macros_of = nullptr;
+};
+
 // The same program for any driver, meaning what it meant on `primary`: macros from the options
-// become #define lines, vendor options are dropped, and the language version is spelt out.
+// become #define lines, vendor options are dropped, the language version is spelt out, and the
+// macros that describe a device are the primary's.
 std::shared_ptr<const Program> portable_program(const Program& program, const Device& primary,
-                                                DefaultVersion which = DefaultVersion::usual);
+                                                DefaultVersion which = DefaultVersion::usual,
+                                                const Mirroring& mirroring = {});
 
 // `prelude` in front of each unit, with line numbers as they were.
 std::shared_ptr<const Program> with_prelude(const Program& program, const std::string& prelude);

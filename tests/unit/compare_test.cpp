@@ -63,7 +63,8 @@ TEST(Compare, SpecialValuesFollowTheOptions) {
   EXPECT_TRUE(floats_agree(kNan, -kNan, {.ulps = 4}));
   EXPECT_FALSE(floats_agree(kNan, 1, {.ulps = 4}));
   EXPECT_FALSE(floats_agree(kLargest, kInfinity, {.ulps = 4}));
-  EXPECT_TRUE(floats_agree(kNan, 1, {.ulps = 4, .finite_only = true}));
+  EXPECT_FALSE(floats_agree(kNan, 1, {.ulps = 4, .finite_only = true}));
+  EXPECT_TRUE(floats_agree(kNan, kInfinity, {.ulps = 4, .finite_only = true}));
   EXPECT_FALSE(floats_agree(0.0F, -0.0F, {.ulps = 4}));
   EXPECT_TRUE(floats_agree(0.0F, -0.0F, {.ulps = 4, .ignores_zero_sign = true}));
   EXPECT_TRUE(floats_agree(0x1p-149F, 0x1p-126F, {.ulps = 4, .flushes_floats = true}));

@@ -168,10 +168,64 @@ TEST(Source, RewrittenKernelsStillCompile) {
     EXPECT_EQ(parse_kernel(rewritten, "k", reading_device()).problem, "");
 }
 
+TEST(Source, NoiseCompilesAroundEveryKindOfOperation) {
+  const Unit unit{R"(#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    __kernel void k(__global float4* v, __global double* d, __global half3* h, __global int4* n) {
+      float4 whole, x = v[0];
+      int4 exponent;
+      for (int i = 0; i < 4; ++i) x = mad(v[i], x, x) - (x * 2 + v[1] * v[2] / v[3].x);
+      x.xy += x.zw - 1, x *= d[0] > 1 ? 2.0f : 3.0f, v[n->x++].w *= d[1] * x.y;
+      x = pown(x, *n) + pow(x, x) + mix(x, x, 0.5f) + cross(x, x) + normalize(x) + asinh(x);
+      v[1] = select(ldexp(x, 3), frexp(x, &exponent) + fract(x, &whole), isnan(x) || x < whole);
+      d[2] += dot((double2)(d[0]), (double2)(x.x)) + smoothstep(0.0, 1.0, d[1]) * pown(d[3], 2);
+      h[0] = fma(h[1], h[2], h[0]) * tanh(h[1]) / h[2] + mix(h[0], h[1], h[2]) + dot(h[0], h[1]);
+      n->xyz = convert_int3(isfinite(h[0]) & (h[1] >= h[2])) + ilogb(x.xyz) + isinf(d[0]);
+    })",
+                  "-cl-std=CL1.2"};
+  const Device device{.extensions = "cl_khr_fp16 cl_khr_fp64"};
+  const Parsed expanded = parse_kernel(expand_macros(unit, device).value_or(Unit{}), "k", device);
+  ASSERT_EQ(expanded.problem, "");
+  for (const MathRules rules : {MathRules{}, MathRules{true, true, true}})
+    EXPECT_EQ(parse_kernel(add_noise(*expanded.syntax, rules), "k", device).problem, "");
+}
+
+TEST(Source, KnowsWhichBuffersMustBeExact) {
+  const std::vector<std::pair<std::string, bool>> rows{
+      {"a[0] = nextafter(x, 0);", true},
+      {"a[0] = copysign(fmod(x, 3), ldexp(x, n));", true},
+      {"a[0] = n;", true},
+      {"a[0] = floor(x * 0.3f);", true},
+      {"a[0] = pick(x, 1);", true},
+      {"a[0] = fabs(x); a[1] = x * x;", true},
+      {"a[(int)(x * 0.3f)] = x;", true},
+      {"a[0] = x * x;", false},
+      {"a[0] = fmax(x * x, 0); a[1] = 0; a[2] = x;", false},
+      {"float sum = n; sum += x; a[0] = sum;", false},
+      {"a[0] = pick(sqrt(x), 1);", false},
+      {"put(a + 1, x / 3);", false},
+      {"SET(a[0], SQUARE(x));", false},
+      {"float t[2]; sincos(x, &t[1]); vstore2(vload2(0, t), 0, a);", false},
+      {"__global float* p = a; p[1] -= x;", false},
+  };
+  for (const auto& [body, is_exact] : rows) {
+    const KernelFacts facts = facts_of(cat(R"(#define SET(to, value) to = value
+      #define SQUARE(v) ((v) * (v))
+      float pick(float u, float v) { return fmin(u, v); }
+      void put(__global float* to, float value) { *to = value; }
+      __kernel void k(__global float* a, __global float* b, float x, int n) { b[0] = exp(x) + x; )",
+                                           body, '}'));
+    EXPECT_EQ(facts.parameters[0].is_exact, is_exact) << body;
+    EXPECT_FALSE(facts.parameters[1].is_exact) << body;
+  }
+}
+
 TEST(Options, AreSplitAsDriversDo) {
   EXPECT_EQ(join(split_options(R"(-D A=1  -I"/a b/c" -I d -DB="x y" -DC="z" -w)"), "|"),
             R"(-DA=1|-I/a b/c|-Id|-DB=x y|-DC="z"|-w)");
   EXPECT_EQ(join(split_options(R"(-DS=\"ab\" -DSUM=1\ +\ 2)"), "|"), R"(-DS="ab"|-DSUM=1 + 2)");
+  const std::string_view quoted = R"(-DN="4" -DS=\"ab\")";
+  EXPECT_EQ(join(split_options(quoted, Quotes::group), "|"), R"(-DN=4|-DS="ab")");
+  EXPECT_EQ(join(split_options(quoted, Quotes::vanish), "|"), "-DN=4|-DS=ab");
 }
 
 TEST(Options, VendorsOwnAreDropped) {

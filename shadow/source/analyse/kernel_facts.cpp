@@ -4,6 +4,7 @@
 
 #include "shadow/model/text.h"
 #include "shadow/source/analyse/atomics.h"
+#include "shadow/source/analyse/exact_outputs.h"
 #include "shadow/source/analyse/pointer_casts.h"
 
 namespace clshadow {
@@ -61,6 +62,47 @@ bool is_mutable_global(const Node& variable) {
   return variable.type.space == Space::global && !variable.type.is_const;
 }
 
+// The tree does not tell size_t from ulong, so any 64-bit integer counts. The exceptions are a
+// work-item function that is at once narrowed or used as an index, and a built-in's offset.
+bool may_show_address_bits(const Node& node, const Ancestors& above) {
+  if (!node.type.is_integer() || scalar_size(node.type.scalar) < 8) return false;
+  const Node* user = user_of(above);
+  if (!user) return true;
+  if (node.kind == Kind::implicit_cast) return user->kind != Kind::call;
+  if (node.kind != Kind::call || !node.name.starts_with("get_")) return true;
+  return user->kind != Kind::subscript && user->kind != Kind::cast &&
+         user->kind != Kind::variable && user->kind != Kind::call && user->name != "=";
+}
+
+bool may_depend_on_address_bits(const Layout& layout) {
+  return layout.record && (layout.element.holds_pointers ||
+                           std::ranges::any_of(layout.element.slots, [](const Slot& slot) {
+                             return slot.scalar == Scalar::i64 || slot.scalar == Scalar::u64;
+                           }));
+}
+
+// What decides how far the shadow's arithmetic stands for the primary's.
+void read_arithmetic(const Syntax& syntax, KernelFacts& facts) {
+  // CLK_NORMALIZED_COORDS_TRUE and CLK_FILTER_LINEAR in clang's header.
+  constexpr uint32_t kNormalized = 0x1;
+  constexpr uint32_t kLinear = 0x20;
+  for (const uint32_t sampler : syntax.samplers) {
+    if ((sampler & kNormalized) != 0) facts.normalizes_coordinates = true;
+    if ((sampler & kLinear) != 0) facts.filters_linearly = true;
+  }
+  facts.may_show_address_bits = facts.makes_numbers_of_pointers ||
+                                std::ranges::any_of(syntax.layouts, may_depend_on_address_bits);
+  walk(syntax, [&](const Node& node, const Ancestors& above) {
+    if (may_show_address_bits(node, above)) facts.may_show_address_bits = true;
+    if (!computes_with_floats(node)) return;
+    facts.computes_with_floats = true;
+    if (node.type.is_floating() && node.type.scalar == Scalar::f16) facts.computes_with_half = true;
+  });
+  if (!facts.computes_with_floats) return;
+  const std::vector<bool> exact = exact_outputs(syntax);
+  for (size_t i = 0; i < exact.size(); ++i) facts.parameters[i].is_exact = exact[i];
+}
+
 }  // namespace
 
 KernelFacts read_facts(const Syntax& syntax) {
@@ -73,7 +115,6 @@ KernelFacts read_facts(const Syntax& syntax) {
       facts.obstacle = Skip::svm_pointers;
   }
   walk(syntax, [&](const Node& node, const Ancestors& above) {
-    if (computes_with_floats(node)) facts.computes_with_floats = true;
     if (node.kind == Kind::call && !syntax.function_named(node.name)) read_call(facts, node);
     if (node.kind == Kind::cast && node.type.is_integer() && !node.children.empty() &&
         node.children.back().type.shape == Shape::pointer)
@@ -90,6 +131,7 @@ KernelFacts read_facts(const Syntax& syntax) {
          std::ranges::any_of(syntax.program_variables, is_referred_to)))
       facts.obstacle = Skip::program_variables;
   });
+  read_arithmetic(syntax, facts);
   read_atomics(syntax, facts);
   return facts;
 }

@@ -18,6 +18,8 @@ struct Parameter {
   ElementType element;
   Place place;
   bool has_atomics = false;
+  // It gets floats that every device must compute to the same bits.
+  bool is_exact = false;
 };
 
 struct DeclaredLocal {
@@ -36,6 +38,12 @@ struct KernelFacts {
   std::optional<Skip> obstacle;
 
   bool computes_with_floats = false;
+  bool computes_with_half = false;
+  // The result could differ where size_t and pointers have another width.
+  bool may_show_address_bits = false;
+  // What the samplers in the source do. Those that are arguments are not counted.
+  bool filters_linearly = false;
+  bool normalizes_coordinates = false;
   bool makes_numbers_of_pointers = false;
   bool has_barriers = false;
   bool has_atomics = false;

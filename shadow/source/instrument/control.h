@@ -8,6 +8,9 @@
 // The layout of the control block, as kernels/prelude/control.cl and audit.cl see it.
 namespace clshadow {
 
+// The bits of ControlHeader::flush_denormals. That of a type is its size.
+inline constexpr uint32_t kFlushKeepsSign = 1;
+
 struct ControlHeader {
   Triple first_group{};
   Triple groups{};
@@ -16,6 +19,7 @@ struct ControlHeader {
   uint32_t noise_scale = 1;
   int32_t noise_bias = 0;
   uint32_t flush_denormals = 0;
+  uint32_t liberties = 0;
   float texel_error = 0;
   float filter_error = 0;
   uint32_t fill_pattern = 0;

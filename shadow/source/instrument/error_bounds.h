@@ -5,9 +5,24 @@
 
 namespace clshadow {
 
-// How far a built-in's result may be off, as an OpenCL C expression of the result `$r`, the
-// arguments `$0`, `$1`, `$2`, and the type's epsilon `$e` and smallest normal number `$m`. Nothing
-// if the result is exact.
-std::optional<std::string> error_bound(const std::string& function, bool relaxed);
+// What loosens the specification's rules for arithmetic.
+struct MathRules {
+  // -cl-unsafe-math-optimizations: looser bounds, and sums and products in any order.
+  bool relaxed = false;
+  // -cl-finite-math-only: an operation on a NaN or an infinity may give anything.
+  bool finite_only = false;
+  bool embedded = false;
+};
+
+// How far a run moves a built-in's result, as an OpenCL C expression. Nothing if it is exact.
+//
+// `$r` is the result, `$0`, `$1` and `$2` are the arguments, and `$n` is the first one's number of
+// lanes. `$e` is the type's epsilon, `$m` its smallest normal number, and `$u` the relative error
+// that stands for one ULP of the bounds for float.
+std::optional<std::string> error_bound(const std::string& function, const MathRules& rules);
+
+// The arguments for which a relaxed built-in need not give a number, as a condition in the same
+// terms.
+std::optional<std::string> relaxed_domain_gap(const std::string& function);
 
 }  // namespace clshadow

@@ -1,8 +1,10 @@
 #include <unistd.h>
 
+#include "shadow/capture/digest.h"
 #include "shadow/model/text.h"
 #include "shadow/source/parse/clang_setup.h"
 #include "shadow/source/parse/parser.h"
+#include "shadow/source/parse/recent_results.h"
 #include "shadow/system/mapping.h"
 #include "shadow/system/program_output.h"
 
@@ -12,10 +14,8 @@ namespace {
 constexpr std::string_view kStartMark = "clshadow_text_starts_here";
 constexpr std::string_view kEndMark = "clshadow_text_ends_here";
 
-}  // namespace
-
 // libclang has no call for this, so clang itself runs.
-std::optional<Unit> expand_macros(const Unit& unit, const Device& device) {
+std::optional<Unit> run_preprocessor(const Unit& unit, const Device& device) {
   const fs::path clang = clang_program();
   const Descriptor input = memory_file("clshadow-source", 0);
 
@@ -35,6 +35,14 @@ std::optional<Unit> expand_macros(const Unit& unit, const Device& device) {
   if (start == std::string::npos || end == std::string::npos) return std::nullopt;
   return Unit{text.substr(start + kStartMark.size(), end - start - kStartMark.size()),
               unit.options};
+}
+
+}  // namespace
+
+std::optional<Unit> expand_macros(const Unit& unit, const Device& device) {
+  static RecentResults<std::optional<Unit>> recent;
+  return recent.get(cat(digest_of(unit.source), unit.options, ' ', device.extensions),
+                    [&] { return run_preprocessor(unit, device); });
 }
 
 }  // namespace clshadow

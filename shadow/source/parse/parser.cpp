@@ -1,40 +1,16 @@
 #include "shadow/source/parse/parser.h"
 
 #include <algorithm>
-#include <memory>
+#include <set>
 
 #include "shadow/model/text.h"
-#include "shadow/source/parse/clang_setup.h"
 #include "shadow/source/parse/clang_types.h"
+#include "shadow/source/parse/clang_unit.h"
 
 namespace clshadow {
 namespace {
 
 using Kind = Node::Kind;
-
-std::vector<CXCursor> children_of(CXCursor parent) {
-  std::vector<CXCursor> children;
-  clang_visitChildren(
-      parent,
-      [](CXCursor child, CXCursor /*parent*/, CXClientData list) {
-        static_cast<std::vector<CXCursor>*>(list)->push_back(child);
-        return CXChildVisit_Continue;
-      },
-      &children);
-  return children;
-}
-
-uint32_t offset_of(CXSourceLocation location) {
-  unsigned offset = 0;
-  clang_getExpansionLocation(location, nullptr, nullptr, nullptr, &offset);
-  return offset;
-}
-
-bool is_in_source(CXCursor cursor) {
-  CXFile file = nullptr;
-  clang_getExpansionLocation(clang_getCursorLocation(cursor), &file, nullptr, nullptr, nullptr);
-  return file && take_string(clang_getFileName(file)) == kMainFile;
-}
 
 Kind kind_of(CXCursorKind kind) {
   switch (kind) {
@@ -71,33 +47,22 @@ class TreeBuilder {
   explicit TreeBuilder(Syntax& syntax) : syntax_(syntax), types_(syntax.layouts) {}
 
   // False if the unit has no such kernel.
-  bool build(CXCursor unit, const std::string& kernel) {
-    std::vector<CXCursor> functions;
-    for (const CXCursor& cursor : children_of(unit)) {
-      if ((cursor.kind != CXCursor_FunctionDecl && cursor.kind != CXCursor_VarDecl) ||
-          !is_in_source(cursor))
-        continue;
-      if (cursor.kind == CXCursor_VarDecl)
-        syntax_.program_variables.push_back(head_of(cursor));
-      else
-        functions.push_back(cursor);
-    }
-    for (const CXCursor& function : functions)
-      if (clang_isCursorDefinition(function) &&
-          take_string(clang_getCursorSpelling(function)) == kernel)
-        reach(function);
+  bool build(const ClangUnit& unit, const std::string& kernel) {
+    for (auto [at, end] = unit.definitions.equal_range(kernel); at != end; ++at)
+      reach(at->second.cursor);
+    if (reached_.empty()) return false;
     // The list grows as calls are found.
     for (size_t i = 0; i < reached_.size(); ++i)  // NOLINT(modernize-loop-convert)
       syntax_.functions.push_back(convert(reached_[i]));
-    for (const CXCursor& function : functions) {
-      if (is_reached(function)) continue;
-
-      if (is_reached(clang_getCursorDefinition(function)))
-        syntax_.prototypes.push_back(convert(function));
-      else if (clang_isCursorDefinition(function))
-        note_unreached(function);
-    }
-    if (reached_.empty()) return false;
+    std::set<std::string> names;
+    for (const Node& function : syntax_.functions) names.insert(function.name);
+    for (const std::string& name : names)
+      for (auto [at, end] = unit.prototypes.equal_range(name); at != end; ++at)
+        if (is_reached(clang_getCursorDefinition(at->second)))
+          syntax_.prototypes.push_back(convert(at->second));
+    for (const auto& [name, function] : unit.definitions)
+      if (!names.contains(name) || !is_reached(function.cursor))
+        syntax_.unreached.push_back(function.body);
     syntax_.last_line = place_of(clang_getRangeEnd(clang_getCursorExtent(reached_[0]))).line;
     return true;
   }
@@ -108,17 +73,34 @@ class TreeBuilder {
         reached_, [&](const CXCursor& known) { return clang_equalCursors(known, function) != 0; });
   }
 
-  void note_unreached(CXCursor function) {
-    for (const CXCursor& part : children_of(function)) {
-      if (part.kind != CXCursor_CompoundStmt) continue;
-      const Node body = head_of(part);
-      syntax_.unreached.emplace_back(body.begin, body.end);
-    }
-  }
-
   void reach(CXCursor function) {
     if (function.kind == CXCursor_FunctionDecl && is_in_source(function) && !is_reached(function))
       reached_.push_back(function);
+  }
+
+  // Follows a reference to a variable at program scope, and on through its initialiser.
+  void reach_variable(CXCursor reference, uint32_t identity) {
+    const CXCursor declared = clang_getCursorReferenced(reference);
+    if (declared.kind != CXCursor_VarDecl ||
+        clang_getCursorSemanticParent(declared).kind != CXCursor_TranslationUnit ||
+        std::ranges::count(syntax_.program_variables, identity, &Node::identity) > 0 ||
+        !is_in_source(declared))
+      return;
+    const CXCursor defined = clang_getCursorDefinition(declared);
+    const CXCursor variable = clang_Cursor_isNull(defined) ? declared : defined;
+    const Node head = syntax_.program_variables.emplace_back(head_of(variable));
+    if (head.type.shape == TypeFacts::Shape::sampler ||
+        head.type.shape == TypeFacts::Shape::pointer)
+      convert(variable);
+  }
+
+  // A sampler is made from an integer constant, however the macros spell it.
+  void note_sampler(CXCursor constant) {
+    const std::unique_ptr<void, void (*)(void*)> value(clang_Cursor_Evaluate(constant),
+                                                       clang_EvalResult_dispose);
+    syntax_.samplers.push_back(value && clang_EvalResult_getKind(value.get()) == CXEval_Int
+                                   ? static_cast<uint32_t>(clang_EvalResult_getAsInt(value.get()))
+                                   : UINT32_MAX);
   }
 
   uint32_t identity_of(CXCursor declaration) {
@@ -219,7 +201,13 @@ class TreeBuilder {
       const std::string head = token_between(node.begin, node.name_offset);
       node.is_kernel = mentions(head, "__kernel") || mentions(head, "kernel");
     }
-    for (const CXCursor& part : parts_of(cursor, node.kind)) node.children.push_back(convert(part));
+    if (node.kind == Kind::reference) reach_variable(cursor, node.identity);
+    for (const CXCursor& part : parts_of(cursor, node.kind)) {
+      node.children.push_back(convert(part));
+      if (node.type.shape == TypeFacts::Shape::sampler && node.kind != Kind::call &&
+          node.children.back().type.is_integer())
+        note_sampler(part);
+    }
     mend_extent(node);
     name_operator(node);
     return node;
@@ -231,41 +219,16 @@ class TreeBuilder {
   std::map<const void*, uint32_t> identities_;
 };
 
-std::string first_error(CXTranslationUnit unit) {
-  for (unsigned i = 0; i < clang_getNumDiagnostics(unit); ++i) {
-    const std::unique_ptr<void, void (*)(void*)> diagnostic(clang_getDiagnostic(unit, i),
-                                                            clang_disposeDiagnostic);
-    if (clang_getDiagnosticSeverity(diagnostic.get()) >= CXDiagnostic_Error)
-      return cat(place_of(clang_getDiagnosticLocation(diagnostic.get())).text(), ": ",
-                 take_string(clang_getDiagnosticSpelling(diagnostic.get())));
-  }
-  return {};
-}
-
 }  // namespace
 
 Parsed parse_kernel(const Unit& unit, const std::string& kernel, const Device& device) {
-  const std::vector<std::string> arguments = clang_arguments(unit, device);
-  std::vector<const char*> pointers;
-  pointers.reserve(arguments.size());
-  for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
-  const std::string name(kMainFile);
-  CXUnsavedFile file{name.c_str(), unit.source.data(), unit.source.size()};
+  const std::shared_ptr<ClangUnit> whole = clang_unit(unit, device);
+  if (!whole->problem.empty()) return {.problem = whole->problem};
 
-  const std::unique_ptr<void, void (*)(void*)> index(clang_createIndex(0, 0), clang_disposeIndex);
-  const std::unique_ptr<CXTranslationUnitImpl, void (*)(CXTranslationUnit)> tree(
-      clang_parseTranslationUnit(index.get(), name.c_str(), pointers.data(),
-                                 static_cast<int>(pointers.size()), &file, 1,
-                                 CXTranslationUnit_None),
-      clang_disposeTranslationUnit);
-  if (!tree) return {.problem = "libclang failed"};
-  if (std::string error = first_error(tree.get()); !error.empty())
-    return {.problem = std::move(error)};
-
+  const std::lock_guard lock(whole->in_use);
   Syntax syntax{
       .source = unit.source, .options = unit.options, .layouts = {{scalar_type(Scalar::u8), {}}}};
-  if (!TreeBuilder(syntax).build(clang_getTranslationUnitCursor(tree.get()), kernel) ||
-      !syntax.kernel().body())
+  if (!TreeBuilder(syntax).build(*whole, kernel) || !syntax.kernel().body())
     return {.problem = "the kernel is not in the source"};
   return {.syntax = std::move(syntax)};
 }

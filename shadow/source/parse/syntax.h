@@ -137,7 +137,10 @@ struct Syntax {
   // The kernel first, then all that it reaches. Prototypes of those are listed apart.
   std::vector<Node> functions;
   std::vector<Node> prototypes;
+  // Those that the functions use, without their initialisers.
   std::vector<Node> program_variables;
+  // The CLK_ bits of each sampler that they make from a constant; all bits if those are not known.
+  std::vector<uint32_t> samplers;
   std::vector<Layout> layouts;
   // The bodies of functions that the kernel does not reach.
   std::vector<std::pair<uint32_t, uint32_t>> unreached;

@@ -1,25 +1,26 @@
-#include "shadow/judge/view_trial.h"
+#include "shadow/judge/view_judge.h"
 
 #include <algorithm>
 
 namespace clshadow {
 
-ViewTrial::ViewTrial(const Subject& subject, size_t whole, View judged, const Values& differing,
+ViewJudge::ViewJudge(const Baseline& baseline, size_t whole, View judged, const Values& differing,
                      const Memory& candidate)
     : index(whole),
       view(std::move(judged)),
-      subject_(subject),
+      baseline_(baseline),
       candidate_(candidate),
-      differing_(values_within(view, subject.comparison.views[index], differing)),
-      envelope_(view, differing_, view.bytes(candidate), view.bytes(subject.shadow_memory())) {}
+      differing_(values_within(view, baseline.comparison.views[index], differing)),
+      envelope_(view, differing_, view.bytes(candidate), view.bytes(baseline.reference),
+                baseline.comparison.leniency.finite_only) {}
 
-bool ViewTrial::has_floats() const {
+bool ViewJudge::has_floats() const {
   return std::ranges::any_of(view.type.slots, is_floating, &Slot::scalar);
 }
 
-void ViewTrial::add_order(const Memory& sample) {
+void ViewJudge::add_order(const Memory& sample) {
   if (!reordering_) {
-    reordering_.emplace(view, subject_.shadow_memory());
+    reordering_.emplace(view, baseline_.reference);
     same_elements_ = reordering_->has_same_elements(candidate_);
   }
   reordering_->add(sample);
@@ -27,28 +28,32 @@ void ViewTrial::add_order(const Memory& sample) {
   out_of_place_ = reordering_->misplaced(differing_, candidate_);
 }
 
-void ViewTrial::excuse_moved() {
+void ViewJudge::excuse_moved() {
   if (out_of_place_.size() * kRareOneIn > moved() || !reordering_->moves_freely()) return;
   std::erase_if(out_of_place_, [&](const Value& value) { return reordering_->has_moved(value); });
 }
 
-void ViewTrial::add_noise(const Memory& sample) {
+void ViewJudge::add_noise(const Memory& sample) {
   if (!is_permutation()) return envelope_.widen(view.bytes(sample));
   if (same_elements_) return;
   // Rounding changed the elements too, so compare them in sorted order.
   if (!sorted_envelope_) {
-    keys_ = common_slots(view, candidate_, subject_.shadow_memory());
+    keys_ = common_slots(view, candidate_, baseline_.reference);
     sorted_candidate_ = sorted_slots(view, candidate_, keys_);
-    sorted_reference_ = sorted_slots(view, subject_.shadow_memory(), keys_);
+    sorted_reference_ = sorted_slots(view, baseline_.reference, keys_);
     sorted_envelope_.emplace(
         view,
-        differing_values(view, sorted_candidate_, sorted_reference_, subject_.comparison.leniency),
-        sorted_candidate_, sorted_reference_);
+        differing_values(view, sorted_candidate_, sorted_reference_, baseline_.comparison.leniency),
+        sorted_candidate_, sorted_reference_, baseline_.comparison.leniency.finite_only);
   }
   sorted_envelope_->widen(sorted_slots(view, sample, keys_));
 }
 
-const Values& ViewTrial::unexplained() const {
+void ViewJudge::add_liberties(const Memory& sample) {
+  if (!is_permutation()) envelope_.match(view.bytes(sample));
+}
+
+const Values& ViewJudge::unexplained() const {
   static const Values none;
   if (!inconsistent.empty()) return inconsistent;
   if (is_permutation()) {
@@ -61,11 +66,11 @@ const Values& ViewTrial::unexplained() const {
   return by_place ? out_of_place_ : envelope_.unexplained();
 }
 
-Doubt ViewTrial::doubt() const {
+Doubt ViewJudge::doubt() const {
   const Values& left = unexplained();
   if (left.empty() || !inconsistent.empty()) return Doubt::none;
   // The shadow lets one work-item take every job, where a GPU shares them out.
-  if (moves_with_order() && subject_.model->facts().atomics_end_loops) return Doubt::atomic_order;
+  if (moves_with_order() && baseline_.facts.atomics_end_loops) return Doubt::atomic_order;
   if (moves_with_order() && (is_permutation() ? same_elements_ : !has_floats())) {
     const auto unmoved = static_cast<size_t>(std::ranges::count_if(left, [&](const Value& value) {
       return is_permutation() || !reordering_->has_moved(value);
@@ -73,7 +78,7 @@ Doubt ViewTrial::doubt() const {
     if (unmoved * kRareOneIn <= reordering_->moved()) return Doubt::atomic_order;
   }
   const bool are_few = left.size() * kRareOneIn <= view.elements() || left.size() == 1;
-  const bool chaotic = envelope_.chaotic() == left.size() || envelope_.may_be_rare_jumps();
+  const bool chaotic = envelope_.are_chaotic() || envelope_.may_be_rare_jumps();
   return !is_permutation() && are_few && chaotic ? Doubt::chaotic : Doubt::none;
 }
 

@@ -4,8 +4,8 @@
 
 #include "shadow/compare/envelope.h"
 #include "shadow/compare/reordering.h"
+#include "shadow/judge/baseline.h"
 #include "shadow/model/doubt.h"
-#include "shadow/replay/subject.h"
 
 namespace clshadow {
 
@@ -13,17 +13,18 @@ namespace clshadow {
 inline constexpr size_t kRareOneIn = 20;
 
 // What the valid runs so far say of one view that differs.
-class ViewTrial {
+class ViewJudge {
  public:
   // `judged` is the comparison's view at `whole`, or some of that view's fields.
-  ViewTrial(const Subject& subject, size_t whole, View judged, const Values& differing,
+  ViewJudge(const Baseline& baseline, size_t whole, View judged, const Values& differing,
             const Memory& candidate);
-  ViewTrial(const ViewTrial&) = delete;
-  ViewTrial& operator=(const ViewTrial&) = delete;
-  ~ViewTrial() = default;
+  ViewJudge(const ViewJudge&) = delete;
+  ViewJudge& operator=(const ViewJudge&) = delete;
+  ~ViewJudge() = default;
 
   void add_order(const Memory& sample);
   void add_noise(const Memory& sample);
+  void add_liberties(const Memory& sample);
   // For when another view accounts for the few elements that no sample had in this one.
   void excuse_moved();
 
@@ -45,7 +46,7 @@ class ViewTrial {
   Values inconsistent;
 
  private:
-  const Subject& subject_;
+  const Baseline& baseline_;
   const Memory& candidate_;
   const Values differing_;
   Envelope envelope_;
