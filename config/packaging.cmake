@@ -2,7 +2,7 @@
 
 # shadow/system/installation.cpp finds each part from the others by this layout.
 install(TARGETS clshadow RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})
-install(TARGETS clshadow-executor RUNTIME DESTINATION ${CMAKE_INSTALL_LIBEXECDIR})
+install(TARGETS clshadow-executor clshadow-engine RUNTIME DESTINATION ${CMAKE_INSTALL_LIBEXECDIR})
 install(TARGETS layer LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(FILES docs/clshadow.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN "*.1" EXCLUDE)
@@ -10,13 +10,8 @@ install(FILES config/example.toml DESTINATION ${CMAKE_INSTALL_DOCDIR})
 # libclang may lie outside the linker's search path.
 set_target_properties(clshadow PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 
-# clshadow runs the clang program that belongs to its libclang.
-string(REGEX MATCH "llvm-([0-9]+)" llvm_folder "${LIBCLANG_HEADERS}")
-if(llvm_folder)
-  set(clang_package clang-${CMAKE_MATCH_1})
-else()
-  set(clang_package clang)
-endif()
+# clshadow runs the clang program that belongs to its libclang, and the SPIR-V translator.
+get_filename_component(spirv_package ${SPIRV_TRANSLATOR} NAME)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
@@ -30,6 +25,6 @@ out-of-bounds access, an uninitialised read or a driver's miscompile.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "${clang_package}, pocl-opencl-icd, ocl-icd-libopencl1")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS oclgrind)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-16, ${spirv_package}, pocl-opencl-icd, ocl-icd-libopencl1")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS oclgrind)
 include(CPack)

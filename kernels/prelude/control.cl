@@ -12,11 +12,6 @@ typedef struct {
   uint liberties;        // with overflow and NaN: 0 takes none, 1 all, others some
   float texel_error;   // in a sampler's coordinates
   float filter_error;  // in its result
-  uint fill_pattern;
-  int fill_site;  // the one site that gets the pattern, or -1 for all
-  uint capacity;
-  uint count;
-  uint open_write;
 } __cs_header;
 
 #define __cs_control ((__global __cs_header*)__CS_CONTROL_ADDRESS)

@@ -2,64 +2,20 @@
 
 #include <algorithm>
 
-#include "shadow/capture/digest.h"
+#include "shadow/check/conclusion.h"
+#include "shadow/check/replay_launch.h"
 #include "shadow/check/slicer.h"
-#include "shadow/diagnose/first_look.h"
 #include "shadow/model/text.h"
-#include "shadow/replay/local_size.h"
 #include "shadow/replay/replay.h"
-#include "shadow/source/portable.h"
-#include "shadow/system/parallel.h"
 
 namespace clshadow {
 namespace {
 
 using Status = Outcome::Status;
-using Symptom = Evidence::Symptom;
 
 constexpr size_t kMostRecords = 1024;
 constexpr size_t kMostRemembered = 4096;
 constexpr uint64_t kLargestInBatch = uint64_t{128} << 10;
-constexpr uint64_t kLargestRemembered = uint64_t{4} << 20;
-
-std::string record_key(const Launch& launch) {
-  return cat(launch.program->digest, launch.kernel, '/', launch.primary->name);
-}
-
-std::string shape_key(const Launch& launch) {
-  return encode(std::array{launch.range.global, launch.range.local});
-}
-
-std::string memory_digest(const Blob& memory) {
-  return join(in_pieces(memory.size(), 1,
-                        [&](size_t from, size_t to) {
-                          return digest_of(memory.view().substr(from, to - from));
-                        }),
-              "");
-}
-
-// Most launches change the start of some buffer, which saves reading their inputs through.
-bool is_unchanged(const Memory& before, const Memory& after) {
-  const auto start = [](const Blob& memory) { return memory.view().substr(0, 4096); };
-  return std::ranges::equal(before, after, {}, start, start) &&
-         std::ranges::equal(before, after, equal_in_parallel, &Blob::view, &Blob::view);
-}
-
-// Empty for a launch that is not worth remembering. A large one is if it changed nothing, which
-// shows that it repeats an earlier one, as in a benchmark's loop.
-std::string launch_digest(const Capture& capture) {
-  const Launch& launch = capture.launch;
-  if (!capture.outcome.completed()) return {};
-  const bool is_large = launch.bytes() > kLargestRemembered;
-  const Memory& after = capture.outcome.after;
-  if (is_large && !is_unchanged(memory_before(launch), after)) return {};
-  std::string facts = record_key(launch);
-  Writer{facts}(launch.range, launch.arguments);
-  for (size_t i = 0; i < launch.allocations.size(); ++i)
-    Writer{facts}(launch.allocations[i].image, memory_digest(after[i]),
-                  is_large ? std::string() : memory_digest(launch.allocations[i].before));
-  return digest_of(facts);
-}
 
 // A handle that the layer did not know would be a wild pointer in the executor.
 bool has_unknown_handle(const Launch& launch, const KernelFacts& facts) {
@@ -80,6 +36,12 @@ Skip reason_for_refusal(const RunResult& result) {
                                                        : Skip::shadow_feature;
 }
 
+bool is_due_for_audit(const Launch& launch, KernelRecord& kernel, const Settings& settings) {
+  if (settings.mode != Mode::deep) return false;
+  if (kernel.audits.size() >= kMostRemembered) kernel.audits.clear();
+  return kernel.audits[audit_key(launch)]++ < settings.audit_launches;
+}
+
 }  // namespace
 
 Checker::Checker(const Settings& settings, Results& results, Drivers::Launches launches)
@@ -98,13 +60,14 @@ void Checker::finish() {
 }
 
 bool Checker::has_checked(const Launch& launch) const {
-  return kernels_.contains(record_key(launch));
+  return kernels_.contains(kernel_key(launch));
 }
 
-std::shared_ptr<KernelRecord> Checker::record_of(const Launch& launch, Executor& shadow) {
-  const std::string key = record_key(launch);
+std::shared_ptr<KernelRecord> Checker::record_of(const Launch& launch) {
+  const std::string key = kernel_key(launch);
   if (const auto known = kernels_.find(key); known != kernels_.end()) return known->second;
   if (kernels_.size() >= kMostRecords) kernels_.clear();
+  Executor& shadow = *drivers_.shadow();
   const auto model = std::make_shared<KernelModel>(launch, *shadow.device());
   return kernels_[key] =
              std::make_shared<KernelRecord>(model, Reference{shadow.spec(), model->portable()});
@@ -113,187 +76,171 @@ std::shared_ptr<KernelRecord> Checker::record_of(const Launch& launch, Executor&
 Seconds Checker::check(const Capture& capture) {
   const Launch& launch = capture.launch;
   const Clock::time_point start = Clock::now();
+  const auto skip = [&](Skip reason) {
+    results_.count(launch.kernel, skipped(reason));
+    return Seconds();
+  };
   Executor* shadow = settings_.mode == Mode::capture ? nullptr : drivers_.shadow();
   if (std::exchange(last_primary_, launch.primary) != launch.primary)
     results_.note_devices(*launch.primary, shadow ? shadow->device() : nullptr);
-  std::optional<Conclusion> conclusion;
-  Seconds time{};
   try {
-    if (settings_.mode == Mode::capture) {
-      conclusion = skipped(results_.save(capture) ? Skip::captured : Skip::capture_failed);
-    } else if (!shadow) {
+    if (settings_.mode == Mode::capture)
+      return skip(results_.save(capture) ? Skip::captured : Skip::capture_failed);
+    if (!shadow) {
       results_.note("shadow", drivers_.shadow_problem(), true);
-      conclusion = skipped(Skip::no_shadow);
-    } else {
-      const auto kernel = record_of(launch, *shadow);
-      conclusion = examine(capture, kernel);
-      // The lesser of two in a row leaves out a build.
-      time = std::min(since(start), std::exchange(kernel->last_check_time, since(start)));
-      if (kernel->checks++ == 0) kernel->last_check_time = time;
+      return skip(Skip::no_shadow);
     }
+    const auto kernel = record_of(launch);
+    if (auto examined = examine(capture, kernel); const Skip* reason = std::get_if<Skip>(&examined))
+      skip(*reason);
+    else
+      conclude(with_local_memory_compared(std::move(std::get<Suspicion>(examined))));
+    // The lesser of two in a row leaves out a build.
+    const Seconds time =
+        std::min(since(start), std::exchange(kernel->last_check_time, since(start)));
+    if (kernel->checks++ == 0) kernel->last_check_time = time;
+    return time;
   } catch (const std::exception& error) {
     results_.note("internal", cat("could not check kernel `", launch.kernel, "`: ", error.what()),
                   true);
-    conclusion = skipped(Skip::internal_error);
+    return skip(Skip::internal_error);
   }
-  if (conclusion) results_.count(launch.kernel, *conclusion);
-  return time;
 }
 
-std::optional<Conclusion> Checker::examine(const Capture& capture,
-                                           const std::shared_ptr<KernelRecord>& kernel) {
-  const Launch& launch = capture.launch;
-  const KernelFacts& facts = kernel->model->facts();
-  if (facts.obstacle) return skipped(*facts.obstacle);
-  if (has_unknown_handle(launch, facts)) return skipped(Skip::unknown_memory);
-  if (kernel->too_slow.contains(shape_key(launch))) return skipped(Skip::shadow_timeout);
-
-  Subject subject{kernel->model, capture, kernel->model->comparison(launch, settings_.rules),
-                  kernel->reference()};
+Subject Checker::subject_of(const Capture& capture, KernelRecord& kernel) {
+  Subject subject{kernel.model, capture, kernel.model->comparison(capture.launch, settings_.rules),
+                  kernel.reference()};
   for (const View& view : subject.comparison.views)
     if (view.rule) results_.note_rule(*view.rule);
-  const bool audit = settings_.mode == Mode::deep &&
-                     kernel->audits[shape_key(launch)]++ < settings_.audit_launches;
-
-  const auto known = digests_ahead_.extract(&capture);
-  const std::string digest = known ? known.mapped() : launch_digest(capture);
-  if (!audit && matched_.contains(digest))
-    return Conclusion{.partial = subject.comparison.is_partial()};
-
-  const Runner runner(drivers_, settings_, 2 * settings_.timeout);
-  resolve_local_size(subject, *kernel, runner);
-  if (settings_.mode == Mode::field && capture.outcome.completed()) {
-    if (const auto groups = check_slice(subject, *kernel, runner)) {
-      results_.note_slice(volume(with_groups(subject.launch().range).groups()), *groups);
-      return Conclusion{.partial = true};
-    }
-  }
-  if (const auto refusal = replay(subject, *kernel)) return skipped(*refusal);
-  kernel->suits_batches = kernel->model->syntax() && subject.shadow.time < Seconds(1e-3) &&
-                          subject.shadow.outcome.completed() &&
-                          subject.shadow_memory() == subject.primary_memory() &&
-                          subject.reference.driver == drivers_.shadow()->spec();
-  if (subject.shadow.outcome.status == Status::timed_out)
-    kernel->too_slow.insert(shape_key(launch));
-  auto conclusion =
-      conclude(std::move(subject), kernel, Runner(drivers_, settings_, settings_.timeout), audit);
-  if (conclusion && !digest.empty()) remember_match(digest);
-  return conclusion;
+  return with_local_size(std::move(subject), kernel, runner(2 * settings_.timeout));
 }
 
-void Checker::remember_match(std::string digest) {
-  if (matched_.size() >= kMostRemembered) matched_.clear();
-  matched_.insert(std::move(digest));
+std::variant<Skip, Suspicion> Checker::examine(const Capture& capture,
+                                               std::shared_ptr<KernelRecord> kernel) {
+  const Launch& launch = capture.launch;
+  const KernelFacts& facts = kernel->model->facts();
+  if (facts.obstacle) return *facts.obstacle;
+  if (has_unknown_handle(launch, facts)) return Skip::unknown_memory;
+  if (kernel->too_slow.contains(shape_key(launch))) return Skip::shadow_timeout;
+
+  Subject subject = subject_of(capture, *kernel);
+  const bool audits = is_due_for_audit(launch, *kernel, settings_);
+  const auto known = keys_ahead_.extract(&capture);
+  std::string key = known ? known.mapped() : result_key(capture);
+  if (auto seen = audits ? std::nullopt : observe_by_short_cut(subject, *kernel, key))
+    return Suspicion{{std::move(subject), std::move(*seen)}, std::move(kernel)};
+
+  auto examined = replay_and_observe(std::move(subject), std::move(kernel));
+  if (auto* suspicion = std::get_if<Suspicion>(&examined)) {
+    suspicion->is_due_for_audit = audits;
+    const Subject& replayed = suspicion->observed.subject;
+    if (!key.empty() && !suspicion->went_wrong() && !may_print(replayed) &&
+        has_output_memory(replayed))
+      remember_agreement(std::move(key));
+  }
+  return examined;
+}
+
+std::optional<Observation> Checker::observe_by_short_cut(const Subject& subject,
+                                                         KernelRecord& kernel,
+                                                         const std::string& key) {
+  if (agreed_.contains(key)) return same_memory(subject);
+  if (settings_.mode != Mode::field || !subject.capture.outcome.completed()) return std::nullopt;
+  const auto groups = check_slice(subject, kernel, runner(2 * settings_.timeout));
+  if (!groups) return std::nullopt;
+  results_.note_slice(volume(with_groups(subject.launch().range).groups()), *groups);
+  return Observation{.symptom = Symptom::outputs_agree, .is_partial = true};
+}
+
+std::variant<Skip, Suspicion> Checker::replay_and_observe(Subject subject,
+                                                          std::shared_ptr<KernelRecord> kernel) {
+  const Reference first = subject.reference;
+  if (!replay(subject, drivers_, settings_.timeout)) {
+    results_.note("refused " + subject.launch().kernel,
+                  cat("kernel `", subject.launch().kernel, "`, launch ", subject.launch().number,
+                      ", is not checked: the shadow ", describe(subject.shadow.outcome)));
+    return reason_for_refusal(subject.shadow);
+  }
+  if (subject.reference != first) {
+    kernel->prefer(subject.reference);
+    results_.note_devices(*subject.launch().primary,
+                          drivers_.open(subject.reference.driver)->device());
+  }
+  kernel->suits_batches =
+      kernel->model->syntax() && !may_print(subject) && subject.shadow.time < Seconds(1e-3) &&
+      subject.shadow.outcome.completed() && subject.shadow_memory() == subject.primary_memory() &&
+      has_output_memory(subject) && subject.reference.driver == drivers_.shadow()->spec();
+  if (subject.shadow.outcome.status == Status::timed_out)
+    kernel->too_slow.insert(shape_key(subject.launch()));
+
+  const Runner judging = runner(settings_.timeout);
+  Observed observed = observe(with_nearest_fusing(std::move(subject), *kernel, judging), judging,
+                              kernel->has_finding ? Effort::brief : Effort::full);
+  if (std::optional<Observed> other = observe_in_other_version(observed, *kernel, judging)) {
+    observed = std::move(*other);
+    kernel = kernels_[kernel_key(observed.subject.launch())] =
+        std::make_shared<KernelRecord>(observed.subject.model, observed.subject.reference);
+    kernel->tried_other_version = true;
+  }
+  return Suspicion{std::move(observed), std::move(kernel)};
+}
+
+Suspicion Checker::with_local_memory_compared(Suspicion suspicion) {
+  if (settings_.mode != Mode::deep ||
+      suspicion.observed.observation.symptom != Symptom::nothing_to_compare)
+    return suspicion;
+  const std::optional<Capture> capture =
+      rerun_for_local_memory(suspicion.observed.subject, runner(2 * settings_.timeout));
+  if (!capture) return suspicion;
+  auto examined = examine(*capture, record_of(capture->launch));
+  auto* with_memory = std::get_if<Suspicion>(&examined);
+  return std::move(with_memory ? *with_memory : suspicion);
+}
+
+void Checker::conclude(Suspicion suspicion) {
+  const Observation& seen = suspicion.observed.observation;
+  const std::string& kernel = suspicion.observed.subject.launch().kernel;
+  if (!suspicion.went_wrong() && !suspicion.is_due_for_audit)
+    return results_.count(kernel, conclusion_of(reach_verdict({seen})));
+  if (!seen.obstacle.empty())
+    results_.note("variation " + kernel, cat("the valid variation of kernel `", kernel,
+                                             "` could not be measured: ", seen.obstacle));
+  // A faulty kernel may have damaged the shadow's process.
+  if (suspicion.went_wrong() && !std::exchange(suspicion.kernel->has_gone_wrong, true))
+    drivers_.stop_all();
+  diagnoser_.submit(std::move(suspicion));
+}
+
+void Checker::remember_agreement(std::string key) {
+  if (agreed_.size() >= kMostRemembered) agreed_.clear();
+  agreed_.insert(std::move(key));
 }
 
 void Checker::look_ahead(const std::vector<const Capture*>& captures) {
-  digests_ahead_.clear();
+  keys_ahead_.clear();
   if (captures.size() < 2 || settings_.mode == Mode::field) return;
   JobBatch batch;
-  std::vector<std::string> digests;
+  std::vector<std::string> keys;
   for (const Capture* capture : captures) {
     const Launch& launch = capture->launch;
-    const auto known = kernels_.find(record_key(launch));
+    const auto known = kernels_.find(kernel_key(launch));
     if (known == kernels_.end() || !known->second->suits_batches || !capture->outcome.completed() ||
         launch.bytes() > kLargestInBatch)
       continue;
     const KernelFacts& facts = known->second->model->facts();
-    std::string digest = digests_ahead_[capture] = launch_digest(*capture);
-    if (matched_.contains(digest) || has_unknown_handle(launch, facts) ||
+    std::string key = keys_ahead_[capture] = result_key(*capture);
+    if (agreed_.contains(key) || has_unknown_handle(launch, facts) ||
         (launch.range.local_size == LocalSize::unknown && facts.depends_on_local_size()))
       continue;
     batch.jobs.push_back({.launch = launch, .expected = capture->outcome.after});
     batch.jobs.back().launch.program = known->second->reference().program;
-    digests.push_back(std::move(digest));
+    keys.push_back(std::move(key));
   }
   if (batch.jobs.size() < 2) return;
   const std::vector<uint8_t> as_expected =
       drivers_.shadow()->run_batch(batch, settings_.timeout / 10);
-  for (size_t i = 0; i < std::min(as_expected.size(), digests.size()); ++i)
-    if (as_expected[i]) remember_match(std::move(digests[i]));
-}
-
-void Checker::resolve_local_size(Subject& subject, KernelRecord& kernel, const Runner& runner) {
-  Range& range = subject.capture.launch.range;
-  if (range.local_size != LocalSize::unknown ||
-      (kernel.model->syntax() && !kernel.model->facts().depends_on_local_size()))
-    return;
-  const auto [known, is_new] = kernel.probed_local_sizes.try_emplace(shape_key(subject.launch()));
-  if (is_new) known->second = probe_local_size(subject, runner);
-  if (const std::optional<Triple>& size = known->second) {
-    range.local = *size;
-    range.local_size = LocalSize::probed;
-  }
-}
-
-std::optional<Skip> Checker::replay(Subject& subject, KernelRecord& kernel) {
-  const Reference first = subject.reference;
-  if (clshadow::replay(subject, drivers_, settings_.timeout)) {
-    if (subject.reference == first) return std::nullopt;
-    kernel.prefer(subject.reference);
-    results_.note_devices(*subject.launch().primary,
-                          drivers_.open(subject.reference.driver)->device());
-    return std::nullopt;
-  }
-  results_.note("refused " + subject.launch().kernel,
-                cat("kernel `", subject.launch().kernel, "`, launch ", subject.launch().number,
-                    ", is not checked: the shadow ", describe(subject.shadow.outcome)));
-  return reason_for_refusal(subject.shadow);
-}
-
-// Whether a*b+c is fused is the commonest difference between devices. Where the primary does not
-// fuse, a shadow that does not either matches at once from then on.
-void Checker::try_unfused(Subject& subject, KernelRecord& kernel) {
-  if (!kernel.model->syntax() || !kernel.model->facts().computes_with_floats ||
-      kernel.checks == 0 || kernel.tried_unfused)
-    return;
-  const size_t differing =
-      subject.comparison.compare(subject.primary_memory(), subject.shadow_memory()).count();
-  if (differing == 0) return;
-  kernel.tried_unfused = true;
-  const Reference unfused{subject.reference.driver, with_prelude(*subject.reference.program,
-                                                                 "#pragma OPENCL FP_CONTRACT OFF")};
-  RunResult result = run_reference(subject, unfused, drivers_, settings_.timeout);
-  if (!result.outcome.completed() ||
-      subject.comparison.compare(subject.primary_memory(), result.outcome.after).count() >=
-          differing)
-    return;
-  subject.shadow = std::move(result);
-  kernel.prefer(subject.reference = unfused);
-}
-
-bool Checker::adopt_other_version(const Subject& subject, KernelRecord& kernel,
-                                  const Runner& runner) {
-  if (std::exchange(kernel.tried_other_version, true)) return false;
-  const std::optional<Subject> other = replay_in_other_version(subject, runner);
-  if (!other || judge(*other, other->primary_memory(), runner).differs()) return false;
-  const auto record = std::make_shared<KernelRecord>(other->model, other->reference);
-  record->tried_other_version = true;
-  kernels_[record_key(subject.launch())] = record;
-  return true;
-}
-
-std::optional<Conclusion> Checker::conclude(Subject subject,
-                                            const std::shared_ptr<KernelRecord>& kernel,
-                                            const Runner& runner, bool audit) {
-  if (subject.capture.outcome.completed() && subject.shadow.outcome.completed())
-    try_unfused(subject, *kernel);
-  FirstLook look =
-      take_first_look(subject, runner, kernel->has_finding ? Effort::brief : Effort::full);
-  if (look.evidence.symptom == Symptom::outputs_differ && look.evidence.undecided == Doubt::none &&
-      adopt_other_version(subject, *kernel, runner))
-    return examine(subject.capture, kernels_.at(record_key(subject.launch())));
-  const bool went_wrong =
-      look.evidence.symptom != Symptom::none || !subject.shadow.overruns.empty();
-  if (!went_wrong && !audit) return Conclusion{.partial = subject.comparison.is_partial()};
-  if (!look.obstacle.empty())
-    results_.note("variation " + subject.launch().kernel,
-                  cat("the valid variation of kernel `", subject.launch().kernel,
-                      "` could not be measured: ", look.obstacle));
-  // A faulty kernel may have damaged the shadow's process.
-  if (went_wrong && !std::exchange(kernel->has_gone_wrong, true)) drivers_.stop_all();
-  diagnoser_.submit({std::move(subject), kernel, std::move(look.evidence)});
-  return std::nullopt;
+  for (size_t i = 0; i < std::min(as_expected.size(), keys.size()); ++i)
+    if (as_expected[i]) remember_agreement(std::move(keys[i]));
 }
 
 }  // namespace clshadow

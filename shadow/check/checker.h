@@ -2,6 +2,7 @@
 
 #include <map>
 #include <unordered_set>
+#include <variant>
 
 #include "shadow/check/diagnoser.h"
 
@@ -25,28 +26,29 @@ class Checker {
   void finish();
 
  private:
-  std::shared_ptr<KernelRecord> record_of(const Launch& launch, Executor& shadow);
-  // Nothing if the launch went to diagnosis.
-  std::optional<Conclusion> examine(const Capture& capture,
-                                    const std::shared_ptr<KernelRecord>& kernel);
-  std::optional<Conclusion> conclude(Subject subject, const std::shared_ptr<KernelRecord>& kernel,
-                                     const Runner& runner, bool audit);
-  void resolve_local_size(Subject& subject, KernelRecord& kernel, const Runner& runner);
-
-  std::optional<Skip> replay(Subject& subject, KernelRecord& kernel);
-  void remember_match(std::string digest);
-  void try_unfused(Subject& subject, KernelRecord& kernel);
-  bool adopt_other_version(const Subject& subject, KernelRecord& kernel, const Runner& runner);
+  std::shared_ptr<KernelRecord> record_of(const Launch& launch);
+  Subject subject_of(const Capture& capture, KernelRecord& kernel);
+  // Everything that the quick stages can say of a launch, or why they cannot compare it.
+  std::variant<Skip, Suspicion> examine(const Capture& capture,
+                                        std::shared_ptr<KernelRecord> kernel);
+  std::optional<Observation> observe_by_short_cut(const Subject& subject, KernelRecord& kernel,
+                                                  const std::string& key);
+  std::variant<Skip, Suspicion> replay_and_observe(Subject subject,
+                                                   std::shared_ptr<KernelRecord> kernel);
+  Suspicion with_local_memory_compared(Suspicion suspicion);
+  void conclude(Suspicion suspicion);
+  void remember_agreement(std::string key);
+  [[nodiscard]] Runner runner(Seconds time) { return {drivers_, settings_, time}; }
 
   const Settings& settings_;
   Results& results_;
   Drivers drivers_;
   Diagnoser diagnoser_;
   std::map<std::string, std::shared_ptr<KernelRecord>> kernels_;
-  // Digests of launches that matched, with their results: the same again needs no replay.
-  std::unordered_set<std::string> matched_;
+  // By `result_key`, launches whose memory agreed: the same again needs no replay.
+  std::unordered_set<std::string> agreed_;
   // What `look_ahead` has worked out for `check`.
-  std::map<const Capture*, std::string> digests_ahead_;
+  std::map<const Capture*, std::string> keys_ahead_;
   std::shared_ptr<const Device> last_primary_;
 };
 

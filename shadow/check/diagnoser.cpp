@@ -2,28 +2,36 @@
 
 #include <bit>
 
-#include "shadow/diagnose/experiments.h"
+#include "shadow/check/conclusion.h"
 #include "shadow/diagnose/make_finding.h"
 #include "shadow/model/text.h"
+#include "shadow/report/log.h"
 
 namespace clshadow {
 namespace {
 
-using Symptom = Evidence::Symptom;
-
-bool is_plain_audit(const Suspicion& suspicion) {
-  return suspicion.evidence.symptom == Symptom::none && suspicion.subject.shadow.overruns.empty();
+// Launches with the same key went wrong in the same way. An audit is of one launch alone.
+std::string case_key(const Suspicion& suspicion) {
+  const auto& [subject, seen] = suspicion.observed;
+  std::string key = cat(subject.launch().program->digest, subject.launch().kernel, '/',
+                        static_cast<int>(seen.symptom), doubt_name(seen.doubt));
+  for (const Values& values : subject.wrong.by_view) key += values.empty() ? '-' : 'x';
+  return key;
 }
 
-std::string case_key(const Suspicion& suspicion) {
-  const Launch& launch = suspicion.subject.launch();
-  std::string key =
-      cat(launch.program->digest, launch.kernel, '/', static_cast<int>(suspicion.evidence.symptom),
-          doubt_name(suspicion.evidence.undecided));
-  // An audit is of one launch; an overrun alone is the same fault each time.
-  if (is_plain_audit(suspicion)) key += cat('#', launch.number);
-  for (const Values& values : suspicion.subject.wrong.by_view) key += values.empty() ? '-' : 'x';
-  return key;
+// Its memory before, and that of both devices after. Small launches count too, to bound the queue.
+uint64_t bytes_held_by(const Suspicion& suspicion) {
+  return 3 * suspicion.observed.subject.launch().bytes() + (uint64_t{1} << 20);
+}
+
+Engine::Progress progress_log(const Launch& launch) {
+  constexpr Seconds kInterval{5};
+  return [&launch, next = from_now(kInterval), kInterval](uint64_t done) mutable {
+    if (Clock::now() < next) return;
+    next = from_now(kInterval);
+    log_info(cat("auditing kernel `", launch.kernel, "`, launch ", launch.number, ": ", done,
+                 " of ", counted(volume(with_groups(launch.range).groups()), "work-group")));
+  };
 }
 
 bool is_settled(const std::optional<Conclusion>& conclusion) {
@@ -50,45 +58,43 @@ void Diagnoser::count_alike(const std::string& kernel, const Conclusion& conclus
 }
 
 void Diagnoser::submit(Suspicion suspicion) {
-  std::string key = case_key(suspicion);
-  const uint64_t bytes = 3 * suspicion.subject.launch().bytes();
-  {
-    const std::lock_guard lock(mutex_);
-    const bool has_room = queued_bytes_ == 0 || queued_bytes_ + bytes <= settings_.memory_limit;
-    if (!has_room && is_plain_audit(suspicion)) {
-      results_.note("audit backlog",
-                    "audits are falling behind, so some launches that matched are not audited; "
-                    "raise `memory_limit`");
-      return results_.count(suspicion.subject.launch().kernel,
-                            {.partial = suspicion.subject.comparison.is_partial()});
-    }
+  std::string key = suspicion.went_wrong() ? case_key(suspicion) : "";
+  const uint64_t bytes = bytes_held_by(suspicion);
+  std::unique_lock lock(mutex_);
+  const auto has_room = [&] {
+    return queued_bytes_ == 0 || queued_bytes_ + bytes <= settings_.memory_limit;
+  };
+  if (key.empty()) {
+    room_made_.wait(lock, has_room);
+  } else {
     Case& known = cases_[key];
     ++known.seen;
     // A case that gave no finding is looked at again, ever more seldom: a fault may start late.
-    const bool is_due = known.seen <= 2 || std::has_single_bit(known.seen);
-
-    if (known.queued > 0 && !(is_due && has_room)) {
+    const bool is_due =
+        known.seen <= 2 || std::has_single_bit(known.seen) || suspicion.is_due_for_audit;
+    if (known.queued > 0 && !(is_due && has_room())) {
       ++known.waiting;
       return;
     }
     if (known.conclusion && (is_settled(known.conclusion) || !is_due))
-      return count_alike(suspicion.subject.launch().kernel, *known.conclusion);
+      return count_alike(suspicion.observed.subject.launch().kernel, *known.conclusion);
     ++known.queued;
-    queued_bytes_ += bytes;
   }
-  suspicion.subject = suspicion.subject.detached();
+  queued_bytes_ += bytes;
+  lock.unlock();
+  suspicion.observed.subject = suspicion.observed.subject.detached();
   queue_.push({std::move(key), std::move(suspicion)});
 }
 
 void Diagnoser::run(Drivers::Launches launches) {
   Drivers drivers(settings_, launches);
   for (auto next = queue_.pop_some(1); !next.empty(); next = queue_.pop_some(1)) {
-    auto& [key, suspicion] = next[0];
-    const std::string& kernel = suspicion.subject.launch().kernel;
+    const auto& [key, suspicion] = next[0];
+    const std::string& kernel = suspicion.observed.subject.launch().kernel;
     std::unique_lock lock(mutex_);
-    Case& known = cases_[key];
-    Conclusion conclusion = known.conclusion.value_or(Conclusion{});
-    if (!is_settled(known.conclusion)) {
+    Case* known = key.empty() ? nullptr : &cases_[key];
+    std::optional<Conclusion> conclusion = known ? known->conclusion : std::nullopt;
+    if (!is_settled(conclusion)) {
       lock.unlock();
       try {
         conclusion = diagnose(suspicion, drivers);
@@ -99,46 +105,42 @@ void Diagnoser::run(Drivers::Launches launches) {
       }
       lock.lock();
     }
-    results_.count(kernel, conclusion);
-    known.conclusion = conclusion;
-    queued_bytes_ -= 3 * suspicion.subject.launch().bytes();
-    if (--known.queued == 0)
-      for (; known.waiting > 0; --known.waiting) count_alike(kernel, conclusion);
+    results_.count(kernel, *conclusion);
+    queued_bytes_ -= bytes_held_by(suspicion);
+    room_made_.notify_one();
+    if (!known) continue;
+    known->conclusion = conclusion;
+    if (--known->queued == 0)
+      for (; known->waiting > 0; --known->waiting) count_alike(kernel, *conclusion);
     lock.unlock();
     // The application's device gets its memory back.
-    if (queue_.empty() && suspicion.evidence.symptom != Symptom::none) drivers.stop_all();
+    if (queue_.empty()) drivers.stop_all();
   }
 }
 
-Conclusion Diagnoser::diagnose(Suspicion& suspicion, Drivers& drivers) {
-  const Subject& subject = suspicion.subject;
-  const Runner runner(drivers, settings_, settings_.diagnosis_time);
-  Inquiry inquiry{subject, runner, suspicion.evidence};
-  const Evidence& evidence = inquiry.evidence;
-  investigate(inquiry);
-  if (settings_.mode == Mode::deep)
-    results_.note_audit(volume(inquiry.groups()), evidence.groups_audited);
-  if (!evidence.faults.empty()) drivers.stop_all();
-
-  const Verdict verdict = reach_verdict(evidence);
-  if (verdict.kind == Verdict::Kind::finding) return report(suspicion, evidence, verdict, drivers);
-  if (inquiry.better_reference) suspicion.kernel->prefer(*inquiry.better_reference);
-  explain_no_finding(subject, evidence);
-  Conclusion conclusion{verdict.kind, verdict.doubt, verdict.skip, 0,
-                        subject.comparison.is_partial()};
-  if (conclusion.skip == Skip::shadow_crashed &&
-      subject.shadow.outcome.status == Outcome::Status::timed_out)
-    conclusion.skip = Skip::shadow_timeout;
-  if (conclusion.skip == Skip::primary_failed &&
-      subject.capture.outcome.status == Outcome::Status::lost)
-    conclusion.skip = Skip::unfinished;
-  return conclusion;
+Conclusion Diagnoser::diagnose(const Suspicion& suspicion, Drivers& drivers) {
+  const bool is_deep = settings_.mode == Mode::deep;
+  Runner runner(drivers, settings_,
+                settings_.diagnosis_time + (is_deep ? settings_.audit_time : Seconds()));
+  if (!settings_.quiet) runner.progress = progress_log(suspicion.observed.subject.launch());
+  const Diagnosis diagnosis = investigate(suspicion.observed, runner);
+  const KernelAudit& audit = diagnosis.evidence.kernel;
+  if (is_deep) results_.note_audit(audit.coverage.total, audit.coverage.groups);
+  if (!audit.faults.empty()) drivers.stop_all();
+  const Verdict verdict = reach_verdict(diagnosis.evidence);
+  if (verdict.kind == Verdict::Kind::finding) {
+    suspicion.kernel->has_finding = true;
+    return report(diagnosis, verdict, drivers);
+  }
+  if (verdict.kind == Verdict::Kind::matched && diagnosis.better_reference)
+    suspicion.kernel->prefer(*diagnosis.better_reference);
+  explain_no_finding(diagnosis, verdict);
+  return conclusion_of(verdict);
 }
 
-Conclusion Diagnoser::report(const Suspicion& suspicion, const Evidence& evidence,
-                             const Verdict& verdict, Drivers& drivers) {
-  const Subject& subject = suspicion.subject;
-  Finding finding = make_finding(subject, evidence, verdict);
+Conclusion Diagnoser::report(const Diagnosis& diagnosis, const Verdict& verdict, Drivers& drivers) {
+  const Subject& subject = diagnosis.subject;
+  Finding finding = make_finding(subject, diagnosis.evidence, verdict);
   Executor* shadow = drivers.open(subject.reference.driver);
   finding.origin = {subject.capture.process, subject.launch().primary->label(),
                     shadow ? shadow->label() : ""};
@@ -147,29 +149,34 @@ Conclusion Diagnoser::report(const Suspicion& suspicion, const Evidence& evidenc
                                    ? cat(finding.lines[0])
                                    : subject.launch().program->digest;
   Capture capture = subject.capture;
-  capture.outcome.repeated = evidence.primary_repeats == Answer::yes;
-  suspicion.kernel->has_finding = true;
+  capture.outcome.repeated = diagnosis.evidence.repetition.goes_wrong == Answer::yes;
   return results_.report(std::move(finding), identity, capture);
 }
 
-void Diagnoser::explain_no_finding(const Subject& subject, const Evidence& evidence) {
+void Diagnoser::explain_no_finding(const Diagnosis& diagnosis, const Verdict& verdict) {
+  const Subject& subject = diagnosis.subject;
+  const Evidence& evidence = diagnosis.evidence;
+  const Symptom symptom = evidence.observation.symptom;
+  const Coverage& coverage = evidence.kernel.coverage;
   const std::string& kernel = subject.launch().kernel;
-  const std::string launch = cat("kernel `", kernel, "`, launch ", subject.launch().number, ": ");
-  if (evidence.symptom == Symptom::shadow_failed)
-    results_.note("shadow " + kernel, cat(launch, "the shadow ", describe(subject.shadow.outcome),
-                                          ", and was restarted"));
-  if (evidence.shadow_confirmed == Answer::no)
-    results_.note("opinion " + kernel,
-                  cat(launch, "the shadow is the one that is wrong; a second opinion from ",
-                      evidence.dissenter, " sides with the application's device"));
-  if (evidence.symptom == Symptom::primary_failed)
-    results_.note("primary " + kernel,
-                  cat(launch, "the application's device ", describe(subject.capture.outcome),
-                      evidence.kernel_audited ? ", and no fault showed in the kernel"
-                                              : ", and the kernel could not be audited"));
-  if (evidence.symptom == Symptom::none && !evidence.kernel_audited)
-    results_.note("audit " + kernel,
-                  cat(launch, "it matched, but could not be audited. ", join(evidence.facts, " ")));
+  const auto note = [&](const char* topic, const auto&... text) {
+    results_.note(topic + kernel,
+                  cat("kernel `", kernel, "`, launch ", subject.launch().number, ": ", text...));
+  };
+  if (symptom == Symptom::shadow_failed)
+    note("shadow ", "the shadow ", describe(subject.shadow.outcome), ", and was restarted");
+  if (evidence.opinion.clears_primary)
+    note("opinion ", "a second opinion from ", join(evidence.opinion.dissenters, " and "),
+         " sides with the application's device",
+         symptom != Symptom::outputs_differ       ? ""
+         : verdict.kind == Verdict::Kind::matched ? ", so the shadow is taken to be wrong"
+                                                  : ", but another sides with the shadow");
+  if (symptom == Symptom::primary_failed)
+    note("primary ", "the application's device ", describe(subject.capture.outcome),
+         coverage.groups > 0 ? ", and no fault showed in the kernel" : "");
+  if (!coverage.gap.empty() && (settings_.mode == Mode::deep || symptom != Symptom::outputs_differ))
+    note("audit ", "the audit is not whole, because ", coverage.gap, "; it covered ",
+         coverage.groups, " of ", counted(coverage.total, "work-group"));
 }
 
 }  // namespace clshadow

@@ -6,17 +6,25 @@
 #include "shadow/check/kernel_record.h"
 #include "shadow/check/results.h"
 #include "shadow/check/work_queue.h"
+#include "shadow/diagnose/investigate.h"
 
 namespace clshadow {
 
+// A launch that may need a closer look.
 struct Suspicion {
-  Subject subject;
+  Observed observed;
   std::shared_ptr<KernelRecord> kernel;
-  Evidence evidence;
+  bool is_due_for_audit = false;
+
+  // Whether the launch itself shows that something is wrong.
+  [[nodiscard]] bool went_wrong() const {
+    return observed.observation.symptom >= Symptom::outputs_differ ||
+           !observed.subject.shadow.overruns.empty();
+  }
 };
 
 // Diagnoses on a thread of its own, once for each distinct fault, and counts the launches that it
-// is given. Nothing here holds the application up.
+// is given.
 class Diagnoser {
  public:
   Diagnoser(const Settings& settings, Results& results, Drivers::Launches launches);
@@ -24,7 +32,7 @@ class Diagnoser {
   Diagnoser& operator=(const Diagnoser&) = delete;
   ~Diagnoser() { finish(); }
 
-  // Copies what it needs of the launch.
+  // Copies what it needs of the launch. Only an audit waits for room, since none may be left out.
   void submit(Suspicion suspicion);
   // Waits for all that was submitted.
   void finish();
@@ -40,15 +48,15 @@ class Diagnoser {
   };
 
   void run(Drivers::Launches launches);
-  Conclusion diagnose(Suspicion& suspicion, Drivers& drivers);
-  Conclusion report(const Suspicion& suspicion, const Evidence& evidence, const Verdict& verdict,
-                    Drivers& drivers);
-  void explain_no_finding(const Subject& subject, const Evidence& evidence);
+  Conclusion diagnose(const Suspicion& suspicion, Drivers& drivers);
+  Conclusion report(const Diagnosis& diagnosis, const Verdict& verdict, Drivers& drivers);
+  void explain_no_finding(const Diagnosis& diagnosis, const Verdict& verdict);
   void count_alike(const std::string& kernel, const Conclusion& conclusion);
 
   const Settings& settings_;
   Results& results_;
   std::mutex mutex_;
+  std::condition_variable room_made_;
   std::map<std::string, Case> cases_;
   uint64_t queued_bytes_ = 0;
   WorkQueue<std::pair<std::string, Suspicion>> queue_;

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <set>
 
+#include "shadow/check/launch_keys.h"
 #include "shadow/replay/subject.h"
 
 namespace clshadow {
@@ -28,10 +29,11 @@ class KernelRecord {
   const std::shared_ptr<KernelModel> model;
   std::atomic<bool> has_finding = false;
 
-  // The rest is for the checking thread alone. Maps and sets are by `shape_key`.
+  // The rest is for the checking thread alone. The first two are by `shape_key`.
   std::map<std::string, std::optional<Triple>> probed_local_sizes;
-  std::map<std::string, uint64_t> audits;
   std::set<std::string> too_slow;
+  // By `audit_key`: how many such launches there have been.
+  std::map<std::string, uint64_t> audits;
   // Its last replay was quick, and matched bit for bit.
   bool suits_batches = false;
   bool tried_unfused = false;

@@ -11,13 +11,15 @@ namespace clshadow {
 namespace {
 
 constexpr size_t kMostGroupIds = 4096;
+constexpr size_t kMostPrintedLines = 8;
 constexpr uint32_t kExcerptMargin = 2;
 
 LocalMemory local_memory_of(const Subject& subject, const Evidence& evidence) {
   const Launch& launch = subject.launch();
   const KernelFacts& facts = subject.model->facts();
-  LocalMemory memory{.limit_bytes = launch.primary->local_memory_limit,
-                     .first_difference = evidence.local_difference};
+  LocalMemory memory{.limit_bytes = launch.primary->local_memory_limit};
+  for (const Probed& probe : evidence.probes)
+    if (probe.local_difference) memory.first_difference = probe.local_difference;
   for (size_t i = 0; i < facts.parameters.size(); ++i)
     if (facts.parameters[i].space == Space::local)
       memory.variables.push_back({facts.parameters[i].name, launch.arguments[i].size, true});
@@ -36,14 +38,15 @@ std::optional<WorkGroups> work_groups_of(const Subject& subject, const Evidence&
                                          const Fault* fault) {
   const Range& range = subject.launch().range;
   if (range.local_size == LocalSize::unknown) return std::nullopt;
-  WorkGroups groups = evidence.work_groups.value_or(WorkGroups{.total = volume(range.groups())});
+  WorkGroups groups =
+      evidence.attribution.work_groups.value_or(WorkGroups{.total = volume(range.groups())});
   if (groups.ids.empty() && fault && !fault->groups.empty()) {
     groups.ids = fault->groups;
-    // Only a trace looks at every group that it covers; other experiments stop at the first.
-    const bool is_traced = fault->cause == Cause::out_of_bounds || fault->cause == Cause::data_race;
-    groups.examined =
-        std::max<uint64_t>(is_traced ? evidence.groups_audited : 0, groups.ids.size());
-    if (is_traced) groups.pattern = group_pattern(groups.ids, range.groups(), groups.examined);
+    // A group that is given up at a fault has been looked at too. The list of them is bounded.
+    const Coverage& coverage = evidence.kernel.coverage;
+    const bool has_all = coverage.gap.empty() && groups.ids.size() < kMostGroupIds;
+    groups.examined = has_all ? groups.total : groups.ids.size();
+    if (has_all) groups.pattern = group_pattern(groups.ids, range.groups(), groups.examined);
   }
   groups.ids.resize(std::min(groups.ids.size(), kMostGroupIds));
   return groups;
@@ -62,11 +65,50 @@ std::vector<SourceLine> excerpt_of(const Subject& subject, const std::vector<uin
   return excerpt;
 }
 
-void explain(Finding& finding, const Subject& subject, const Evidence& evidence,
-             const Fault* fault) {
+// What would settle a difference that is not explained.
+std::string next_step(const Evidence& evidence) {
+  if (evidence.repetition.goes_wrong == Answer::no)
+    return "Look for what only the application's process has: a stale build in a cache, another "
+           "writer to this memory, or a device that fails now and then.";
+  if (evidence.observation.is_unmeasured)
+    return "If such a difference is rounding in this kernel, a [[rule]] can give it a tolerance.";
+  if (evidence.ran_out_of_time || contains(evidence.kernel.coverage.gap, "time"))
+    return "Replay the capture with more `diagnosis_time` and `audit_time`.";
+  if (evidence.repetition.goes_wrong == Answer::not_known)
+    return "Replay the capture on a machine that has the application's device.";
+  return "Look at what the evidence says was left out; `clshadow reproduce CAPTURE -o DIR` writes "
+         "a "
+         "test case for other devices.";
+}
+
+Facts facts_of(const Subject& subject, const Evidence& evidence, const Fault* fault) {
+  Facts facts;
+  const auto add = [&](const Facts& more) { facts.insert(facts.end(), more.begin(), more.end()); };
+  for (const Probed& probe : evidence.probes) add(probe.symptoms);
+  for (const Fault& other : evidence.kernel.faults)
+    if (&other != fault)
+      facts.push_back(cat("Also ", cause_name(other.cause), ": ", other.what, '.'));
+  if (!subject.capture.outcome.completed())
+    facts.push_back(cat("The application's device ", describe(subject.capture.outcome), '.'));
+  if (!subject.shadow.outcome.completed())
+    facts.push_back(cat("The shadow ", describe(subject.shadow.outcome), '.'));
+  if (evidence.observation.symptom == Symptom::outputs_agree)
+    facts.emplace_back("The two devices' outputs agreed this time; another's may not.");
+  for (const Facts* part :
+       {&evidence.observation.facts, &evidence.kernel.facts, &evidence.in_turns.facts,
+        &evidence.opinion.facts, &evidence.repetition.facts, &evidence.attribution.facts})
+    add(*part);
+  for (const Probed& probe : evidence.probes) add(probe.facts);
+  if (evidence.ran_out_of_time)
+    facts.emplace_back("The time for diagnosis ran out; `diagnosis_time` gives more.");
+  return facts;
+}
+
+void explain(Finding& finding, const Evidence& evidence, const Fault* fault) {
   if (fault) {
     finding.headline = fault->what;
     finding.fix = fault->fix;
+    finding.lines = fault->lines;
   } else if (finding.cause == Cause::miscompile) {
     finding.headline =
         "the driver repeatably gets this launch wrong, and no fault was found in the kernel";
@@ -75,24 +117,13 @@ void explain(Finding& finding, const Subject& subject, const Evidence& evidence,
         "to send.";
   } else {
     finding.headline = "the devices' results differ, and the evidence does not say why";
-    finding.fix = evidence.primary_repeats == Answer::no
-                      ? "Look for what only the application's process has: a stale build in a "
-                        "cache, another writer to this memory, or a device that fails now and then."
-                      : "Replay the capture where the application's device and Oclgrind are both "
-                        "at hand, with more `diagnosis_time`.";
+    finding.fix = next_step(evidence);
   }
-  std::vector<std::string>& facts = finding.evidence;
-  facts = evidence.driver_symptoms;
-  for (const Fault& other : evidence.faults)
-    if (&other != fault)
-      facts.push_back(cat("Also ", cause_name(other.cause), ": ", other.what, '.'));
-  if (!subject.capture.outcome.completed())
-    facts.push_back(cat("The application's device ", describe(subject.capture.outcome), '.'));
-  if (!subject.shadow.outcome.completed())
-    facts.push_back(cat("The shadow ", describe(subject.shadow.outcome), "; it was restarted."));
-  if (evidence.symptom == Evidence::Symptom::none)
-    facts.emplace_back("Both devices gave the same output this time; another may not.");
-  facts.insert(facts.end(), evidence.facts.begin(), evidence.facts.end());
+  for (const Probed& probe : evidence.probes)
+    for (const uint32_t line : probe.lines)
+      if (!fault && finding.lines.size() < 4 && std::ranges::count(finding.lines, line) == 0)
+        finding.lines.push_back(line);
+  if (finding.lines.empty()) finding.lines = evidence.attribution.lines;
 }
 
 }  // namespace
@@ -100,11 +131,10 @@ void explain(Finding& finding, const Subject& subject, const Evidence& evidence,
 Finding make_finding(const Subject& subject, const Evidence& evidence, const Verdict& verdict) {
   const Launch& launch = subject.launch();
   Finding finding{.kernel = launch.kernel, .launch = launch.number, .cause = verdict.cause};
-  explain(finding, subject, evidence, verdict.fault);
-  for (const uint32_t line : verdict.fault ? verdict.fault->lines : evidence.driver_lines)
-    if (finding.lines.size() < 4 && std::ranges::count(finding.lines, line) == 0)
-      finding.lines.push_back(line);
-  if (finding.lines.empty()) finding.lines = evidence.store_lines;
+  explain(finding, evidence, verdict.fault);
+  finding.evidence = facts_of(subject, evidence, verdict.fault);
+  finding.printed = subject.misprinted;
+  finding.printed.resize(std::min(finding.printed.size(), kMostPrintedLines));
   finding.excerpt = excerpt_of(subject, finding.lines);
   finding.options = trim(launch.program->units[0].options);
   finding.range = launch.range;

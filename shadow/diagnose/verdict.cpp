@@ -3,28 +3,52 @@
 #include <algorithm>
 
 namespace clshadow {
+namespace {
+
+using Kind = Verdict::Kind;
+
+Verdict skipped_as(Skip reason) { return {.kind = Kind::skipped, .skip = reason}; }
+
+// Why a difference that there is may be nobody's fault.
+Doubt doubt_in(const Evidence& evidence) {
+  const Observation& seen = evidence.observation;
+  const Answer repeats = evidence.repetition.goes_wrong;
+  if (evidence.kernel.doubt != Doubt::none) return evidence.kernel.doubt;
+  if (evidence.in_turns.differs == Answer::no) return Doubt::atomic_order;
+  if (seen.doubt != Doubt::none && evidence.in_turns.differs != Answer::yes) return seen.doubt;
+  // Independent runs are on both sides.
+  if (evidence.opinion.clears_primary) return Doubt::shadow_disputed;
+  if (seen.may_be_a_rare_order && repeats == Answer::no) return Doubt::atomic_order;
+  return seen.is_contended && repeats != Answer::yes ? Doubt::concurrent_write : Doubt::none;
+}
+
+bool shows_driver_at_fault(const Evidence& evidence) {
+  return evidence.kernel.coverage.clears_kernel && evidence.opinion.confirms_shadow &&
+         evidence.repetition.goes_wrong == Answer::yes && !evidence.observation.is_unmeasured;
+}
+
+}  // namespace
 
 Verdict reach_verdict(const Evidence& evidence) {
-  using enum Verdict::Kind;
-  if (!evidence.faults.empty()) {
-    const Fault& likeliest = *std::ranges::min_element(evidence.faults, {}, &Fault::cause);
-    return {.kind = finding, .cause = likeliest.cause, .fault = &likeliest};
+  using Status = Outcome::Status;
+  const Observation& seen = evidence.observation;
+  if (const std::vector<Fault>& faults = evidence.kernel.faults; !faults.empty()) {
+    const Fault& likeliest = *std::ranges::min_element(faults, {}, &Fault::cause);
+    return {.kind = Kind::finding, .cause = likeliest.cause, .fault = &likeliest};
   }
-  if (evidence.symptom == Evidence::Symptom::none || evidence.shadow_confirmed == Answer::no)
-    return {};
-  if (evidence.symptom == Evidence::Symptom::shadow_failed)
-    return {.kind = skipped, .skip = Skip::shadow_crashed};
-  const bool repeats = evidence.primary_repeats == Answer::yes;
-  if (evidence.symptom == Evidence::Symptom::primary_failed && !repeats)
-    return {.kind = skipped, .skip = Skip::primary_failed};
-  if (evidence.undecided != Doubt::none) return {.kind = inconclusive, .doubt = evidence.undecided};
-  if (evidence.may_be_a_rare_order && evidence.primary_repeats == Answer::no)
-    return {.kind = inconclusive, .doubt = Doubt::atomic_order};
-  if (evidence.contended && !repeats)
-    return {.kind = inconclusive, .doubt = Doubt::concurrent_write};
-  const bool is_driver =
-      repeats && evidence.kernel_audited && evidence.shadow_confirmed == Answer::yes;
-  return {.kind = finding, .cause = is_driver ? Cause::miscompile : Cause::unknown};
+  if (seen.symptom == Symptom::nothing_to_compare) return skipped_as(Skip::no_output);
+  if (seen.symptom == Symptom::outputs_agree ||
+      (evidence.opinion.clears_primary && !evidence.opinion.confirms_shadow))
+    return {.kind = Kind::matched, .is_partial = seen.is_partial};
+  if (seen.symptom == Symptom::shadow_failed)
+    return skipped_as(seen.failure == Status::timed_out ? Skip::shadow_timeout
+                                                        : Skip::shadow_crashed);
+  if (seen.symptom == Symptom::primary_failed && evidence.repetition.goes_wrong != Answer::yes)
+    return skipped_as(seen.failure == Status::lost ? Skip::unfinished : Skip::primary_failed);
+  if (const Doubt doubt = doubt_in(evidence); doubt != Doubt::none)
+    return {.kind = Kind::inconclusive, .doubt = doubt};
+  return {.kind = Kind::finding,
+          .cause = shows_driver_at_fault(evidence) ? Cause::miscompile : Cause::unknown};
 }
 
 }  // namespace clshadow

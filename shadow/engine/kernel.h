@@ -162,7 +162,8 @@ struct GroupState {
 using StepFunction = uint32_t (*)(GroupState* group, ItemState* item, char* frame);
 
 // Compiled loops poll this, so that one that never ends can be left.
-inline std::atomic<bool> stop_requested;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+inline std::atomic<bool>
+    stop_requested;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
 
 struct Kernel {
   std::vector<Object> objects = std::vector<Object>(kUnsetObject + 1);

@@ -103,14 +103,6 @@ Executor* Drivers::shadow() {
   return shadow_.emplace(nullptr);
 }
 
-DriverSpec on_one_thread(DriverSpec spec) {
-  for (const char* name : {"POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT", "LP_NUM_THREADS",
-                           "DPCPP_CPU_NUM_CUS", "CL_CONFIG_CPU_VECTORIZER_MODE"})
-    spec.environment[name] = "1";
-  spec.variant += spec.variant.empty() ? "one thread" : " and one thread";
-  return spec;
-}
-
 Executor* Drivers::shadow_variant() {
   if (!shadow() || !shadow()->device()->is_pocl()) return nullptr;
   // PoCL 4 brought a second, independent way of compiling barriers.
@@ -151,9 +143,7 @@ Executor* Drivers::simulator() {
   for (const std::string& library : libraries) {
     DriverSpec spec = confined(library);
     spec.device.cpu_only = false;
-    spec.environment.insert({{"OCLGRIND_DATA_RACES", "1"},
-                             {"OCLGRIND_MAX_ERRORS", "2000"},
-                             {"OCLGRIND_NUM_THREADS", "1"},
+    spec.environment.insert({{"OCLGRIND_DATA_RACES", ""},
                              {"OCLGRIND_MAX_WGSIZE", "8192"},
                              {"OCLGRIND_LOCAL_MEM_SIZE", "4194304"},
                              {"OCLGRIND_CONSTANT_MEM_SIZE", "134217728"},
@@ -166,6 +156,8 @@ Executor* Drivers::simulator() {
   }
   return nullptr;
 }
+
+Engine& Drivers::engine() { return engine_ ? *engine_ : engine_.emplace(confined("").device); }
 
 Executor* Drivers::primary(const Device& device) {
   if (device.library.empty()) return nullptr;

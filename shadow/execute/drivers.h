@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "config/settings.h"
+#include "shadow/execute/engine.h"
 #include "shadow/execute/executor.h"
 
 namespace clshadow {
@@ -30,12 +31,13 @@ class Drivers {
   // PoCL with another way of compiling work-groups.
   Executor* shadow_variant();
   Executor* simulator();
+  Engine& engine();
   // The application's device, in a process of its own.
   Executor* primary(const Device& device);
   // Any installed device, by name pattern or ICD library.
   Executor* named(const std::string& choice);
 
-  // Ends the executors' processes, which start again when needed.
+  // Ends the executors' processes, which start again when needed. No kernel can damage the engine.
   void stop_all();
 
  private:
@@ -44,14 +46,13 @@ class Drivers {
   const Settings& settings_;
   Launches launches_;
   std::map<std::string, std::unique_ptr<Executor>> executors_;
+  std::optional<Engine> engine_;
   std::optional<Executor*> shadow_;
   std::string shadow_problem_;
   std::string last_problem_;
   std::optional<std::vector<Executor*>> other_cpus_;
 };
 
-// One work-item at a time, in the same order in every run.
-DriverSpec on_one_thread(DriverSpec spec);
 void limit_build_cache(uint64_t limit);
 
 }  // namespace clshadow

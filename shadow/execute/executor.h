@@ -3,9 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "shadow/capture/channel.h"
-#include "shadow/execute/job.h"
-#include "shadow/system/child_process.h"
+#include "shadow/execute/disposable_process.h"
 
 namespace clshadow {
 
@@ -24,6 +22,7 @@ struct RunResult {
   bool group_size_refused = false;
   // The run alone, though a driver may finish compiling in it.
   Seconds time{};
+  std::string printed;
 };
 
 // One driver in a process of its own, started when first needed and again after it dies.
@@ -42,23 +41,17 @@ class Executor {
   RunResult run(const Job& job, Seconds limit);
   // See BatchDone. A failure is left for `run` to meet again and explain.
   std::vector<uint8_t> run_batch(const JobBatch& batch, Seconds limit);
-  // What the driver has written to standard error since the last call.
-  std::string take_log();
   // For after a kernel that may have damaged the process.
   void stop();
 
  private:
   bool start();
   RunResult attempt(const Job& job, Seconds limit);
-  RunResult bury(Channel::Progress progress, Seconds limit);
 
   DriverSpec spec_;
   std::optional<DeviceOpened> opened_;
-  ChildProcess process_;
-  std::unique_ptr<Channel> channel_;
-  Descriptor log_;
+  DisposableProcess process_;
   uint64_t jobs_run_ = 0;
-  bool killed_from_outside_ = false;
 };
 
 }  // namespace clshadow

@@ -13,7 +13,7 @@ namespace clshadow {
 inline constexpr int kExecutorSocket = 3;
 
 // What a kernel prints beyond this is dropped.
-inline constexpr size_t kMostPrintedBytes = size_t{8} << 20;
+inline constexpr size_t kMostPrintedBytes = size_t{1} << 20;
 
 struct OpenDevice {
   static constexpr uint8_t kTag = 10;
@@ -34,23 +34,13 @@ struct DeviceOpened {
   bool writes_denied = false;
 };
 
-// Where the buffers lie, on a driver that works on host memory in place.
-enum class Placement : uint8_t {
-  // Host memory between margins, which absorb a small overrun and show that it happened.
-  padded,
-  // Host memory that ends, or starts, at a page that cannot be touched.
-  guard_behind,
-  guard_before,
-};
-
 struct Job {
   static constexpr uint8_t kTag = 12;
   Launch launch;
-  Placement placement = Placement::padded;
   // Memory that the result may well equal, and then need not be sent back.
   std::vector<Blob> expected;
-  // Shared memory to map at kControlAddress.
-  Blob control;
+  // What to put at kControlAddress.
+  std::string control;
   // Each work-item is a launch of its own, at its global offset.
   bool in_turns = false;
 };
@@ -75,6 +65,7 @@ struct JobDone {
   std::vector<Overrun> overruns;
   bool group_size_refused = false;
   double seconds = 0;
+  std::string printed;
 };
 
 // Small jobs to run back to back, which saves waking two processes and a driver for each.
@@ -89,22 +80,17 @@ struct BatchDone {
   std::vector<uint8_t> as_expected;
 };
 
-// An executor that touches a guard page writes this and an Overrun to standard error, and ends.
-inline constexpr std::string_view kGuardMark = "\n<guard page>";
-
 void fields(auto& visit, OpenDevice& v) { visit(v.library, v.pattern, v.cpu_only, v.confine_to); }
 void fields(auto& visit, DeviceOpened& v) {
   visit(v.device, v.problem, v.network_denied, v.writes_denied);
 }
-void fields(auto& visit, Job& v) {
-  visit(v.launch, v.placement, v.expected, v.control, v.in_turns);
-}
+void fields(auto& visit, Job& v) { visit(v.launch, v.expected, v.control, v.in_turns); }
 void fields(auto& /*visit*/, JobBuilt& /*v*/) {}
 void fields(auto& visit, JobBatch& v) { visit(v.jobs); }
 void fields(auto& visit, BatchDone& v) { visit(v.as_expected); }
 void fields(auto& visit, Overrun& v) { visit(v.allocation, v.offset); }
 void fields(auto& visit, JobDone& v) {
-  visit(v.outcome, v.memory, v.overruns, v.group_size_refused, v.seconds);
+  visit(v.outcome, v.memory, v.overruns, v.group_size_refused, v.seconds, v.printed);
 }
 
 }  // namespace clshadow

@@ -54,8 +54,8 @@ std::optional<Memory> Variation::run(SharedProgram program, ControlHeader header
   Launch launch =
       subject_.box ? subject_.in_groups(std::move(program)) : subject_.with(std::move(program));
   if (subject_.box) restrict_to(*subject_.box, header, launch.range);
-  const ControlBlock control(launch, header);
-  RunResult result = runner_.on_shadow(subject_, std::move(launch), &control);
+  RunResult result = runner_.on_shadow(subject_, std::move(launch), &header);
+  last_printed_ = std::move(result.printed);
   if (result.outcome.completed()) return std::move(result.outcome.after);
   problem_ = result.outcome.status == Outcome::Status::unavailable
                  ? "the source could not be rewritten"

@@ -17,6 +17,7 @@ class Variation : public SampleSource {
   std::optional<Memory> with_liberties(int sample) override;
   [[nodiscard]] bool exhausted() const override { return failures_ >= 6 || !runner_.has_time(); }
   [[nodiscard]] std::string problem() const override { return problem_; }
+  [[nodiscard]] const std::string& last_printed() const { return last_printed_; }
 
  private:
   std::optional<Memory> run(SharedProgram program, ControlHeader header);
@@ -25,6 +26,7 @@ class Variation : public SampleSource {
   const Runner& runner_;
   ControlHeader sampler_errors_;
   SharedProgram reorderable_;
+  std::string last_printed_;
   int failures_ = 0;
   bool liberties_failed_ = false;
   std::string problem_ = "the time ran out";

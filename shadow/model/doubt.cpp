@@ -24,10 +24,11 @@ constexpr auto kDoubts = std::to_array<DoubtText>({
      "another command or the host may have written to the memory during the launch"},
     {"local-size",
      "the kernel depends on a local size that the driver chose, and that could not be asked for"},
-    {"sub-group-width", "the kernel uses sub-groups, whose width could not be asked for"},
+    {"sub-group-width", "the kernel uses sub-groups, and the engine could not try their widths"},
     {"addresses", "the values that differ are made from the addresses of buffers"},
     {"shadow-disputed",
-     "a second opinion sided with the application's device on an earlier launch"},
+     "a second opinion sided with the application's device, but on another launch or against other "
+     "independent runs"},
     {"suppressed", "a [[suppress]] entry hid the finding"},
 });
 

@@ -167,13 +167,4 @@ SharedProgram KernelModel::noisy() {
   return noisy_;
 }
 
-const AuditPrograms* KernelModel::audit() {
-  std::call_once(audit_once_, [&] {
-    if (auto kernel = expanded() ? add_audit(*expanded()) : std::nullopt)
-      audit_ = {program_of(std::move(kernel->traced)),
-                program_of(std::move(kernel->without_barriers)), std::move(kernel->sites)};
-  });
-  return audit_ ? &*audit_ : nullptr;
-}
-
 }  // namespace clshadow

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -8,18 +7,11 @@
 
 #include "shadow/compare/comparison.h"
 #include "shadow/source/analyse/kernel_facts.h"
-#include "shadow/source/instrument/add_audit.h"
 #include "shadow/source/portable.h"
 
 namespace clshadow {
 
 using SharedProgram = std::shared_ptr<const Program>;
-
-struct AuditPrograms {
-  SharedProgram traced;
-  SharedProgram without_barriers;
-  std::vector<Site> sites;
-};
 
 // One kernel of one program: what its source says, and its rewritten forms, each made when first
 // needed. Safe to share between threads.
@@ -42,9 +34,6 @@ class KernelModel {
   const Syntax* expanded();
   const Syntax* probeable();
   SharedProgram noisy();
-  const AuditPrograms* audit();
-
-  std::atomic<bool> too_slow_to_simulate = false;
 
  private:
   std::string kernel_;
@@ -61,8 +50,6 @@ class KernelModel {
   std::optional<Syntax> expanded_;
   std::once_flag noisy_once_;
   SharedProgram noisy_;
-  std::once_flag audit_once_;
-  std::optional<AuditPrograms> audit_;
 };
 
 }  // namespace clshadow

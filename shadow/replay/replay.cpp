@@ -43,8 +43,7 @@ RunResult run_reference(const Subject& subject, const Reference& reference, Driv
                         Seconds limit) {
   Executor* executor = drivers.open(reference.driver);
   if (!executor) return {.outcome = {.status = Outcome::Status::unavailable}};
-  return executor->run(
-      {subject.with(reference.program), Placement::padded, subject.primary_memory()}, limit);
+  return executor->run({subject.with(reference.program), subject.primary_memory()}, limit);
 }
 
 bool replay(Subject& subject, Drivers& drivers, Seconds limit) {

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "shadow/source/instrument/probes.h"
+#include "shadow/system/shareable.h"
+
 namespace clshadow {
 
 Launch Subject::with(SharedProgram program) const {
@@ -18,12 +21,16 @@ Launch Subject::in_groups(SharedProgram program) const {
 
 Subject Subject::detached() const {
   Subject copy = *this;
-  copy.capture.launch = launch().detached();
+  for (Allocation& allocation : copy.capture.launch.allocations)
+    allocation.before = shareable(allocation.before.view());
   // The three states of an allocation are often the same bytes, and can share them.
   const auto detach = [&](Memory& memory) {
     for (size_t i = 0; i < memory.size(); ++i) {
       if (memory[i] == launch().allocations[i].before)
         memory[i] = copy.launch().allocations[i].before;
+      else if (&memory != &copy.capture.outcome.after && i < primary_memory().size() &&
+               memory[i] == primary_memory()[i])
+        memory[i] = copy.primary_memory()[i];
       else
         memory[i] = memory[i].detached();
     }
@@ -34,7 +41,7 @@ Subject Subject::detached() const {
 }
 
 RunResult Runner::run(Executor* executor, const Subject& subject, Launch launch,
-                      Placement placement, const ControlBlock* control) const {
+                      const ControlHeader* control) const {
   if (!executor || !launch.program) return {.outcome = {.status = Outcome::Status::unavailable}};
   if (!has_time())
     return {.outcome = {.status = Outcome::Status::timed_out, .detail = "no time was left"}};
@@ -43,38 +50,38 @@ RunResult Runner::run(Executor* executor, const Subject& subject, Launch launch,
   if (subject.in_turns)
     launch.program = with_prelude(*launch.program, turns_prelude(with_groups(launch.range)));
   return executor->run(
-      {std::move(launch), placement, {}, control ? control->blob() : Blob(), subject.in_turns},
+      {std::move(launch), {}, std::string(control ? bytes_of(*control) : ""), subject.in_turns},
       limit);
 }
 
 RunResult Runner::on_shadow(const Subject& subject, Launch launch,
-                            const ControlBlock* control) const {
-  return run(drivers.open(subject.reference.driver), subject, std::move(launch), Placement::padded,
-             control);
-}
-
-RunResult Runner::moved_on_shadow(const Subject& subject, Placement placement) const {
-  return run(drivers.open(subject.reference.driver), subject,
-             subject.with(subject.reference.program), placement);
-}
-
-RunResult Runner::on_serial_shadow(const Subject& subject, Launch launch,
-                                   const ControlBlock& control) const {
-  return run(drivers.open(on_one_thread(subject.reference.driver)), subject, std::move(launch),
-             Placement::padded, &control);
+                            const ControlHeader* control) const {
+  return run(drivers.open(subject.reference.driver), subject, std::move(launch), control);
 }
 
 RunResult Runner::on_primary(const Subject& subject, Launch launch) const {
   return run(drivers.primary(*subject.launch().primary), subject, std::move(launch));
 }
 
+EngineReport Runner::on_engine(const Subject& subject, EngineOptions options,
+                               const EngineReport* earlier) const {
+  constexpr Seconds kLeastPatience{10};
+  Executor* reference = drivers.open(subject.reference.driver);
+  if (!reference) return {.gap = "the shadow is not available"};
+  if (!has_time()) return {.gap = "the time for diagnosis ran out"};
+  // The other experiments need some time too.
+  options.budget = std::min(settings.audit_time, time_left() * 3 / 4).count();
+  options.patience =
+      earlier
+          ? 1 + 10 * earlier->seconds
+          : std::max(std::min(kLeastPatience, settings.timeout), 200 * subject.shadow.time).count();
+  return drivers.engine().run({subject.in_groups(subject.reference.program),
+                               reference->device()->extensions, std::move(options)},
+                              std::max(settings.timeout, kLeastPatience), progress);
+}
+
 Launch with_output(Launch launch, uint64_t words) {
-  const uint64_t size = words * sizeof(uint32_t);
-  launch.arguments.push_back({.kind = Argument::Kind::memory,
-                              .allocation = static_cast<uint32_t>(launch.allocations.size()),
-                              .size = size});
-  launch.allocations.push_back({.before = Blob(std::string(size, '\0'))});
-  return launch;
+  return with_buffer(std::move(launch), words * sizeof(uint32_t));
 }
 
 std::vector<uint32_t> output_words(const Outcome& outcome) {

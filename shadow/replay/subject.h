@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "shadow/execute/drivers.h"
-#include "shadow/replay/control_block.h"
 #include "shadow/replay/kernel_model.h"
+#include "shadow/source/instrument/control.h"
 
 namespace clshadow {
 
@@ -24,6 +24,9 @@ struct Subject {
   RunResult shadow;
   // Where the primary differs from the shadow by more than valid runs do.
   Mismatch wrong;
+  // The same for what the kernel prints, and all that the primary printed when it ran again.
+  std::vector<PrintedDifference> misprinted;
+  std::optional<std::string> primary_printed;
   // Set if `shadow` ran only these groups.
   std::optional<Box> box;
   // The runner then runs its work-items one after another, on any device.
@@ -32,6 +35,7 @@ struct Subject {
   [[nodiscard]] const Launch& launch() const { return capture.launch; }
   [[nodiscard]] const Memory& primary_memory() const { return capture.outcome.after; }
   [[nodiscard]] const Memory& shadow_memory() const { return shadow.outcome.after; }
+  [[nodiscard]] bool differs() const { return !wrong.empty() || !misprinted.empty(); }
   // The kernel depends on a local size that the driver chose, and that is not known.
   [[nodiscard]] bool lacks_local_size() const {
     return launch().range.local_size == LocalSize::unknown &&
@@ -60,24 +64,24 @@ class Runner {
   // Any job may hang, so each gets a limit in proportion to the shadow's own time for the launch.
   // A missing executor gives `unavailable`.
   RunResult run(Executor* executor, const Subject& subject, Launch launch,
-                Placement placement = Placement::padded,
-                const ControlBlock* control = nullptr) const;
+                const ControlHeader* control = nullptr) const;
   RunResult on_shadow(const Subject& subject, Launch launch,
-                      const ControlBlock* control = nullptr) const;
-  // The unchanged launch, with its buffers elsewhere.
-  [[nodiscard]] RunResult moved_on_shadow(const Subject& subject, Placement placement) const;
-  RunResult on_serial_shadow(const Subject& subject, Launch launch,
-                             const ControlBlock& control) const;
+                      const ControlHeader* control = nullptr) const;
   RunResult on_primary(const Subject& subject, Launch launch) const;
+  // Fills in the options' limits. A run that varies an `earlier` one may take only so much longer.
+  [[nodiscard]] EngineReport on_engine(const Subject& subject, EngineOptions options,
+                                       const EngineReport* earlier = nullptr) const;
 
   Drivers& drivers;
   const Settings& settings;
+  // Told how far a long run of the engine has got.
+  Engine::Progress progress;
 
  private:
   Clock::time_point deadline_;
 };
 
-// Adds a zeroed buffer as the launch's last argument and last allocation.
+// Adds the buffer that a probe reports through, as the last argument.
 Launch with_output(Launch launch, uint64_t words);
 std::vector<uint32_t> output_words(const Outcome& outcome);
 

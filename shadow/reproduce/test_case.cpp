@@ -1,7 +1,6 @@
 #include "shadow/reproduce/test_case.h"
 
-#include "shadow/diagnose/experiments.h"
-#include "shadow/diagnose/first_look.h"
+#include "shadow/diagnose/investigate.h"
 #include "shadow/diagnose/make_finding.h"
 #include "shadow/model/text.h"
 #include "shadow/replay/local_size.h"
@@ -14,7 +13,6 @@ namespace clshadow {
 namespace {
 
 using Status = Outcome::Status;
-using Symptom = Evidence::Symptom;
 
 std::vector<Unit> preludes_of(const Program& portable) {
   std::vector<Unit> preludes = portable.units;
@@ -77,34 +75,36 @@ class Maker {
 
   // A report to a driver's makers has to have ruled out the kernel first.
   Symptom diagnose() {
-    Evidence first = take_first_look(subject_, runner(), Effort::full).evidence;
+    const Observed observed = observe(subject_, runner(), Effort::full);
     // A faulty kernel may have damaged the shadow's process.
     drivers_.stop_all();
-    const Runner timed = runner();
-    Inquiry inquiry{subject_, timed, std::move(first)};
-    investigate(inquiry);
-    const Verdict verdict = reach_verdict(inquiry.evidence);
+    const Diagnosis diagnosis = investigate(observed, runner());
+    subject_ = diagnosis.subject;
+    const Verdict verdict = reach_verdict(diagnosis.evidence);
     if (verdict.kind == Verdict::Kind::finding) {
-      test_.finding = make_finding(subject_, inquiry.evidence, verdict);
+      test_.finding = make_finding(subject_, diagnosis.evidence, verdict);
       test_.finding->origin = {subject_.capture.process, subject_.launch().primary->label(),
                                test_.shadow};
     }
-    explain(inquiry.evidence, verdict);
-    return inquiry.evidence.symptom;
+    explain(observed.observation.symptom, verdict);
+    return observed.observation.symptom;
   }
 
-  void explain(const Evidence& evidence, const Verdict& verdict) {
+  void explain(Symptom symptom, const Verdict& verdict) {
     if (verdict.fault)
       caveat(cat("the fault is in the kernel (", cause_name(verdict.cause),
                  "), not the driver: OpenCL lets any driver fail this test. ", verdict.fault->fix));
-    if (evidence.symptom == Symptom::none)
+    if (symptom == Symptom::outputs_agree)
       caveat(
           "the recorded output agrees with the shadow's, so the test shows no fault on the "
           "captured device. It checks that others give the same output");
-    else if (evidence.symptom == Symptom::primary_failed)
+    else if (symptom == Symptom::nothing_to_compare)
+      caveat(
+          "the kernel leaves nothing in memory, so the test shows only whether a driver runs it");
+    else if (symptom == Symptom::primary_failed)
       caveat(cat("the captured device ", describe(subject_.capture.outcome),
                  ", so it left no output to compare"));
-    else if (evidence.symptom == Symptom::outputs_differ && !test_.finding)
+    else if (symptom == Symptom::outputs_differ && !test_.finding)
       caveat(cat("the outputs differ, but nothing shows the captured device to be wrong (",
                  verdict.doubt == Doubt::none ? "a second opinion sides with it"
                                               : doubt_name(verdict.doubt),

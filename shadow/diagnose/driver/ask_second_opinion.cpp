@@ -1,133 +1,165 @@
-// The shadow can be the one that is wrong, so independent runs get a say before anyone is blamed.
+// The shadow can be the one that is wrong, so other runs get a say before anyone is blamed. A run
+// speaks only for the values that it has.
 
+#include <algorithm>
 #include <cmath>
 
-#include "shadow/diagnose/experiments.h"
-#include "shadow/judge/judge.h"
+#include "shadow/diagnose/driver/experiments.h"
+#include "shadow/diagnose/observe.h"
+#include "shadow/judge/judge_printed.h"
 #include "shadow/model/text.h"
 #include "shadow/source/portable.h"
 
 namespace clshadow {
 namespace {
 
-struct Referee {
+struct OtherRun {
   Executor* executor;
   SharedProgram program;
   std::string label;
 };
 
-Referee unoptimized(Executor* executor, const Program& program) {
-  return {executor, with_option(program, "-cl-opt-disable"),
-          cat(executor->label(), executor->spec().variant.empty() ? " with" : " and",
-              " no optimisation")};
-}
-
-std::vector<Referee> referees(const Inquiry& inquiry) {
-  const Subject& subject = inquiry.subject;
-  Drivers& drivers = inquiry.runner.drivers;
-  const SharedProgram& portable = subject.model->portable();
-  std::vector<Referee> list;
+std::vector<OtherRun> on_other_drivers(const Subject& subject, Drivers& drivers) {
   std::vector<Executor*> devices = drivers.other_cpus();
   devices.push_back(drivers.shadow());
+  std::vector<OtherRun> runs;
   for (Executor* other : devices)
     if (other && !other->device()->same_driver_as(*subject.launch().primary) &&
         other->spec().device.library != subject.reference.driver.device.library)
-      list.push_back({other, portable, other->label()});
+      runs.push_back({other, subject.model->portable(), other->label()});
+  return runs;
+}
+
+// Less independent, and slower. The two changes go one at a time: together they miscompile many
+// barriers in PoCL 5.0.
+std::vector<OtherRun> in_reserve(const Subject& subject, Drivers& drivers) {
+  const SharedProgram& portable = subject.model->portable();
+  const SharedProgram unoptimized = with_option(*portable, "-cl-opt-disable");
+  std::vector<OtherRun> runs;
   if (Executor* variant = drivers.shadow_variant())
-    list.push_back(unoptimized(variant, *portable));
-  else if (Executor* same = drivers.open(subject.reference.driver))
-    list.push_back(unoptimized(same, *portable));
-  return list;
+    runs.push_back({variant, portable, variant->label()});
+  if (Executor* same = drivers.open(subject.reference.driver))
+    runs.push_back({same, unoptimized, same->label() + " with no optimisation"});
+  return runs;
 }
 
-// The variant's two changes one at a time: together they miscompile many barriers in PoCL 5.0.
-std::vector<Referee> reserve_referees(const Inquiry& inquiry) {
-  Drivers& drivers = inquiry.runner.drivers;
-  Executor* variant = drivers.shadow_variant();
-  if (!variant) return {};
-  const SharedProgram& portable = inquiry.subject.model->portable();
-  return {{variant, portable, variant->label()}, unoptimized(drivers.shadow(), *portable)};
-}
+class Opinions {
+ public:
+  Opinions(const Subject& subject, const Runner& runner)
+      : subject_(subject), runner_(runner), result_{.still_wrong = subject.wrong} {}
 
-// A referee can be wrong in its own way, as by writing nothing at all. To count, it must have the
-// primary's values where those differ from the shadow's, and the shadow's everywhere else.
-bool shares_difference(const Inquiry& inquiry, const Memory& memory) {
-  const Subject& subject = inquiry.subject;
-  const Mismatch apart = subject.comparison.among(subject.wrong, memory, subject.primary_memory());
-  for (size_t i = 0; i < apart.by_view.size(); ++i) {
-    const View& view = subject.comparison.views[i];
-    for (const Value& value : apart.by_view[i]) {
-      const Number primary = number_at(view, subject.primary_memory(), value);
-      const Number from_shadow =
-          std::abs(primary - number_at(view, subject.shadow_memory(), value));
-      if (!(std::abs(primary - number_at(view, memory, value)) * 10 <= from_shadow)) return false;
-    }
+  void weigh(const std::string& label, const RunResult& run, const std::optional<Reference>& way) {
+    if (!run.outcome.completed()) return;
+    const size_t before = result_.still_wrong.count();
+    const bool clears_all = sides_with_primary(run);
+    if (clears_all || result_.still_wrong.count() < before)
+      result_.opinion.dissenters.push_back(label);
+    if (clears_all && !result_.better_reference) result_.better_reference = way;
+    result_.opinion.clears_primary |= clears_all || (before > 0 && result_.still_wrong.empty());
+    // The shadow's own driver cannot outvote an independent run.
+    const bool is_outvoted = way && way->driver.device == subject_.reference.driver.device &&
+                             result_.opinion.clears_primary;
+    if (!clears_all && !is_outvoted && sides_with_shadow(run)) agreeing_.push_back(label);
   }
-  return judge(subject, memory, inquiry.runner).wrong.count() * 10 <= subject.wrong.count() * 11;
-}
 
-bool sides_with_primary(const Inquiry& inquiry, const Referee& referee, const RunResult& result) {
-  const Subject& subject = inquiry.subject;
-  if (!subject.capture.outcome.completed()) return false;
-  if (subject.shadow.outcome.completed()) return shares_difference(inquiry, result.outcome.after);
-  Subject replaced = subject;
-  replaced.reference = {referee.executor->spec(), referee.program};
-  replaced.shadow = result;
-  return judge(replaced, subject.primary_memory(), inquiry.runner).agrees();
-}
+  // Until one is found that can take the shadow's place.
+  void ask(const std::vector<OtherRun>& runs) {
+    for (const OtherRun& other : runs)
+      if (!result_.better_reference)
+        weigh(other.label, runner_.run(other.executor, subject_, subject_.with(other.program)),
+              Reference{other.executor->spec(), other.program});
+  }
 
-bool sides_with_shadow(const Inquiry& inquiry, const Memory& memory) {
-  const Subject& subject = inquiry.subject;
-  if (!subject.shadow.outcome.completed()) return false;
-  const Judgement judgement = judge(subject, memory, inquiry.runner);
-  return judgement.wrong.count() * 2 <= subject.wrong.count() ||
-         judgement.doubt == Doubt::atomic_order;
-}
+  [[nodiscard]] bool confirms_shadow() const { return !agreeing_.empty(); }
+  [[nodiscard]] bool has_any() const { return confirms_shadow() || result_.opinion.clears_primary; }
 
-// False if one of them overrules the shadow.
-bool consult(Inquiry& inquiry, const std::vector<Referee>& panel,
-             std::vector<std::string>& agreeing) {
-  const Subject& subject = inquiry.subject;
-  for (const Referee& referee : panel) {
-    const RunResult result =
-        inquiry.runner.run(referee.executor, subject, subject.with(referee.program));
-    if (!result.outcome.completed()) continue;
-    if (sides_with_primary(inquiry, referee, result)) {
-      inquiry.evidence.shadow_confirmed = Answer::no;
-      inquiry.evidence.dissenter = referee.label;
-      inquiry.better_reference = {referee.executor->spec(), referee.program};
+  Consultation conclude() {
+    SecondOpinion& opinion = result_.opinion;
+    opinion.confirms_shadow = confirms_shadow();
+    if (!opinion.dissenters.empty() && !opinion.clears_primary)
+      opinion.facts.push_back(
+          cat("Other runs have the primary's result for ",
+              counted(subject_.wrong.count() - result_.still_wrong.count(), "more value"),
+              ", which are left out here: ", join(opinion.dissenters, "; "), '.'));
+    if (subject_.shadow.outcome.completed())
+      opinion.facts.push_back(
+          confirms_shadow() ? cat("Other runs agree with the shadow: ", join(agreeing_, "; "), '.')
+                            : "No other run confirmed the shadow's result.");
+    return std::move(result_);
+  }
+
+ private:
+  // Where rounding is at play, it is enough to be ten times nearer than the shadow.
+  [[nodiscard]] bool has_primarys_value(const View& view, const Value& value,
+                                        const Memory& memory) const {
+    const Number primary = number_at(view, subject_.primary_memory(), value);
+    const Number from_shadow = std::abs(primary - number_at(view, subject_.shadow_memory(), value));
+    return is_floating(view.slot(value).scalar) && std::isfinite(from_shadow) &&
+           std::abs(primary - number_at(view, memory, value)) * 10 <= from_shadow;
+  }
+
+  // Clears the values that the run shares with the primary. True if that is all of them.
+  bool sides_with_primary(const RunResult& run) {
+    if (!subject_.capture.outcome.completed()) return false;
+    const Memory& memory = run.outcome.after;
+    if (!subject_.shadow.outcome.completed())
+      return subject_.comparison.compare(memory, subject_.primary_memory()).empty();
+    if (!subject_.misprinted.empty()) return shows_fault(subject_, run);
+    const auto unshared = [&](const Mismatch& values) {
+      Mismatch apart = subject_.comparison.among(values, memory, subject_.primary_memory());
+      for (size_t i = 0; i < apart.by_view.size(); ++i)
+        std::erase_if(apart.by_view[i], [&](const Value& value) {
+          return has_primarys_value(subject_.comparison.views[i], value, memory);
+        });
+      return apart;
+    };
+    const size_t shared = subject_.wrong.count() - unshared(subject_.wrong).count();
+    // A run can be wrong in its own way, as by writing nothing at all. To count, it must have the
+    // shadow's values nearly everywhere else.
+    if (shared == 0 || judge(subject_, memory, runner_).wrong.count() * 10 > shared * 11)
       return false;
-    }
-    if (sides_with_shadow(inquiry, result.outcome.after)) agreeing.push_back(referee.label);
+    result_.still_wrong = unshared(result_.still_wrong);
+    return shared == subject_.wrong.count();
   }
-  return true;
+
+  [[nodiscard]] bool sides_with_shadow(const RunResult& run) const {
+    if (!subject_.shadow.outcome.completed()) return false;
+    if (!subject_.misprinted.empty()) return judge_printed(subject_, run.printed, runner_).empty();
+    const Judgement judgement = judge(subject_, run.outcome.after, runner_);
+    return judgement.wrong.count() * 2 <= subject_.wrong.count() ||
+           judgement.doubt == Doubt::atomic_order;
+  }
+
+  const Subject& subject_;
+  const Runner& runner_;
+  Consultation result_;
+  std::vector<std::string> agreeing_;
+};
+
+RunResult on_simulator(const Subject& subject, const Runner& runner) {
+  // It interprets, and knows OpenCL 1.2 alone.
+  constexpr uint64_t kMostWorkItems = 1 << 18;
+  if (volume(subject.launch().range.global) > kMostWorkItems) return {};
+  Program program = *subject.model->portable();
+  for (Unit& unit : program.units) unit.options = replace_all(unit.options, "CL3.0", "CL1.2");
+  return runner.run(runner.drivers.simulator(), subject,
+                    subject.with(with_option(program, "-cl-opt-disable")));
 }
 
 }  // namespace
 
-void ask_second_opinion(Inquiry& inquiry) {
-  Evidence& evidence = inquiry.evidence;
-  const Subject& subject = inquiry.subject;
-  std::vector<std::string> agreeing;
-  if (inquiry.simulated && sides_with_shadow(inquiry, *inquiry.simulated))
-    agreeing.emplace_back("Oclgrind");
-  if (!consult(inquiry, referees(inquiry), agreeing)) return;
-  if (agreeing.empty() && !consult(inquiry, reserve_referees(inquiry), agreeing)) return;
-  const bool simulator_dissents =
-      inquiry.simulated && subject.capture.outcome.completed() &&
-      (subject.shadow.outcome.completed()
-           ? shares_difference(inquiry, *inquiry.simulated)
-           : subject.comparison.compare(*inquiry.simulated, subject.primary_memory()).empty());
-  if (simulator_dissents) {
-    evidence.shadow_confirmed = Answer::no;
-    evidence.dissenter = "Oclgrind";
-  } else if (agreeing.empty()) {
-    evidence.facts.emplace_back("No independent run could confirm the shadow's result.");
-  } else {
-    evidence.shadow_confirmed = Answer::yes;
-    evidence.facts.push_back(
-        cat("Independent runs agree with the shadow: ", join(agreeing, "; "), '.'));
-  }
+Consultation ask_second_opinion(const Subject& subject, const EngineReport& engine,
+                                const Runner& runner) {
+  Opinions opinions(subject, runner);
+  if (engine.completed)
+    opinions.weigh("clshadow's own engine",
+                   {.outcome = {.status = Outcome::Status::completed, .after = engine.after},
+                    .printed = engine.printed},
+                   std::nullopt);
+  opinions.ask(on_other_drivers(subject, runner.drivers));
+  if (!opinions.confirms_shadow()) opinions.ask(in_reserve(subject, runner.drivers));
+  if (!opinions.has_any()) opinions.weigh("Oclgrind", on_simulator(subject, runner), std::nullopt);
+  return opinions.conclude();
 }
 
 }  // namespace clshadow

@@ -1,58 +1,63 @@
 // Runs the very same source on the application's device again, in a process of its own.
 
-#include "shadow/diagnose/experiments.h"
-#include "shadow/judge/judge.h"
+#include "shadow/diagnose/driver/experiments.h"
+#include "shadow/diagnose/observe.h"
+#include "shadow/judge/judge_printed.h"
 #include "shadow/model/text.h"
 #include "shadow/source/portable.h"
 
 namespace clshadow {
 namespace {
 
-// Nothing if the device could not be asked.
-std::optional<bool> goes_wrong(const Inquiry& inquiry, const SharedProgram& program) {
-  const Subject& subject = inquiry.subject;
-  const Outcome again = inquiry.runner.on_primary(subject, subject.with(program)).outcome;
+enum class Again : uint8_t { not_run, wrong, in_doubt, right };
+
+Again run_again(const Subject& subject, const SharedProgram& program, const Runner& runner) {
+  using Status = Outcome::Status;
+  const RunResult again = runner.on_primary(subject, subject.with(program));
   // A failure may only mean that the application has left no room, unless its own launch failed
   // too.
   const bool broke =
-      again.status == Outcome::Status::crashed || again.status == Outcome::Status::failed;
-  if (broke && !subject.capture.outcome.completed()) return true;
-  if (!again.completed()) return std::nullopt;
+      again.outcome.status == Status::crashed || again.outcome.status == Status::failed;
+  if (broke && !subject.capture.outcome.completed()) return Again::wrong;
+  if (!again.outcome.completed()) return Again::not_run;
+  if (shows_fault(subject, again)) return Again::wrong;
+  if (!subject.misprinted.empty())
+    return judge_printed(subject, again.printed, runner).empty() ? Again::right : Again::wrong;
+  const Judgement judgement = judge(subject, again.outcome.after, runner, Effort::brief);
+  if (judgement.agrees()) return Again::right;
   // Without types, only the very same values show that the order of atomics is not the cause.
-  return inquiry.shows_fault(again) ||
-         (subject.model->syntax() &&
-          judge(subject, again.after, inquiry.runner, Effort::brief).differs());
+  return judgement.differs() && subject.model->syntax() ? Again::wrong : Again::in_doubt;
 }
 
 }  // namespace
 
-void repeat_on_primary(Inquiry& inquiry) {
-  Evidence& evidence = inquiry.evidence;
-  const Subject& subject = inquiry.subject;
+Repetition repeat_on_primary(const Subject& subject, const Runner& runner) {
   // A launch that the shadow cannot finish might never end on a GPU either.
-  if (!subject.shadow.outcome.completed()) return;
-  const std::optional<bool> again = goes_wrong(inquiry, subject.launch().program);
-  if (again != true && subject.capture.outcome.repeated) {
-    evidence.primary_repeats = Answer::yes;
-    evidence.facts.emplace_back(
-        "When the capture was made, the application's device went wrong again in a process of its "
-        "own.");
-  } else if (!again) {
-    evidence.facts.emplace_back(
-        "The application's device was not available to run the launch again.");
-  } else if (!*again) {
-    evidence.primary_repeats = Answer::no;
-    evidence.facts.emplace_back(
-        "Run again in a process of its own, the application's device agreed with the shadow.");
-  } else {
-    evidence.primary_repeats = Answer::yes;
-    evidence.facts.emplace_back(
-        "Run again in a process of its own, the application's device went wrong again.");
-    if (const auto unoptimized =
-            goes_wrong(inquiry, with_option(*subject.launch().program, "-cl-opt-disable")))
-      evidence.facts.push_back(
-          cat("Building with -cl-opt-disable ", *unoptimized ? "does not cure" : "cures", " it."));
+  if (!subject.shadow.outcome.completed()) return {};
+  const Again again = run_again(subject, subject.launch().program, runner);
+  const std::string lead = "Run again in a process of its own, the application's device ";
+  if (again == Again::wrong) {
+    Repetition repetition{Answer::yes, {lead + "went wrong again."}};
+    const Again unoptimized =
+        run_again(subject, with_option(*subject.launch().program, "-cl-opt-disable"), runner);
+    if (unoptimized == Again::wrong)
+      repetition.facts.emplace_back("Building with -cl-opt-disable does not cure it.");
+    if (unoptimized == Again::right)
+      repetition.facts.emplace_back("Built with -cl-opt-disable, it agreed with the shadow.");
+    return repetition;
   }
+  if (subject.capture.outcome.repeated)
+    return {Answer::yes,
+            {"When the capture was made, the application's device went wrong again in a process of "
+             "its own."}};
+  if (again == Again::not_run)
+    return {
+        Answer::not_known,
+        {runner.has_time() ? "The application's device was not available to run the launch again."
+                           : "No time was left to run the launch again."}};
+  return {Answer::no,
+          {lead + (again == Again::right ? "agreed with the shadow."
+                                         : "gave other values, which could not be judged.")}};
 }
 
 }  // namespace clshadow

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "shadow/diagnose/experiments.h"
+#include "shadow/diagnose/driver/experiments.h"
 #include "shadow/judge/judge.h"
 #include "shadow/model/text.h"
 
@@ -58,31 +58,28 @@ bool explains_launch(const Subject& subject, const Mismatch& in_turns) {
 
 }  // namespace
 
-void take_turns(Inquiry& inquiry) {
-  Evidence& evidence = inquiry.evidence;
-  const bool is_in_doubt = evidence.undecided == Doubt::atomic_order;
-  // In the field, only a suspected fault is worth another context on the application's device.
-  if (is_in_doubt ? inquiry.runner.settings.mode == Mode::field
-                  : evidence.undecided != Doubt::none || !evidence.may_be_a_rare_order)
-    return;
-  std::optional<Subject> turns = run_in_turns(inquiry.subject, inquiry.runner);
-  if (!turns) return;
-  Judgement judgement = judge(*turns, turns->primary_memory(), inquiry.runner);
-  if (judgement.agrees()) evidence.undecided = Doubt::atomic_order;
-  if (!judgement.differs() || !explains_launch(inquiry.subject, judgement.wrong)) return;
-
+Turns take_turns(const Subject& subject, const Runner& runner) {
+  std::optional<Subject> turns =
+      subject.wrong.empty() ? std::nullopt : run_in_turns(subject, runner);
+  if (!turns) return {};
+  Judgement judgement = judge(*turns, turns->primary_memory(), runner);
+  if (judgement.agrees()) return {{Answer::no}};
+  if (!judgement.differs() || judgement.unmeasured || !explains_launch(subject, judgement.wrong))
+    return {};
   turns->wrong = std::move(judgement.wrong);
-  Inquiry in_turns{*turns, inquiry.runner, evidence};
-  ask_second_opinion(in_turns);
-  if (in_turns.evidence.shadow_confirmed != Answer::yes) return;
-  repeat_on_primary(in_turns);
-  if (in_turns.evidence.primary_repeats != Answer::yes) return;
-  evidence = std::move(in_turns.evidence);
-  evidence.undecided = Doubt::none;
-  evidence.facts.push_back(
-      cat("With one work-item at a time, which fixes the order of atomics, the devices still "
-          "differ in ",
-          counted(turns->wrong.count(), "value"), '.'));
+  // The engine runs one work-item at a time as it is, in the same order if the range has one
+  // dimension.
+  Consultation asked =
+      ask_second_opinion(*turns, runner.on_engine(*turns, {.wants_output = true}), runner);
+  if (!asked.opinion.confirms_shadow || asked.opinion.clears_primary) return {};
+  Repetition repetition = repeat_on_primary(*turns, runner);
+  if (repetition.goes_wrong != Answer::yes) return {};
+  return {{Answer::yes,
+           {cat("With one work-item at a time, which fixes the order of atomics, the devices still "
+                "differ in ",
+                counted(asked.still_wrong.count(), "value"), '.')}},
+          std::move(asked.opinion),
+          std::move(repetition)};
 }
 
 }  // namespace clshadow

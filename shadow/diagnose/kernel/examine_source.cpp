@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "shadow/diagnose/experiments.h"
+#include "shadow/diagnose/kernel/experiments.h"
+#include "shadow/diagnose/wording.h"
 #include "shadow/model/text.h"
 
 namespace clshadow {
@@ -10,23 +11,23 @@ namespace {
 
 using Kind = Node::Kind;
 
-void find_locals_in_called_kernels(Inquiry& inquiry, const Syntax& syntax) {
-  const std::vector<DeclaredLocal>& locals = inquiry.subject.model->facts().locals;
+std::optional<Fault> local_in_called_kernel(const Syntax& syntax,
+                                            const std::vector<DeclaredLocal>& locals) {
   const auto local = std::ranges::find_if(
       locals, [](const DeclaredLocal& one) { return !one.called_kernel.empty(); });
-  if (local == locals.end()) return;
+  if (local == locals.end()) return std::nullopt;
   std::vector<Place> places{local->place};
   walk(syntax, [&](const Node& node, const Ancestors& /*above*/) {
     if (node.kind == Kind::call && node.name == local->called_kernel) places.push_back(node.place);
   });
-  inquiry.add_fault(
+  return Fault{
       Cause::local_in_called_kernel,
       cat("kernel `", local->called_kernel, "` declares `__local ", local->name, "` at ",
           local->place.text(), " and is called at ", places.back().text(),
           "; OpenCL leaves the result to each driver"),
       cat("Declare `", local->name,
           "` in the kernel that the host launches, and pass it down as a __local pointer."),
-      places);
+      own_lines(places)};
 }
 
 // The variable whose memory an expression names or points to.
@@ -61,7 +62,8 @@ const Node* const_object_behind(const Syntax& syntax, const Node& reference, con
   return found;
 }
 
-void find_writes_to_const(Inquiry& inquiry, const Syntax& syntax) {
+std::optional<Fault> write_to_const(const Syntax& syntax) {
+  std::optional<Fault> found;
   walk(syntax, [&](const Node& node, const Ancestors& above) {
     const Node* target = node.is_assignment() ? variable_in(node.children[0]) : nullptr;
     // The compiler refuses such a write unless a cast hides it.
@@ -70,28 +72,26 @@ void find_writes_to_const(Inquiry& inquiry, const Syntax& syntax) {
     const bool is_conditional = std::ranges::count(above, Kind::branch, &Node::kind) > 0;
     const Node* object =
         is_hidden && !is_conditional ? const_object_behind(syntax, *target, *above[0]) : nullptr;
-    if (object && !inquiry.has_fault(Cause::undefined_behavior))
-      inquiry.add_fault(
+    if (object && !found)
+      found = Fault{
           Cause::undefined_behavior,
           cat(node.place.text(), " casts const away and writes to `", object->name, "`, which ",
               object->place.text(), " defines const; a compiler may keep using its first value"),
           cat("Remove const from `", object->name, "`, and the cast."),
-          {node.place, object->place});
+          own_lines({node.place, object->place})};
   });
+  return found;
 }
 
 }  // namespace
 
-void examine_source(Inquiry& inquiry) {
-  const Syntax* syntax = inquiry.subject.model->syntax();
-  if (!syntax) {
-    inquiry.evidence.facts.push_back(cat("The source could not be analysed (",
-                                         inquiry.subject.model->problem(),
-                                         "), so memory was compared without types."));
-    return;
-  }
-  find_locals_in_called_kernels(inquiry, *syntax);
-  find_writes_to_const(inquiry, *syntax);
+KernelResult examine_source(const Subject& subject) {
+  KernelResult result;
+  if (const Syntax* syntax = subject.model->syntax())
+    for (const std::optional<Fault>& fault :
+         {local_in_called_kernel(*syntax, subject.model->facts().locals), write_to_const(*syntax)})
+      if (fault) result.faults.push_back(*fault);
+  return result;
 }
 
 }  // namespace clshadow

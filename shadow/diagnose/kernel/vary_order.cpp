@@ -1,51 +1,29 @@
-// Runs the work-items and groups in other orders. A kernel without races cannot tell.
+// Runs the work-items and groups in the opposite order. That shows whether a race that looks meant
+// changes the output, and uncovers races that the order of atomics happened to hide.
 
 #include <algorithm>
 
-#include "shadow/diagnose/experiments.h"
+#include "shadow/diagnose/kernel/experiments.h"
 #include "shadow/model/text.h"
 
 namespace clshadow {
 
-void vary_order(Inquiry& inquiry) {
-  const Subject& subject = inquiry.subject;
-  const KernelFacts& facts = subject.model->facts();
-  // With these the order shows by design.
-  if (!subject.model->syntax() || facts.atomics_show_order || !facts.sub_group_uses.empty() ||
-      facts.has_async_copies)
-    return;
-  const AuditPrograms* audit = inquiry.evidence.kernel_audited ? subject.model->audit() : nullptr;
-  const bool has_images = std::ranges::any_of(
-      subject.comparison.views, [](const View& view) { return view.image.has_value(); });
-  if (inquiry.traced_everything && !inquiry.doubtful_race && !inquiry.has_fault(Cause::data_race) &&
-      !has_images)
-    return;
-  // Only the audited form starts with local memory filled, which an unset read must not upset.
-  if (!audit) return;
-
-  const auto run = [&](uint32_t order) {
-    const ControlBlock control(subject.launch(), {.order_seed = order});
-    return inquiry.runner.on_serial_shadow(subject, subject.in_groups(audit->traced), control)
-        .outcome;
-  };
-  const Outcome forward = run(0);
-  for (uint32_t order = 1; forward.completed() && order <= 3; ++order) {
-    const Outcome other = run(order);
-    const size_t changed =
-        other.completed() ? subject.comparison.compare(forward.after, other.after).count() : 0;
-    if (changed == 0) continue;
-    const std::string what = cat(counted(changed, "value"),
-                                 " of the output changed when the work-items ran in another order");
-    if (inquiry.doubtful_race) inquiry.evidence.faults.push_back(*inquiry.doubtful_race);
-    if (inquiry.has_fault(Cause::data_race))
-      inquiry.evidence.facts.push_back(cat("On the shadow, ", what, '.'));
-    else
-      inquiry.add_fault(
-          Cause::data_race, what,
-          "Look for memory that one work-item writes and another uses, with no barrier between.",
-          {});
-    return;
-  }
+KernelResult vary_order(const Subject& subject, const EngineReport& first, const Runner& runner) {
+  const auto doubtful =
+      std::ranges::find(first.sightings, Sighting::Kind::possible_race, &Sighting::kind);
+  const bool has_doubt = doubtful != first.sightings.end();
+  if (!has_doubt && !first.order_matters) return {};
+  if (!first.completed) return {.gap = first.gap};
+  const EngineReport reversed =
+      runner.on_engine(subject, {.reversed = true, .wants_output = has_doubt}, &first);
+  // Groups may wait for those before them, which GPUs allow for.
+  if (reversed.never_ended) return {};
+  KernelResult result{certain_faults(subject, reversed), reversed.gap};
+  if (!has_doubt || !reversed.completed || first.order_matters) return result;
+  if (const std::string change = change_between(subject, first, reversed); !change.empty())
+    result.faults.emplace_back(fault_of(subject, *doubtful)).what +=
+        cat(": in the opposite order, ", change);
+  return result;
 }
 
 }  // namespace clshadow

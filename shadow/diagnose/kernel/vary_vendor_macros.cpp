@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "shadow/diagnose/experiments.h"
-#include "shadow/judge/judge.h"
+#include "shadow/diagnose/kernel/experiments.h"
+#include "shadow/diagnose/observe.h"
+#include "shadow/diagnose/wording.h"
 #include "shadow/model/text.h"
 #include "shadow/source/analyse/tested_macros.h"
 #include "shadow/source/portable.h"
@@ -28,36 +29,32 @@ std::string flipped(const std::string& macro) {
 
 }  // namespace
 
-void vary_vendor_macros(Inquiry& inquiry) {
+KernelResult vary_vendor_macros(const Subject& subject, const Runner& runner) {
   constexpr size_t kMostMacros = 8;
-  const Subject& subject = inquiry.subject;
   const Syntax* syntax = subject.model->syntax();
-  if (!syntax) return;
+  if (!syntax) return {};
   std::vector<TestedMacro> macros = tested_macros(syntax->source);
   // Other macros matter only if they account for a difference that there is.
-  if (subject.wrong.empty())
+  if (!subject.differs())
     std::erase_if(macros, [](const TestedMacro& macro) { return !is_vendors(macro.name); });
   std::ranges::stable_partition(macros, is_vendors, &TestedMacro::name);
   macros.resize(std::min(macros.size(), kMostMacros));
   for (const TestedMacro& macro : macros) {
-    const Outcome other =
-        inquiry.runner
-            .on_shadow(subject,
-                       subject.with(with_prelude(*subject.reference.program, flipped(macro.name))))
-            .outcome;
-    if (!other.completed()) continue;
-    const bool explains = inquiry.shows_fault(other);
-    if (!explains &&
-        !(subject.wrong.empty() && judge(subject, other.after, inquiry.runner).differs()))
+    const RunResult other = runner.on_shadow(
+        subject, subject.with(with_prelude(*subject.reference.program, flipped(macro.name))));
+    if (!other.outcome.completed()) continue;
+    const bool explains = shows_fault(subject, other);
+    if (!explains && (subject.differs() || !judge(subject, other.outcome.after, runner).differs()))
       continue;
-    return inquiry.add_fault(
-        Cause::device_dependent,
-        cat("the output depends on whether the compiler defines `", macro.name, "`, which ",
-            macro.places[0].text(), " tests",
-            explains ? "; with it the other way, the shadow gives the application's result" : ""),
-        "Make every branch give the same result, or let the host choose with a -D option.",
-        macro.places);
+    return {
+        {{Cause::device_dependent,
+          cat("the output depends on whether the compiler defines `", macro.name, "`, which ",
+              macro.places[0].text(), " tests",
+              explains ? "; with it the other way, the shadow gives the application's result" : ""),
+          "Make every branch give the same result, or let the host choose with a -D option.",
+          own_lines(macro.places)}}};
   }
+  return {};
 }
 
 }  // namespace clshadow

@@ -5,16 +5,19 @@
 #include <cmath>
 
 #include "shadow/diagnose/locate/probe_pair.h"
+#include "shadow/diagnose/wording.h"
 #include "shadow/model/text.h"
 #include "shadow/source/instrument/probes.h"
+#include "shadow/source/instrument/slices.h"
 
 namespace clshadow {
 namespace {
 
 // The writer of the first wrong value.
-std::optional<WorkItem> failing_item(const Inquiry& inquiry) {
-  if (!inquiry.writers.empty()) return inquiry.writers[0];
-  if (volume(inquiry.subject.launch().range.global) == 1) return WorkItem{};
+std::optional<WorkItem> failing_item(const Subject& subject, const Writers& writers) {
+  for (const Step* writer : writers_in_order(subject, writers))
+    if (writer->who.item != kWholeGroup) return writer->who;
+  if (volume(subject.launch().range.global) == 1) return WorkItem{};
   return std::nullopt;
 }
 
@@ -24,38 +27,36 @@ Number recorded(const std::vector<uint32_t>& words, size_t start, Scalar scalar)
 
 }  // namespace
 
-void compare_assignments(Inquiry& inquiry) {
-  const Subject& subject = inquiry.subject;
-  const std::optional<WorkItem> who = failing_item(inquiry);
+Probed compare_assignments(const Subject& subject, const Writers& writers, const Runner& runner) {
+  const std::optional<WorkItem> who = failing_item(subject, writers);
   const Syntax* syntax =
       who && !subject.model->facts().atomics_show_order ? subject.model->probeable() : nullptr;
-  if (!who || !syntax) return;
+  if (!who || !syntax) return {};
   const Range range = with_groups(subject.launch().range);
   Triple id = group_at(who->item, range.local);
   for (size_t d = 0; d < 3; ++d)
     id[d] += range.offset[d] + group_at(who->group, range.groups())[d] * range.local[d];
   const ValueProbe probe = value_probe(*syntax, id);
-  const auto outputs =
-      run_probe(inquiry, probe.unit, probe.output_words, "The values inside the kernel");
-  if (!outputs) return;
-
-  const uint64_t count = std::min<uint64_t>(outputs->shadow[0], probe.output_words / 3);
+  const ProbeOutputs outputs = run_probe(subject, probe.unit, probe.output_words,
+                                         "The values inside the kernel", true, runner);
+  if (outputs.shadow.empty()) return {.facts = outputs.facts};
+  const uint64_t count = std::min<uint64_t>(outputs.shadow[0], probe.output_words / 3);
   std::vector<uint32_t> times(probe.sites.size());
   // A difference of large numbers keeps their rounding errors.
   std::array<Number, 4> recent{};
-  for (size_t i = 0; i < count && outputs->shadow[1 + 3 * i] < times.size(); ++i) {
+  for (size_t i = 0; i < count && outputs.shadow[1 + 3 * i] < times.size(); ++i) {
     const size_t start = 1 + 3 * i;
-    const uint32_t index = outputs->shadow[start];
+    const uint32_t index = outputs.shadow[start];
     const ValueProbe::Assignment& site = probe.sites[index];
     const std::string where =
         cat(site.place.text(), ++times[index] > 1 ? cat(", pass ", times[index]) : "");
-    const Number primary = recorded(outputs->primary, start, site.scalar);
-    const Number shadow = recorded(outputs->shadow, start, site.scalar);
+    const Number primary = recorded(outputs.primary, start, site.scalar);
+    const Number shadow = recorded(outputs.shadow, start, site.scalar);
     std::string symptom;
-    if (i >= outputs->primary[0])
+    if (i >= outputs.primary[0])
       symptom = cat("ends early on the application's device, after ", counted(i, "assignment"),
                     ": only the shadow goes on to set `", site.text, "` at ", where);
-    else if (outputs->primary[start] != index)
+    else if (outputs.primary[start] != index)
       symptom =
           cat("takes another path on the application's device: only the shadow goes on to set `",
               site.text, "` at ", where);
@@ -66,12 +67,10 @@ void compare_assignments(Inquiry& inquiry) {
     if (is_floating(site.scalar) && std::isfinite(shadow))
       recent.at(i % recent.size()) = std::abs(shadow);
     if (symptom.empty()) continue;
-    inquiry.evidence.driver_symptoms.push_back(
-        cat("Inside the kernel, ", inquiry.describe(*who), ' ', symptom, '.'));
-    for (const uint32_t line : own_lines({site.place}))
-      inquiry.evidence.driver_lines.push_back(line);
-    return;
+    return {{cat("Inside the kernel, ", name_of(*who, subject.launch().range), ' ', symptom, '.')},
+            own_lines({site.place})};
   }
+  return {};
 }
 
 }  // namespace clshadow

@@ -5,6 +5,7 @@
 
 #include "shadow/compare/describe_mismatch.h"
 #include "shadow/diagnose/locate/probe_pair.h"
+#include "shadow/diagnose/wording.h"
 #include "shadow/model/text.h"
 #include "shadow/source/instrument/probes.h"
 
@@ -13,7 +14,8 @@ namespace {
 
 constexpr uint64_t kWindow = 16;
 
-void find_overlaps(Inquiry& inquiry, const LocalProbe& probe, const ProbeOutputs& outputs) {
+Facts find_overlaps(const LocalProbe& probe, const ProbeOutputs& outputs) {
+  Facts overlaps;
   const auto shared_bytes = [&](const std::vector<uint32_t>& words, size_t a, size_t b) {
     const auto end = [&](size_t i) {
       return static_cast<int64_t>(words[1 + i] + probe.variables[i].bytes);
@@ -24,10 +26,10 @@ void find_overlaps(Inquiry& inquiry, const LocalProbe& probe, const ProbeOutputs
     for (size_t earlier = 0; earlier < later; ++earlier)
       if (const int64_t bytes = shared_bytes(outputs.primary, earlier, later);
           bytes > 0 && shared_bytes(outputs.shadow, earlier, later) <= 0)
-        inquiry.evidence.driver_symptoms.push_back(
-            cat("On the application's device `", probe.variables[later].name, "` overlaps `",
-                probe.variables[earlier].name, "` by ",
-                counted(static_cast<uint64_t>(bytes), "byte"), '.'));
+        overlaps.push_back(cat("On the application's device `", probe.variables[later].name,
+                               "` overlaps `", probe.variables[earlier].name, "` by ",
+                               counted(static_cast<uint64_t>(bytes), "byte"), '.'));
+  return overlaps;
 }
 
 std::optional<LocalDifference> first_difference(const View& view, const Memory& primary,
@@ -71,11 +73,8 @@ bool is_own_line(const Syntax& syntax, uint32_t line) {
   return found;
 }
 
-void compare_visits(Inquiry& inquiry, const Syntax& syntax, const LocalProbe& probe,
-                    const ProbeOutputs& outputs, const Triple& group) {
-  Evidence& evidence = inquiry.evidence;
-  const std::string of_group =
-      cat("group ", coordinates(group, inquiry.subject.launch().range.dimensions));
+Probed compare_visits(const Syntax& syntax, const LocalProbe& probe, const ProbeOutputs& outputs,
+                      const Triple& group, uint32_t dimensions) {
   const size_t header = 1 + probe.variables.size();
   const auto visits = std::min<uint64_t>(
       {outputs.primary[0], outputs.shadow[0], (probe.output_words - header) / probe.record_words});
@@ -90,40 +89,42 @@ void compare_visits(Inquiry& inquiry, const Syntax& syntax, const LocalProbe& pr
               .offset = view.offset + view.size,
               .size = variable.bytes,
               .type = variable.element};
-      evidence.local_difference =
+      std::optional<LocalDifference> difference =
           first_difference(view, record_at(outputs.primary, start, probe.record_words),
                            record_at(outputs.shadow, start, probe.record_words));
-      if (!evidence.local_difference) continue;
-      evidence.local_difference->barrier_line = line;
-      evidence.local_difference->visit = count;
-      evidence.local_difference->group = group;
-      if (is_own_line(syntax, line)) evidence.driver_lines.push_back(line);
-      return;
+      if (!difference) continue;
+      difference->barrier_line = line;
+      difference->visit = count;
+      difference->group = group;
+      return {.lines = is_own_line(syntax, line) ? std::vector{line} : std::vector<uint32_t>(),
+              .local_difference = std::move(difference)};
     }
   }
-  if (visits > 0)
-    evidence.facts.push_back(cat("The local memory of ", of_group, " agrees at ",
-                                 counted(visits, "barrier visit"), '.'));
+  if (visits == 0) return {};
+  return {.facts = {cat("The local memory of group ", coordinates(group, dimensions),
+                        " shows no clear difference in its first ",
+                        counted(visits, "barrier visit"), '.')}};
 }
 
 }  // namespace
 
-void compare_local_memory(Inquiry& inquiry) {
-  const Subject& subject = inquiry.subject;
-  const Syntax* syntax = subject.launch().range.local_size == LocalSize::unknown
-                             ? nullptr
-                             : subject.model->probeable();
-  if (!syntax) return;
-  const std::optional<WorkGroups>& groups = inquiry.evidence.work_groups;
-  const Triple group = groups ? groups->ids.at(0) : Triple{};
+Probed compare_local_memory(const Subject& subject, const Triple& group, bool is_steady,
+                            const Runner& runner) {
+  const Range& range = subject.launch().range;
+  const Syntax* syntax =
+      range.local_size == LocalSize::unknown ? nullptr : subject.model->probeable();
+  if (!syntax) return {};
   const LocalProbe probe = local_memory_probe(*syntax, subject.launch(), group);
-  if (probe.variables.empty()) return;
-  const auto outputs = run_probe(inquiry, probe.unit, probe.output_words, "Local memory");
-  if (!outputs) return;
-  find_overlaps(inquiry, probe, *outputs);
+  if (probe.variables.empty()) return {};
+  const ProbeOutputs outputs =
+      run_probe(subject, probe.unit, probe.output_words, "Local memory", is_steady, runner);
+  if (outputs.shadow.empty()) return {.facts = outputs.facts};
   // The order of atomics shows in local memory on correct devices too.
-  if (!subject.model->facts().atomics_show_order)
-    compare_visits(inquiry, *syntax, probe, *outputs, group);
+  Probed found = subject.model->facts().atomics_show_order
+                     ? Probed{}
+                     : compare_visits(*syntax, probe, outputs, group, range.dimensions);
+  found.symptoms = find_overlaps(probe, outputs);
+  return found;
 }
 
 }  // namespace clshadow

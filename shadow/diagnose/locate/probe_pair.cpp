@@ -2,32 +2,31 @@
 
 #include <cmath>
 
+#include "shadow/diagnose/observe.h"
 #include "shadow/model/text.h"
 #include "shadow/source/portable.h"
 
 namespace clshadow {
 
-std::optional<ProbeOutputs> run_probe(Inquiry& inquiry, Unit probe, uint64_t words,
-                                      std::string_view watching) {
-  const Subject& subject = inquiry.subject;
-  if (!inquiry.runner.drivers.primary(*subject.launch().primary)) return std::nullopt;
+ProbeOutputs run_probe(const Subject& subject, Unit probe, uint64_t words,
+                       std::string_view watching, bool is_steady, const Runner& runner) {
+  if (!runner.has_time() || !runner.drivers.primary(*subject.launch().primary)) return {};
   const Launch launch = with_output(subject.with(program_of(std::move(probe))), words);
-  const Outcome shadow = inquiry.runner.on_shadow(subject, launch).outcome;
-  const Outcome primary =
-      shadow.completed() ? inquiry.runner.on_primary(subject, launch).outcome : shadow;
+  const RunResult shadow = runner.on_shadow(subject, launch);
+  const RunResult primary =
+      shadow.outcome.completed() ? runner.on_primary(subject, launch) : shadow;
   std::string problem;
-  if (!primary.completed()) {
-    problem =
-        cat("the ", shadow.completed() ? "application's device " : "shadow ", describe(primary));
-  } else if (subject.comparison.among(subject.wrong, primary.after, shadow.after).empty()) {
+  if (!primary.outcome.completed())
+    problem = cat("with the probe, the ",
+                  shadow.outcome.completed() ? "application's device " : "shadow ",
+                  describe(primary.outcome));
+  else if (!differ_at_fault(subject, primary, shadow))
     problem = "the fault vanishes under the probe";
-  } else if (inquiry.evidence.faults.empty() && !subject.model->facts().atomics_show_order &&
-             !inquiry.shows_fault(primary)) {
+  else if (is_steady && !subject.model->facts().atomics_show_order &&
+           !shows_fault(subject, primary))
     problem = "the probe changes the output";
-  }
-  if (problem.empty()) return ProbeOutputs{output_words(primary), output_words(shadow)};
-  inquiry.evidence.facts.push_back(cat(watching, " could not be compared: ", problem, '.'));
-  return std::nullopt;
+  if (problem.empty()) return {output_words(primary.outcome), output_words(shadow.outcome)};
+  return {.facts = {cat(watching, " could not be compared: ", problem, '.')}};
 }
 
 bool differ_clearly(Number a, Number b, Scalar scalar, Number scale) {

@@ -63,15 +63,15 @@ llvm::Value* lower_atomic(Call& call) {
   if (is_used || expected || *operation == Operation::exchange || type->isFloatingPointTy())
     call.build.kernel.order_matters = true;
   const uint32_t bytes = type->getScalarSizeInBits() / 8;
-  const uint32_t site = call.build.add_site(
-      call.instruction, {.bytes = bytes,
-                         .alignment = bytes,
-                         .action = Step::Action::atomic,
-                         .acquires = orders && is_used,
-                         .releases = orders && *operation != Operation::load,
-                         .operation = *operation,
-                         .scalar = scalar_of(type, call.is_unsigned()),
-                         .function = call.name.str()});
+  const uint32_t site =
+      call.build.add_site(call.instruction, {.bytes = bytes,
+                                             .alignment = bytes,
+                                             .action = Step::Action::atomic,
+                                             .acquires = orders && is_used,
+                                             .releases = orders && *operation != Operation::load,
+                                             .operation = *operation,
+                                             .scalar = scalar_of(type, call.is_unsigned()),
+                                             .function = call.name.str()});
   llvm::Value* word = call.build.call_atomic(call, site, call[0], operand, expected);
   if (!is_used) return call.done();
   llvm::Value* old = from_word(call, word, type);

@@ -37,7 +37,8 @@ Call::Call(Build& whole, llvm::CallInst& call)
       demangled_(llvm::demangle(call.getCalledFunction()->getName().str())) {
   const auto [head, list] = llvm::StringRef(demangled_).split('(');
   name = head;
-  for (const std::string_view parameter : split(list, ',')) parameter_types_.emplace_back(parameter);
+  for (const std::string_view parameter : split(list, ','))
+    parameter_types_.emplace_back(parameter);
   parameter_types_.resize(size());
 }
 

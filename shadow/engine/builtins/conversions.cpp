@@ -15,8 +15,8 @@ llvm::Value* saturated(Call& call, bool to_unsigned) {
     value = call.CreateBinaryIntrinsic(id, value, llvm::ConstantInt::get(value->getType(), bound));
   };
   if (!from_unsigned && (to_unsigned || to < from))
-    limit(llvm::Intrinsic::smax, to_unsigned ? llvm::APInt(from, 0)
-                                             : llvm::APInt::getSignedMinValue(to).sext(from));
+    limit(llvm::Intrinsic::smax,
+          to_unsigned ? llvm::APInt(from, 0) : llvm::APInt::getSignedMinValue(to).sext(from));
   if (const unsigned value_bits = to - (to_unsigned ? 0 : 1);
       value_bits < from - (from_unsigned ? 0 : 1))
     limit(from_unsigned ? llvm::Intrinsic::umin : llvm::Intrinsic::smin,
@@ -31,7 +31,8 @@ llvm::Value* float_to_integer(Call& call, bool to_unsigned, bool saturates) {
     value = call.CreateUnaryIntrinsic(
         mode == 'e' ? id::roundeven : (mode == 'p' ? id::ceil : id::floor), value);
   if (!saturates)
-    return to_unsigned ? call.CreateFPToUI(value, call.type()) : call.CreateFPToSI(value, call.type());
+    return to_unsigned ? call.CreateFPToUI(value, call.type())
+                       : call.CreateFPToSI(value, call.type());
   if (value->getType()->getScalarType()->isHalfTy())
     value = call.CreateFPExt(value, value->getType()->getWithNewType(call.getFloatTy()));
   return call.CreateIntrinsic(to_unsigned ? id::fptoui_sat : id::fptosi_sat,
@@ -63,7 +64,8 @@ llvm::Value* round_to(Call& call, llvm::Value* value, bool is_unsigned, llvm::Ty
 
 llvm::Value* lower_conversion(Call& call) {
   if (!call.name.startswith("convert_")) return nullptr;
-  if (call.type()->isFPOrFPVectorTy()) return round_to(call, call[0], call.is_unsigned(), call.type());
+  if (call.type()->isFPOrFPVectorTy())
+    return round_to(call, call[0], call.is_unsigned(), call.type());
   const bool to_unsigned = call.name.startswith("convert_u");
   const bool saturates = call.name.contains("_sat");
   if (call[0]->getType()->isFPOrFPVectorTy()) return float_to_integer(call, to_unsigned, saturates);

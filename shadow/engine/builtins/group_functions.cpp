@@ -49,10 +49,10 @@ class GroupCall {
     return call_.CreateZExt(call_.CreateIsNotNull(value), call_.getInt32Ty());
   }
   llvm::Value* operand(size_t offset) {
-    return byte_offset(call_,
-                       load_member(call_, call_.getPtrTy(), call_.build.item(),
-                                   offsetof(ItemState, operands)),
-                       call_.getInt64(offset));
+    return byte_offset(
+        call_,
+        load_member(call_, call_.getPtrTy(), call_.build.item(), offsetof(ItemState, operands)),
+        call_.getInt64(offset));
   }
   void pass_selector(llvm::Value* selector) {
     unchecked(call_.CreateStore(wide(selector), operand(offsetof(Operands, selector))));
@@ -146,7 +146,9 @@ class GroupCall {
   llvm::Value* read_ballot() {
     if (!rest_.contains("ballot")) return nullptr;
     llvm::Value* bits = call_.CreateBitCast(call_[0], call_.getInt128Ty());
-    const auto as_wide = [&](llvm::Value* value) { return call_.CreateZExt(value, bits->getType()); };
+    const auto as_wide = [&](llvm::Value* value) {
+      return call_.CreateZExt(value, bits->getType());
+    };
     llvm::Value* me = sub_group_lane(call_);
     if (rest_ == "inverse_ballot" || rest_ == "ballot_bit_extract")
       return call_.CreateTrunc(

@@ -13,15 +13,15 @@ llvm::Value* as_four_lanes(Call& call, llvm::Value* value) {
   llvm::Type* lane = value->getType()->isFPOrFPVectorTy() ? call.getFloatTy() : call.getInt32Ty();
   llvm::Type* type = llvm::FixedVectorType::get(lane, 4);
   llvm::Value* room = Build::scratch(call, type);
-  unchecked(call.CreateStore(call.by_lanes(type,
-                                           [&](unsigned i) -> llvm::Value* {
-                                             if (i >= lanes_of(value->getType()))
-                                               return llvm::Constant::getNullValue(lane);
-                                             return lane->isFloatTy()
-                                                        ? call.CreateFPExt(call.lane(value, i), lane)
-                                                        : call.lane(value, i);
-                                           }),
-                             room));
+  unchecked(call.CreateStore(
+      call.by_lanes(type,
+                    [&](unsigned i) -> llvm::Value* {
+                      if (i >= lanes_of(value->getType()))
+                        return llvm::Constant::getNullValue(lane);
+                      return lane->isFloatTy() ? call.CreateFPExt(call.lane(value, i), lane)
+                                               : call.lane(value, i);
+                    }),
+      room));
   return room;
 }
 
@@ -48,11 +48,10 @@ llvm::Value* read_image(Call& call) {
                          : call.type();
   llvm::Value* colour = Build::scratch(call, llvm::FixedVectorType::get(call.getInt32Ty(), 4));
   const uint32_t site = add_image_site(call, Step::Action::read);
-  call.build.hooked.push_back(
-      {call.build.call_hook(
-           call, hook::read_image,
-           {call.getInt64(site), call[0], sampler, as_four_lanes(call, coordinates), colour}),
-       call[0], site});
+  call.build.hooked.push_back({call.build.call_hook(call, hook::read_image,
+                                                    {call.getInt64(site), call[0], sampler,
+                                                     as_four_lanes(call, coordinates), colour}),
+                               call[0], site});
   llvm::Value* value = unchecked(call.CreateLoad(type, colour));
   return type == call.type() ? value : call.CreateFPTrunc(value, call.type());
 }
@@ -69,9 +68,10 @@ llvm::Value* write_image(Call& call) {
 }
 
 llvm::Value* image_fact(Call& call, ImageFact fact) {
-  return call.CreateTrunc(call.build.call_hook(call, hook::image_fact,
-                                               {call[0], call.getInt64(static_cast<uint64_t>(fact))}),
-                          call.type()->getScalarType());
+  return call.CreateTrunc(
+      call.build.call_hook(call, hook::image_fact,
+                           {call[0], call.getInt64(static_cast<uint64_t>(fact))}),
+      call.type()->getScalarType());
 }
 
 }  // namespace

@@ -20,7 +20,8 @@ class IntegerCall {
     if (name == "add_sat") return either(id::sadd_sat, id::uadd_sat, call_[0], call_[1]);
     if (name == "sub_sat") return either(id::ssub_sat, id::usub_sat, call_[0], call_[1]);
     if (name == "abs")
-      return is_signed_ ? call_.CreateBinaryIntrinsic(id::abs, call_[0], call_.getFalse()) : call_[0];
+      return is_signed_ ? call_.CreateBinaryIntrinsic(id::abs, call_[0], call_.getFalse())
+                        : call_[0];
     if (name == "abs_diff")
       return call_.CreateSub(greatest(call_[0], call_[1]), least(call_[0], call_[1]));
     if (name == "clz") return call_.CreateBinaryIntrinsic(id::ctlz, call_[0], call_.getFalse());
@@ -72,9 +73,9 @@ class IntegerCall {
     using Number = llvm::APInt;
     llvm::Value* sum = call_.CreateAdd(product, wide(call_[2]));
     if (is_signed_) sum = greatest(sum, bound(Number::getSignedMinValue(bits_)));
-    return call_.CreateTrunc(
-        least(sum, bound(is_signed_ ? Number::getSignedMaxValue(bits_) : Number::getMaxValue(bits_))),
-        call_.type());
+    return call_.CreateTrunc(least(sum, bound(is_signed_ ? Number::getSignedMaxValue(bits_)
+                                                         : Number::getMaxValue(bits_))),
+                             call_.type());
   }
 
   llvm::Value* narrow_product() {
@@ -87,9 +88,10 @@ class IntegerCall {
     llvm::Value* is_open = call_.CreateAnd(
         call_.CreateOr(is_too_wide(call_[0]), is_too_wide(call_[1])),
         call_.CreateAnd(call_.CreateIsNotNull(call_[0]), call_.CreateIsNotNull(call_[1])));
-    return open_lanes(call_, call_.CreateMul(call_[0], call_[1]), is_open,
-                      call_.build.add_site(call_.instruction, {.kind = Sighting::Kind::narrow_multiply,
-                                                               .function = call_.name.str()}));
+    return open_lanes(
+        call_, call_.CreateMul(call_[0], call_[1]), is_open,
+        call_.build.add_site(call_.instruction, {.kind = Sighting::Kind::narrow_multiply,
+                                                 .function = call_.name.str()}));
   }
 
   Call& call_;

@@ -24,8 +24,9 @@ llvm::Value* from_library(Call& call, MathFunction function, llvm::Type* result,
     }
     llvm::Value* value = call.compute(reinterpret_cast<uintptr_t>(function), wide, arguments);
     llvm::Type* scalar = result->getScalarType();
-    return scalar->isIntegerTy() ? call.CreateIntrinsic(intrinsic::fptosi_sat, {scalar, wide}, {value})
-                                 : call.CreateFPTrunc(value, scalar);
+    return scalar->isIntegerTy()
+               ? call.CreateIntrinsic(intrinsic::fptosi_sat, {scalar, wide}, {value})
+               : call.CreateFPTrunc(value, scalar);
   });
 }
 
@@ -35,7 +36,8 @@ llvm::Value* call_library(Call& call, llvm::StringRef name, const MathEntry& ent
     llvm::Value* pointer = values.back();
     values.pop_back();
     const bool stores_integers = name == "frexp" || name == "lgamma_r" || name == "remquo";
-    llvm::Type* type = stores_integers ? call.type()->getWithNewType(call.getInt32Ty()) : call.type();
+    llvm::Type* type =
+        stores_integers ? call.type()->getWithNewType(call.getInt32Ty()) : call.type();
     call.CreateStore(from_library(call, entry.second, type, values), pointer);
   }
   return from_library(call, entry.result, call.type(), values);
@@ -54,15 +56,16 @@ llvm::Value* lower_formula(Call& call, llvm::StringRef name) {
     return call.CreateFDiv(number(1), call.CreateUnaryIntrinsic(intrinsic::sqrt, call[0]));
   if (name == "clamp") return clamped(call, call[0], call.spread(1), call.spread(2));
   if (name == "mix")
-    return call.CreateFAdd(call[0], call.CreateFMul(call.CreateFSub(call[1], call[0]), call.spread(2)));
+    return call.CreateFAdd(call[0],
+                           call.CreateFMul(call.CreateFSub(call[1], call[0]), call.spread(2)));
   if (name == "step")
     return call.CreateSelect(call.CreateFCmpOLT(call[1], call.spread(0)), number(0), number(1));
   if (name == "nan") return llvm::ConstantFP::getQNaN(call.type());
   if (name != "smoothstep") return nullptr;
   llvm::Value* low = call.spread(0);
-  llvm::Value* t =
-      clamped(call, call.CreateFDiv(call.CreateFSub(call[2], low), call.CreateFSub(call.spread(1), low)),
-              number(0), number(1));
+  llvm::Value* t = clamped(
+      call, call.CreateFDiv(call.CreateFSub(call[2], low), call.CreateFSub(call.spread(1), low)),
+      number(0), number(1));
   return call.CreateFMul(call.CreateFMul(t, t), call.CreateFSub(number(3), call.CreateFAdd(t, t)));
 }
 
@@ -77,7 +80,8 @@ llvm::Value* dot_product(Call& call, llvm::Value* a, llvm::Value* b) {
 // As a double. No square may overflow on the way.
 llvm::Value* length_of(Call& call, llvm::Value* value) {
   llvm::Value* wide = call.CreateFPExt(value, value->getType()->getWithNewType(call.getDoubleTy()));
-  if (wide != value) return call.CreateUnaryIntrinsic(intrinsic::sqrt, dot_product(call, wide, wide));
+  if (wide != value)
+    return call.CreateUnaryIntrinsic(intrinsic::sqrt, dot_product(call, wide, wide));
   llvm::Value* length = call.CreateUnaryIntrinsic(intrinsic::fabs, call.lane(value, 0));
   for (unsigned i = 1; i < lanes_of(value->getType()); ++i)
     length = from_library(call, math_function("hypot")->result, call.getDoubleTy(),
@@ -87,16 +91,17 @@ llvm::Value* length_of(Call& call, llvm::Value* value) {
 
 llvm::Value* normalized(Call& call) {
   llvm::Type* type = call.type();
-  llvm::Value* are_infinite = call.CreateFCmpOEQ(call.CreateUnaryIntrinsic(intrinsic::fabs, call[0]),
-                                                 llvm::ConstantFP::getInfinity(type));
-  llvm::Value* direction = call.CreateSelect(
-      are_infinite, call.CreateCopySign(llvm::ConstantFP::get(type, 1), call[0]),
-      call.CreateFMul(llvm::ConstantFP::get(type, 0), call[0]));
+  llvm::Value* are_infinite = call.CreateFCmpOEQ(
+      call.CreateUnaryIntrinsic(intrinsic::fabs, call[0]), llvm::ConstantFP::getInfinity(type));
+  llvm::Value* direction =
+      call.CreateSelect(are_infinite, call.CreateCopySign(llvm::ConstantFP::get(type, 1), call[0]),
+                        call.CreateFMul(llvm::ConstantFP::get(type, 0), call[0]));
   llvm::Value* value = call.CreateSelect(
       type->isVectorTy() ? call.CreateOrReduce(are_infinite) : are_infinite, direction, call[0]);
   llvm::Value* length = length_of(call, value);
-  length = call.CreateSelect(call.CreateFCmpOEQ(length, llvm::ConstantFP::get(length->getType(), 0)),
-                             llvm::ConstantFP::get(length->getType(), 1), length);
+  length =
+      call.CreateSelect(call.CreateFCmpOEQ(length, llvm::ConstantFP::get(length->getType(), 0)),
+                        llvm::ConstantFP::get(length->getType(), 1), length);
   return call.by_lanes(type, [&](unsigned i) {
     return call.CreateFPTrunc(
         call.CreateFDiv(call.CreateFPExt(call.lane(value, i), length->getType()), length),

@@ -15,7 +15,8 @@ int largest_exponent(int precision) { return precision == 11 ? 15 : precision ==
 
 long double last_place(long double value, int precision) {
   const int least = 1 - largest_exponent(precision);
-  return std::ldexp(1.0L, (value == 0 ? least : std::max(std::ilogb(value), least)) - precision + 1);
+  return std::ldexp(1.0L,
+                    (value == 0 ? least : std::max(std::ilogb(value), least)) - precision + 1);
 }
 
 double largest_finite(int precision) {
@@ -97,12 +98,18 @@ double log_gamma(double x, double /*y*/, double /*precision*/) {
 
 }  // namespace
 
-#define CLSHADOW_MATH(expression)                                               \
-  [](double x, [[maybe_unused]] double y, double /*precision*/) -> double {     \
-    return static_cast<double>(expression);                                     \
+#define CLSHADOW_MATH(expression)                                           \
+  [](double x, [[maybe_unused]] double y, double /*precision*/) -> double { \
+    return static_cast<double>(expression);                                 \
   }
-#define CLSHADOW_FROM_C(name) {#name, {CLSHADOW_MATH(std::name(x))}}
-#define CLSHADOW_FROM_C_OF_TWO(name) {#name, {CLSHADOW_MATH(std::name(x, y))}}
+#define CLSHADOW_FROM_C(name)              \
+  {                                        \
+    #name, { CLSHADOW_MATH(std::name(x)) } \
+  }
+#define CLSHADOW_FROM_C_OF_TWO(name)          \
+  {                                           \
+    #name, { CLSHADOW_MATH(std::name(x, y)) } \
+  }
 
 const MathEntry* math_function(std::string_view name) {
   static const std::map<std::string_view, MathEntry> functions{
@@ -126,18 +133,28 @@ const MathEntry* math_function(std::string_view name) {
       {"exp10", {CLSHADOW_MATH(std::pow(10.0, x))}},
       {"degrees", {CLSHADOW_MATH(x * (180 / kPi))}},
       {"radians", {CLSHADOW_MATH(x * (kPi / 180))}},
-      {"ilogb", {CLSHADOW_MATH(std::isnan(x) ? INT_MAX : x == 0 ? INT_MIN : std::ilogb(x))}},
+      {"ilogb",
+       {CLSHADOW_MATH(std::isnan(x) ? INT_MAX
+                      : x == 0      ? INT_MIN
+                                    : std::ilogb(x))}},
       {"ldexp", {CLSHADOW_MATH(std::ldexp(x, static_cast<int>(y)))}},
       {"lgamma", {log_gamma}},
       {"maxmag",
-       {CLSHADOW_MATH(std::abs(x) > std::abs(y) ? x : std::abs(y) > std::abs(x) ? y : std::fmax(x, y))}},
+       {CLSHADOW_MATH(std::abs(x) > std::abs(y)   ? x
+                      : std::abs(y) > std::abs(x) ? y
+                                                  : std::fmax(x, y))}},
       {"minmag",
-       {CLSHADOW_MATH(std::abs(x) < std::abs(y) ? x : std::abs(y) < std::abs(x) ? y : std::fmin(x, y))}},
+       {CLSHADOW_MATH(std::abs(x) < std::abs(y)   ? x
+                      : std::abs(y) < std::abs(x) ? y
+                                                  : std::fmin(x, y))}},
       {"nextafter", {next_after}},
       {"pown", {CLSHADOW_MATH(std::pow(x, y))}},
       {"powr", {positive_power}},
       {"rootn", {root}},
-      {"sign", {CLSHADOW_MATH(std::isnan(x) ? 0 : x == 0 ? x : std::copysign(1.0, x))}},
+      {"sign",
+       {CLSHADOW_MATH(std::isnan(x) ? 0
+                      : x == 0      ? x
+                                    : std::copysign(1.0, x))}},
       {"fract", {fraction, CLSHADOW_MATH(std::floor(x))}},
       {"frexp",
        {CLSHADOW_MATH(std::ldexp(x, -static_cast<int>(exponent_of(x)))),

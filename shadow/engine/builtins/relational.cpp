@@ -9,7 +9,8 @@ using Predicate = llvm::CmpInst::Predicate;
 
 llvm::Value* bits_of(Call& call, llvm::Value* value) {
   llvm::Type* type = value->getType();
-  return call.CreateBitCast(value, type->getWithNewType(call.getIntNTy(type->getScalarSizeInBits())));
+  return call.CreateBitCast(value,
+                            type->getWithNewType(call.getIntNTy(type->getScalarSizeInBits())));
 }
 
 llvm::Value* test_floats(Call& call) {
@@ -46,8 +47,8 @@ llvm::Value* shuffled(Call& call) {
     source = call.CreateShuffleVector(
         source, call[1], llvm::to_vector(llvm::seq<int>(0, static_cast<int>(lanes *= 2))));
   return call.by_lanes(call.type(), [&](unsigned i) {
-    return call.CreateExtractElement(source,
-                                     call.CreateAnd(call.lane(call[call.size() - 1], i), lanes - 1));
+    return call.CreateExtractElement(
+        source, call.CreateAnd(call.lane(call[call.size() - 1], i), lanes - 1));
   });
 }
 

@@ -20,7 +20,8 @@ constexpr Member kLocalSize{false, offsetof(GroupState, local_size), 1};
 constexpr Member kEnqueuedSize{false, offsetof(GroupState, enqueued_local_size), 1};
 
 llvm::Value* member_value(Call& call, const Member& member, uint64_t dimension = 0) {
-  return load_member(call, call.getInt64Ty(), member.of_item ? call.build.item() : call.build.group(),
+  return load_member(call, call.getInt64Ty(),
+                     member.of_item ? call.build.item() : call.build.group(),
                      member.offset + dimension * sizeof(uint64_t));
 }
 

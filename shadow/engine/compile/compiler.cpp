@@ -139,7 +139,8 @@ struct Compiler::State {
 
   Compiled compile(const EngineJob& job, Tier tier) {
     auto target = or_refuse(llvm::orc::JITTargetMachineBuilder::detectHost());
-    target.setCodeGenOptLevel(tier == Tier::quick ? llvm::CodeGenOpt::None : llvm::CodeGenOpt::Less);
+    target.setCodeGenOptLevel(tier == Tier::quick ? llvm::CodeGenOpt::None
+                                                  : llvm::CodeGenOpt::Less);
     const auto machine = or_refuse(target.createTargetMachine());
     std::unique_ptr<llvm::Module> module = extract_kernel(program_of(job), job.launch.kernel);
     // Both lay every OpenCL type out alike.

@@ -29,14 +29,33 @@ fs::path header_folder() {
 std::vector<std::string> front_end_arguments(const Unit& unit, const std::string& extensions) {
   // With __SPIR__, clang's header would claim extensions that the device lacks. -O1 only brings
   // the lifetimes of variables, since no pass runs.
-  std::vector<std::string> arguments{"-triple", "spir64-unknown-unknown", "-x", "cl", "-w", "-O1",
-      "-disable-llvm-passes", "-relaxed-aliasing", "-fpreserve-vec3-type", "-fgnuc-version=4.2.1",
-      "-debug-info-kind=limited", "-fdebug-compilation-dir=/", "-fbracket-depth", "1024",
-      "-finclude-default-header", "-nostdsysteminc", "-internal-isystem", header_folder(),
-      "-U__SPIR__", "-U__SPIR64__", "-U__SPIR", "-U__SPIR64", "-D__OPENCL_VERSION__=300",
-      "-D__IMAGE_SUPPORT__=1"};
+  std::vector<std::string> arguments{"-triple",
+                                     "spir64-unknown-unknown",
+                                     "-x",
+                                     "cl",
+                                     "-w",
+                                     "-O1",
+                                     "-disable-llvm-passes",
+                                     "-relaxed-aliasing",
+                                     "-fpreserve-vec3-type",
+                                     "-fgnuc-version=4.2.1",
+                                     "-debug-info-kind=limited",
+                                     "-fdebug-compilation-dir=/",
+                                     "-fbracket-depth",
+                                     "1024",
+                                     "-finclude-default-header",
+                                     "-nostdsysteminc",
+                                     "-internal-isystem",
+                                     header_folder(),
+                                     "-U__SPIR__",
+                                     "-U__SPIR64__",
+                                     "-U__SPIR",
+                                     "-U__SPIR64",
+                                     "-D__OPENCL_VERSION__=300",
+                                     "-D__IMAGE_SUPPORT__=1"};
   // Only the slow header has Intel's functions.
-  if (!contains(unit.source, "intel_sub_group_")) arguments.emplace_back("-fdeclare-opencl-builtins");
+  if (!contains(unit.source, "intel_sub_group_"))
+    arguments.emplace_back("-fdeclare-opencl-builtins");
   std::string enabled = "-cl-ext=-all";
   const bool has_features = contains(unit.options, "CL3.");
   for (const std::string_view name : split(extensions, ' ')) {
@@ -72,12 +91,13 @@ std::unique_ptr<llvm::Module> compile_unit(const Unit& unit, const std::string& 
   compiler.getPreprocessorOpts().addRemappedFile(
       kMainFile, llvm::MemoryBuffer::getMemBufferCopy(unit.source).release());
   clang::EmitLLVMOnlyAction action(&context);
-  std::unique_ptr<llvm::Module> module = compiler.ExecuteAction(action) ? action.takeModule() : nullptr;
+  std::unique_ptr<llvm::Module> module =
+      compiler.ExecuteAction(action) ? action.takeModule() : nullptr;
   if (module) return module;
-  throw NotCovered(cat("clang cannot compile the kernel",
-                       messages.err_begin() == messages.err_end()
-                           ? ""
-                           : cat(" (", messages.err_begin()->second, ')')));
+  throw NotCovered(
+      cat("clang cannot compile the kernel", messages.err_begin() == messages.err_end()
+                                                 ? ""
+                                                 : cat(" (", messages.err_begin()->second, ')')));
 }
 
 // The translator's own program, since Debian 12 has none for this version of LLVM to link.
@@ -85,8 +105,8 @@ std::unique_ptr<llvm::Module> translate_spirv(const Program& program, llvm::LLVM
   const Descriptor input = memory_file("clshadow-spirv", 0);
   if (!input || !write_all(input.get(), program.spirv) || lseek(input.get(), 0, SEEK_SET) != 0)
     throw NotCovered(cat("the SPIR-V cannot be passed on (", error_text(), ')'));
-  std::vector<std::string> command{CLSHADOW_SPIRV_TRANSLATOR, "-r", "--spirv-target-env=CL2.0",
-                                   "-o", "-", "/dev/stdin"};
+  std::vector<std::string> command{
+      CLSHADOW_SPIRV_TRANSLATOR, "-r", "--spirv-target-env=CL2.0", "-o", "-", "/dev/stdin"};
   std::vector<std::string> constants;
   for (const SpecializationConstant& constant : program.constants) {
     uint64_t bits = 0;

@@ -104,8 +104,9 @@ class Planner {
         written.insert(access.targets->objects.begin(), access.targets->objects.end());
     }
     for (const Access* read : reads)
-      if (llvm::any_of(read->targets->objects,
-                       [&](uint32_t object) { return is_local(object) && written.contains(object); }))
+      if (llvm::any_of(read->targets->objects, [&](uint32_t object) {
+            return is_local(object) && written.contains(object);
+          }))
         stamp(*read);
   }
 

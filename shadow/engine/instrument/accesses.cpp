@@ -83,8 +83,8 @@ class AccessChecks {
     const auto* store = llvm::dyn_cast<llvm::StoreInst>(&at);
     const uint32_t site = build_.add_site(
         at, {.bytes = static_cast<uint32_t>(bytes),
-             .alignment = static_cast<uint32_t>(
-                 std::min(alignment.valueOrOne().value(), kWidestAlignment)),
+             .alignment =
+                 static_cast<uint32_t>(std::min(alignment.valueOrOne().value(), kWidestAlignment)),
              .action = action,
              .stores_constant = store && llvm::isa<llvm::Constant>(store->getValueOperand())});
     accesses_.push_back({&at, pointer, site, &provenance_.targets_of(pointer)});
@@ -153,7 +153,8 @@ class AccessChecks {
     if ((skew & mask) == 0 &&
         llvm::computeKnownBits(offset, layout_).countMinTrailingZeros() >= llvm::Log2_32(mask + 1))
       return;
-    llvm::Value* excess = builder.CreateAnd(builder.CreateAdd(offset, builder.getInt64(skew)), mask);
+    llvm::Value* excess =
+        builder.CreateAnd(builder.CreateAdd(offset, builder.getInt64(skew)), mask);
     require(builder, builder.CreateIsNull(excess), access.site, offset);
   }
 
@@ -164,10 +165,10 @@ class AccessChecks {
     llvm::Value* offset = provenance_.offset_of(access.pointer, object, builder);
     llvm::Value* position = builder.CreateAdd(offset, extent.start);
     const auto* size = llvm::dyn_cast<llvm::ConstantInt>(extent.size);
-    llvm::Value* end =
-        size ? static_cast<llvm::Value*>(builder.getInt64(std::max(size->getZExtValue(), last) - last))
-             : builder.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, extent.size,
-                                             builder.getInt64(last));
+    llvm::Value* end = size ? static_cast<llvm::Value*>(
+                                  builder.getInt64(std::max(size->getZExtValue(), last) - last))
+                            : builder.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, extent.size,
+                                                            builder.getInt64(last));
     require(builder, builder.CreateICmpULT(position, end), access.site, offset);
     check_alignment(builder, access, offset);
     return {offset, position, byte_offset(builder, extent.data, position),
@@ -191,7 +192,8 @@ class AccessChecks {
     if (site_of(access).stamp != 0) build_.call_hook(builder, hook::read, {site, at.position});
     llvm::Value* value = builder.CreateAlignedLoad(type, at.data, kAnyAlignment);
     const uint64_t bits = uint64_t{8} * site_of(access).bytes;
-    if (!at.unset || type->isAggregateType() || layout_.getTypeSizeInBits(type) != bits) return value;
+    if (!at.unset || type->isAggregateType() || layout_.getTypeSizeInBits(type) != bits)
+      return value;
     return unless_unset(builder, value,
                         builder.CreateAlignedLoad(builder.getIntNTy(bits), at.unset, kAnyAlignment),
                         site_like(access, Sighting::Kind::unset), at.offset);
@@ -200,7 +202,8 @@ class AccessChecks {
   void write(Builder& builder, const Access& access, bool in_line) {
     llvm::Value* value = access.instruction->getOperand(0);
     llvm::Value* site = builder.getInt64(access.site);
-    const std::optional<Located> at = in_line ? std::optional(locate(builder, access)) : std::nullopt;
+    const std::optional<Located> at =
+        in_line ? std::optional(locate(builder, access)) : std::nullopt;
     if (at && site_of(access).stamp == 0) {
       builder.CreateAlignedStore(value, at->data, kAnyAlignment);
       return mark_set(builder, *at, site_of(access).bytes);

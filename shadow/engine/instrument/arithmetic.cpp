@@ -17,7 +17,8 @@ void define_division(Build& build, llvm::Instruction& division) {
   llvm::Value* is_open = builder.CreateIsNull(divisor);
   if (division.getOpcode() == llvm::Instruction::SDiv ||
       division.getOpcode() == llvm::Instruction::SRem) {
-    llvm::Value* by_minus_one = builder.CreateICmpEQ(divisor, llvm::Constant::getAllOnesValue(type));
+    llvm::Value* by_minus_one =
+        builder.CreateICmpEQ(divisor, llvm::Constant::getAllOnesValue(type));
     if (const auto* known = llvm::dyn_cast<llvm::Constant>(by_minus_one);
         !known || !known->isNullValue()) {
       const llvm::APInt least = llvm::APInt::getSignedMinValue(type->getScalarSizeInBits());

@@ -27,15 +27,15 @@ llvm::CallInst* Build::call_hook(Builder& builder, uintptr_t address, bool has_r
   for (size_t i = 0; i < arguments.size(); ++i) {
     llvm::Value* value = arguments[i];
     if (!are_pointers[i])
-      value = value->getType()->isPointerTy()
-                  ? builder.CreatePtrToInt(value, builder.getInt64Ty())
-                  : builder.CreateZExt(value, builder.getInt64Ty());
+      value = value->getType()->isPointerTy() ? builder.CreatePtrToInt(value, builder.getInt64Ty())
+                                              : builder.CreateZExt(value, builder.getInt64Ty());
     values.push_back(value);
     types.push_back(value->getType());
   }
-  llvm::CallInst* call = builder.CreateCall(
-      llvm::FunctionType::get(has_result ? builder.getInt64Ty() : builder.getVoidTy(), types, false),
-      host_pointer(builder, address), values);
+  llvm::CallInst* call =
+      builder.CreateCall(llvm::FunctionType::get(
+                             has_result ? builder.getInt64Ty() : builder.getVoidTy(), types, false),
+                         host_pointer(builder, address), values);
   call->setDoesNotThrow();
   for (unsigned i = 0; i < types.size(); ++i)
     if (types[i]->isPointerTy()) call->addParamAttr(i, llvm::Attribute::NoCapture);
@@ -46,8 +46,7 @@ llvm::CallInst* Build::call_atomic(Builder& builder, uint32_t site, llvm::Value*
                                    llvm::Value* operand, llvm::Value* expected) {
   const auto bits = [&](llvm::Value* value) -> llvm::Value* {
     if (!value) return builder.getInt64(0);
-    return builder.CreateBitCast(value,
-                                 builder.getIntNTy(value->getType()->getScalarSizeInBits()));
+    return builder.CreateBitCast(value, builder.getIntNTy(value->getType()->getScalarSizeInBits()));
   };
   llvm::CallInst* call = call_hook(
       builder, hook::atomic, {builder.getInt64(site), pointer, bits(operand), bits(expected)});

@@ -59,7 +59,8 @@ void prepare_meetings(Build& build) {
     if (site.is_asynchronous)
       site.related = conditions_above(access.call->getParent(), dominators, followers);
   }
-  std::erase_if(polls, [&](llvm::Instruction* poll) { return !loops.getLoopFor(poll->getParent()); });
+  std::erase_if(polls,
+                [&](llvm::Instruction* poll) { return !loops.getLoopFor(poll->getParent()); });
   for (llvm::Instruction* poll : polls) give_way_after(build, *poll);
 }
 

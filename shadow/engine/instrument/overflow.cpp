@@ -45,7 +45,8 @@ class Widening {
   Widening(Build& build, llvm::Function& function) : build_(build) {
     std::vector<llvm::Instruction*> pending = instructions_of(function);
     std::erase_if(pending, [](const llvm::Instruction* one) {
-      return !may_overflow(one) || !(one->getType()->isIntegerTy(32) || one->getType()->isIntegerTy(64));
+      return !may_overflow(one) ||
+             !(one->getType()->isIntegerTy(32) || one->getType()->isIntegerTy(64));
     });
     while (!pending.empty()) {
       llvm::Instruction* next = pending.back();
@@ -95,7 +96,8 @@ class Widening {
                              Builder& builder) {
     if (auto* comparison = llvm::dyn_cast<llvm::ICmpInst>(&user))
       return builder.CreateICmp(comparison->getPredicate(), operands[0], operands[1]);
-    if (user.getOpcode() == Opcode::SIToFP) return builder.CreateSIToFP(operands[0], user.getType());
+    if (user.getOpcode() == Opcode::SIToFP)
+      return builder.CreateSIToFP(operands[0], user.getType());
     return builder.CreateSExtOrTrunc(
         user.getOpcode() == Opcode::SExt
             ? operands[0]

@@ -14,7 +14,8 @@ RealMemory::RealMemory(Build& build) : build_(build) {
     if (!is_unchecked(*variable)) build.roots[variable] = build.add_object(variable_of(*variable));
   for (const auto& [root, object] : build.roots) roots_[object] = const_cast<llvm::Value*>(root);
   llvm::BasicBlock& entry = build.step->getEntryBlock();
-  prologue_end_ = Builder(&entry, entry.begin()).CreateIntrinsic(llvm::Intrinsic::donothing, {}, {});
+  prologue_end_ =
+      Builder(&entry, entry.begin()).CreateIntrinsic(llvm::Intrinsic::donothing, {}, {});
 }
 
 void RealMemory::share_with_hooks(uint32_t object) {
@@ -22,7 +23,7 @@ void RealMemory::share_with_hooks(uint32_t object) {
   if (facts.variable.space != Space::private_memory || facts.private_offset) return;
   facts.private_offset = build_.kernel.private_bytes;
   build_.kernel.private_bytes += llvm::alignTo(2 * facts.variable.size, 16);
-  }
+}
 
 void RealMemory::mark_unset_at_births(llvm::AllocaInst& variable, const Extent& extent) {
   std::vector<llvm::Instruction*> births;

@@ -70,7 +70,8 @@ void watch_pointer(llvm::AllocaInst& variable) {
 
 std::vector<uint64_t> strides_of(llvm::Type* type, const llvm::DataLayout& layout) {
   std::vector<uint64_t> strides;
-  while (type->isArrayTy()) strides.push_back(layout.getTypeAllocSize(type = type->getArrayElementType()));
+  while (type->isArrayTy())
+    strides.push_back(layout.getTypeAllocSize(type = type->getArrayElementType()));
   return strides;
 }
 

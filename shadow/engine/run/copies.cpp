@@ -12,8 +12,8 @@ using Kind = Sighting::Kind;
 // The work-items are at different sites, or give different arguments at one.
 [[noreturn]] void abandon_divergent(Group& group, uint32_t site, uint32_t other_site,
                                     uint32_t other_item) {
-  if (Sighting* sighting = group.note(site == other_site ? Kind::divergent_arguments : Kind::divergence,
-                                      site)) {
+  if (Sighting* sighting =
+          group.note(site == other_site ? Kind::divergent_arguments : Kind::divergence, site)) {
     sighting->other = group.launch.step_at(other_site, {group.number, 0, other_item});
     sighting->step.action = Step::Action::copy;
   }

@@ -54,7 +54,8 @@ void Group::start(uint64_t linear_id) {
     place_items();
   }
   Triple corner{};
-  for (size_t d = 0; d < 3; ++d) corner[d] = global_offset[d] + group_id[d] * enqueued_local_size[d];
+  for (size_t d = 0; d < 3; ++d)
+    corner[d] = global_offset[d] + group_id[d] * enqueued_local_size[d];
   for (Item& one : items) {
     for (size_t d = 0; d < 3; ++d) one.global_id[d] = corner[d] + one.local_id[d];
     one.resume = one.site = one.copies = one.event = 0;
@@ -104,9 +105,11 @@ Sighting* Group::note(Sighting::Kind kind, uint64_t at_site, uint32_t object) {
 // meets the small numbers that a branch may test for. Each has bits in its lowest byte.
 uint64_t Group::open_bits(uint64_t at_site) const {
   const Poison& poison = launch.job.options.poison;
-  if (poison.pattern == 0 || !(poison.sites.empty() || std::ranges::count(poison.sites, at_site) > 0))
+  if (poison.pattern == 0 ||
+      !(poison.sites.empty() || std::ranges::count(poison.sites, at_site) > 0))
     return 0;
-  if (poison.pattern < Poison::kPatterns) return poison.pattern == 1 ? UINT64_MAX : 0x7e7e7e7e7e7e7e7e;
+  if (poison.pattern < Poison::kPatterns)
+    return poison.pattern == 1 ? UINT64_MAX : 0x7e7e7e7e7e7e7e7e;
   const uint64_t choice = (number * 5 + item->local_linear_id) % 11;
   if (choice == 0) return 0xfefefefefefefefe;
   return (choice == 1 ? 0x3f800001 : choice - 1) * 0x100000001;

@@ -26,7 +26,8 @@ double largest_in(const Slot& channel) {
 }
 
 int64_t floor_of(float value) {
-  return std::isnan(value) ? 0 : static_cast<int64_t>(std::clamp(std::floor(value), -0x1p40F, 0x1p40F));
+  return std::isnan(value) ? 0
+                           : static_cast<int64_t>(std::clamp(std::floor(value), -0x1p40F, 0x1p40F));
 }
 
 // The one or two texels along one dimension, and the weight of the second.
@@ -119,8 +120,7 @@ Image::Footprint Image::footprint(uint64_t sampler, const char* coordinates) con
   Footprint result;
   // OpenCL gives integer coordinates no meaning with a linear filter or normalised coordinates.
   if (!has_floats) {
-    if (const auto position = position_to_write(coordinates))
-      return {{Tap{position, 1}}, 1};
+    if (const auto position = position_to_write(coordinates)) return {{Tap{position, 1}}, 1};
     sampler &= ~(kLinear | kNormalized);
   }
   std::array<Neighbours, 3> near{};

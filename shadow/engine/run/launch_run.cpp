@@ -154,9 +154,11 @@ Ending supervise(std::vector<std::future<void>>& threads, GroupQueue& queue,
 
 void add_results(EngineReport& report, const LaunchState& launch) {
   const EngineOptions& options = launch.job.options;
-  for (const Address& address : options.watched) report.writers.push_back(launch.last_writer(address));
+  for (const Address& address : options.watched)
+    report.writers.push_back(launch.last_writer(address));
   report.order_matters = launch.kernel.order_matters;
-  report.width_matters = launch.kernel.uses_sub_groups && launch.kernel.required_sub_group_width == 0;
+  report.width_matters =
+      launch.kernel.uses_sub_groups && launch.kernel.required_sub_group_width == 0;
   report.completed = report.groups_covered == volume(launch.range.groups());
   const bool needs_output = options.wants_output || report.width_matters ||
                             !std::ranges::all_of(report.sightings, &Sighting::is_certain);
@@ -191,7 +193,8 @@ std::optional<EngineReport> run_launch(const Kernel& kernel, const EngineJob& jo
   std::vector<std::future<void>> threads;
   stop_requested = false;
   for (unsigned i = 0; i < count; ++i)
-    threads.push_back(std::async(std::launch::async, &Worker::run, &workers.emplace_back(launch, queue)));
+    threads.push_back(
+        std::async(std::launch::async, &Worker::run, &workers.emplace_back(launch, queue)));
   const Ending ending = supervise(threads, queue, job.options, watcher);
   if (ending == Ending::called_off) return std::nullopt;
 
@@ -206,7 +209,8 @@ std::optional<EngineReport> run_launch(const Kernel& kernel, const EngineJob& jo
   report.sightings = sightings.take();
   if (ending == Ending::stuck) {
     report.never_ended = true;
-    report.gap = cat("a work-group did not end in ", std::round(job.options.patience * 10) / 10, " s");
+    report.gap =
+        cat("a work-group did not end in ", std::round(job.options.patience * 10) / 10, " s");
   } else if (report.gap.empty() && queue.ended < volume(job.launch.range.groups())) {
     report.gap = "the time for the audit ran out";
   }

@@ -41,7 +41,8 @@ LaunchState::LaunchState(const Kernel& compiled, const EngineJob& asked, unsigne
   for (size_t i = 0; i < pointers_.size(); ++i) {
     const Argument& argument = job.launch.arguments[i];
     const uint32_t object = kernel.parameter_objects[i];
-    if (argument.kind == Argument::Kind::value && (object == kNullObject || objects[object].size > 0)) {
+    if (argument.kind == Argument::Kind::value &&
+        (object == kNullObject || objects[object].size > 0)) {
       if (object != kNullObject) objects[object].data = const_cast<char*>(argument.value.data());
       arguments.push_back(argument.value.data());
     } else {
@@ -79,14 +80,16 @@ void LaunchState::bind_memory(uint32_t object, const Argument& argument) {
       return memory_.emplace_back(fresh_memory(bytes)).data();
     };
     objects[object].data = const_cast<char*>(allocation.before.data());
-    if (allocation.image) storage.granule = 1U << std::countr_zero(allocation.image->pixel_bytes | 16);
+    if (allocation.image)
+      storage.granule = 1U << std::countr_zero(allocation.image->pixel_bytes | 16);
     if (storage.is_written) {
       copy_in_parallel(allocation.before.view(),
                        objects[object].data = allocate(allocation.before.size()));
       cells[object] = cells_for(storage, allocation.before.size(), allocate);
     }
   }
-  objects[object] = {objects[first].data, nullptr, argument.offset + argument.size, argument.offset};
+  objects[object] = {objects[first].data, nullptr, argument.offset + argument.size,
+                     argument.offset};
   cells[object] = cells[first];
   if (allocation.image) images[object].emplace(*allocation.image);
 }
@@ -94,8 +97,9 @@ void LaunchState::bind_memory(uint32_t object, const Argument& argument) {
 Cells LaunchState::cells_for(const Object& storage, uint64_t size,
                              const std::function<char*(uint64_t)>& allocate) const {
   const auto list = [&](bool is_needed) {
-    return is_needed ? reinterpret_cast<Stamp*>(allocate((size / storage.granule + 1) * sizeof(Stamp)))
-                     : nullptr;
+    return is_needed
+               ? reinterpret_cast<Stamp*>(allocate((size / storage.granule + 1) * sizeof(Stamp)))
+               : nullptr;
   };
   return {list(storage.is_written), list(storage.is_written && storage.has_checked_reads),
           list(storage.has_atomics), std::countr_zero(storage.granule),
@@ -125,9 +129,10 @@ std::optional<Step> LaunchState::last_writer(const Address& address) const {
 std::vector<Blob> LaunchState::output() const {
   std::vector<Blob> after;
   for (size_t i = 0; i < storage_.size(); ++i)
-    after.push_back(kernel.objects[storage_[i]].is_written
-                        ? shareable({objects[storage_[i]].data, job.launch.allocations[i].before.size()})
-                        : Blob());
+    after.push_back(
+        kernel.objects[storage_[i]].is_written
+            ? shareable({objects[storage_[i]].data, job.launch.allocations[i].before.size()})
+            : Blob());
   return after;
 }
 

@@ -22,7 +22,8 @@ Span check_place(Group& group, uint64_t site, uint32_t object, uint64_t offset) 
   const Space space = group.launch.kernel.objects[object].variable.space;
   const ObjectState& state = group.objects[object];
   const uint64_t position = state.start + offset;
-  if (state.size == 0 && space != Space::local) abandon_at(group, Kind::null_pointer, site, object, 0);
+  if (state.size == 0 && space != Space::local)
+    abandon_at(group, Kind::null_pointer, site, object, 0);
   if (position > state.size || state.size - position < facts.bytes)
     abandon_at(group, Kind::outside, site, object, offset);
   if ((position & (facts.alignment - 1)) != 0)
@@ -33,8 +34,10 @@ Span check_place(Group& group, uint64_t site, uint32_t object, uint64_t offset) 
 }
 
 void reject_strays(Group& group, uint64_t site, uint64_t address) {
-  if (object_at(address) == kNullObject) abandon_at(group, Kind::null_pointer, site, kNullObject, 0);
-  if (object_at(address) == kUnsetObject) abandon_at(group, Kind::unset_pointer, site, kNullObject, 0);
+  if (object_at(address) == kNullObject)
+    abandon_at(group, Kind::null_pointer, site, kNullObject, 0);
+  if (object_at(address) == kUnsetObject)
+    abandon_at(group, Kind::unset_pointer, site, kNullObject, 0);
 }
 
 void fill_in_unset(Group& group, uint64_t site, const Span& span, const char* unset, char* value) {
@@ -111,7 +114,8 @@ void read_bytes(Group& group, uint64_t site, const Span& from, char* value) {
   if (state.unset) fill_in_unset(group, site, from, state.unset + from.position, value);
 }
 
-void copy_bytes(Group& group, uint64_t read_site, const Span& from, const Span& to, uint32_t actor) {
+void copy_bytes(Group& group, uint64_t read_site, const Span& from, const Span& to,
+                uint32_t actor) {
   check_read(group, read_site, from, actor);
   const ObjectState source = state_of(group, from.object);
   const ObjectState target = state_of(group, to.object);

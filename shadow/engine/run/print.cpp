@@ -23,8 +23,8 @@ std::string_view string_at(const Group& group, uint64_t address) {
 
 template <class T>
 std::string formatted(const std::string& format, T value) {
-  std::string text(static_cast<size_t>(std::max(std::snprintf(nullptr, 0, format.c_str(), value), 0)),
-                   '\0');
+  std::string text(
+      static_cast<size_t>(std::max(std::snprintf(nullptr, 0, format.c_str(), value), 0)), '\0');
   std::snprintf(text.data(), text.size() + 1, format.c_str(), value);
   return text;
 }
@@ -32,8 +32,7 @@ std::string formatted(const std::string& format, T value) {
 // `head` is the flags, width and precision, and `length` the vector and length modifiers.
 std::string lane_text(const Group& group, const std::string& head, std::string_view length,
                       char conversion, uint64_t value, uint64_t bits) {
-  if (conversion == 's')
-    return formatted(head + 's', std::string(string_at(group, value)).c_str());
+  if (conversion == 's') return formatted(head + 's', std::string(string_at(group, value)).c_str());
   if (conversion == 'p') return formatted("%#lx", value);
   if (conversion == 'c') return formatted(head + 'c', static_cast<int>(value));
   if (contains("fFeEgGaA", {&conversion, 1}))
@@ -62,10 +61,10 @@ void hook::print(GroupState* state, uint64_t format, const PrintedValue* values,
       text += '%';
     } else if (count > 0) {
       for (size_t i = 0; i < values->lanes; ++i)
-        text += (i > 0 ? "," : "") +
-                lane_text(group, std::string(rest.substr(start, length - start)),
-                          rest.substr(length, end - length), rest[end], values->values.at(i),
-                          values->bits);
+        text +=
+            (i > 0 ? "," : "") + lane_text(group, std::string(rest.substr(start, length - start)),
+                                           rest.substr(length, end - length), rest[end],
+                                           values->values.at(i), values->bits);
       ++values;
       --count;
     }

@@ -107,7 +107,8 @@ class RaceCheck {
     return (span_.position + span_.bytes) >> cells_.granule_shift;
   }
   [[nodiscard]] bool is_fenced(Stamp earlier) const {
-    return earlier == 0 || (earlier - group_.first_stamp < fenced_ && group_.pending_copies.empty());
+    return earlier == 0 ||
+           (earlier - group_.first_stamp < fenced_ && group_.pending_copies.empty());
   }
   [[nodiscard]] bool is_ours(Stamp earlier) const {
     return group_.launch.format.moment_of(earlier).group == group_.number;
@@ -164,14 +165,15 @@ class RaceCheck {
   }
 
   void report(Stamp earlier, bool knows_other) {
-    Sighting* race = group_.note(is_doubtful(earlier) ? Sighting::Kind::possible_race : Sighting::Kind::race,
-                                 site_, span_.object);
+    Sighting* race =
+        group_.note(is_doubtful(earlier) ? Sighting::Kind::possible_race : Sighting::Kind::race,
+                    site_, span_.object);
     if (!race) return;
     const LaunchState& launch = group_.launch;
     const Moment then = launch.format.moment_of(earlier);
     race->step.who = launch.work_item({group_.number, 0, actor_});
-    race->offset = static_cast<int64_t>((cell_ << cells_.granule_shift) -
-                                        group_.objects[span_.object].start);
+    race->offset =
+        static_cast<int64_t>((cell_ << cells_.granule_shift) - group_.objects[span_.object].start);
     race->related.clear();
     if (!knows_other) return;
     race->other = launch.step_at(launch.kernel.stamped_sites[StampFormat::site_of(earlier)], then);
@@ -182,7 +184,7 @@ class RaceCheck {
 
   void remember(Stamp& kept, Stamp access) const {
     if (kept == 0 || (kept & kChanged) < (access & kChanged) ||
-               (site_of(kept).guesses_for_atomic && !site_of(access).guesses_for_atomic)) {
+        (site_of(kept).guesses_for_atomic && !site_of(access).guesses_for_atomic)) {
       kept = access;
     } else if (!is_ours(kept)) {
       // On one thread the other group has ended, and its own stamp says so.

@@ -100,7 +100,8 @@ bool hold_sub_group_meeting(Group& group, std::span<Item> members) {
       partial = item.site;
   }
   if (partial == 0 && !needs_everyone) return false;
-  if (partial == 0 && std::ranges::count(members, members[0].site, &Item::site) != std::ssize(members))
+  if (partial == 0 &&
+      std::ranges::count(members, members[0].site, &Item::site) != std::ssize(members))
     abandon_divergent(group, members);
   hold_meeting(group, partial != 0 ? partial : members[0].site, members);
   return true;

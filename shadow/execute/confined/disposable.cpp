@@ -35,7 +35,8 @@ void prepare_process() {
 
 DeviceOpened confine(const OpenDevice& request) {
   if (request.confine_to.empty()) return {};
-  return {.network_denied = deny_network(), .writes_denied = deny_writes_outside(request.confine_to)};
+  return {.network_denied = deny_network(),
+          .writes_denied = deny_writes_outside(request.confine_to)};
 }
 
 void run_disposable(void (*serve)(Channel& channel)) {

@@ -4,34 +4,22 @@
 #include <deque>
 
 #include "shadow/execute/executor/binding.h"
+#include "shadow/model/groups.h"
 #include "shadow/system/parallel.h"
+#include "shadow/system/shareable.h"
 
 namespace clshadow {
 namespace {
 
-Mapping map_control(const Blob& control) {
+Mapping map_control(const std::string& control) {
   if (control.empty()) return {};
   void* address = reinterpret_cast<void*>(kControlAddress);  // NOLINT(performance-no-int-to-ptr)
-  Mapping mapping(control.size(), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED_NOREPLACE,
-                  control.backing().descriptor, control.backing().offset, address);
+  Mapping mapping(control.size(), PROT_READ | PROT_WRITE,
+                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0, address);
   if (mapping.data() != address)
     throw JobFailure(Outcome::Status::unsupported, "no room for the control block");
+  control.copy(mapping.data(), control.size());
   return mapping;
-}
-
-// A large result goes in a file of its own, out of reach of later kernels. A small one is sent
-// from the workspace, and lasts only until the next job.
-Blob for_sending(std::string_view bytes) {
-  constexpr size_t kSmallestShared = size_t{1} << 20;
-  if (bytes.size() >= kSmallestShared) {
-    const auto file = std::make_shared<Descriptor>(memory_file("clshadow-result", bytes.size()));
-    if (const Mapping shared(bytes.size(), PROT_READ | PROT_WRITE, MAP_SHARED, file->get());
-        shared) {
-      copy_in_parallel(bytes, shared.data());
-      return {file, bytes, {file->get(), 0}};
-    }
-  }
-  return {nullptr, bytes, {}};
 }
 
 void collect(const Job& job, const Workspace& workspace, JobDone& done) {
@@ -43,7 +31,7 @@ void collect(const Job& job, const Workspace& workspace, JobDone& done) {
     else if (equal_in_parallel(job.launch.allocations[i].before.view(), bytes))
       kind = JobDone::Memory::unchanged;
     done.memory.push_back(kind);
-    done.outcome.after.push_back(kind == JobDone::Memory::sent ? for_sending(bytes) : Blob());
+    done.outcome.after.push_back(kind == JobDone::Memory::sent ? shareable(bytes) : Blob());
   }
   done.overruns = workspace.overruns();
   done.outcome.status = Outcome::Status::completed;
@@ -105,9 +93,8 @@ void JobServer::execute_in_turns(cl_kernel kernel, const Range& whole, JobDone& 
   const Clock::time_point start = Clock::now();
   Range one{.dimensions = whole.dimensions};
   for (uint64_t i = 0, total = volume(whole.global); i < total; ++i) {
-    uint64_t rest = i;
-    for (size_t d = 0; d < 3; rest /= whole.global[d++])
-      one.offset[d] = whole.offset[d] + rest % whole.global[d];
+    const Triple id = group_at(i, whole.global);
+    for (size_t d = 0; d < 3; ++d) one.offset[d] = whole.offset[d] + id[d];
     if ((total - 1 - i) % kMostQueued == 0)
       execute(kernel, one, done);
     else
@@ -123,7 +110,7 @@ void JobServer::run(const Job& job, JobDone& done) {
   workspace_.fill(job);
   Binding binding(session_, job, workspace_);
   binding.set_arguments(kernel);
-  if (job.placement != Placement::padded) workspace_.report_guard_faults();
+  printing_.take();
   if (job.in_turns)
     execute_in_turns(kernel, job.launch.range, done);
   else
@@ -131,6 +118,7 @@ void JobServer::run(const Job& job, JobDone& done) {
   binding.read_back();
   done.outcome.local_bytes = query<cl_ulong>(driver.clGetKernelWorkGroupInfo, kernel,
                                              session_.device, CL_KERNEL_LOCAL_MEM_SIZE);
+  done.printed = printing_.take();
   collect(job, workspace_, done);
 }
 

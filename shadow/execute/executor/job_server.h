@@ -4,6 +4,7 @@
 
 #include "shadow/capture/channel.h"
 #include "shadow/execute/executor/kernel_cache.h"
+#include "shadow/execute/executor/printed_output.h"
 #include "shadow/execute/executor/workspace.h"
 
 namespace clshadow {
@@ -27,6 +28,7 @@ class JobServer {
   Channel& channel_;
   const Session& session_;
   KernelCache kernels_;
+  PrintedOutput printing_;
   Workspace workspace_;
   std::vector<Workspace> batch_workspaces_;
 };

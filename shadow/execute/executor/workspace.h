@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -18,8 +17,6 @@ class Workspace {
   [[nodiscard]] std::span<char> memory(size_t allocation) const { return areas_[allocation].data; }
   // Writes to the margins since `fill`.
   [[nodiscard]] std::vector<Overrun> overruns() const;
-  // From now on, touching a guard page reports it and ends the process.
-  void report_guard_faults() const;
 
  private:
   struct Area {
@@ -29,8 +26,7 @@ class Workspace {
     std::span<char> back_margin;
   };
 
-  static void place(Area& area, size_t size, Placement placement);
-  [[nodiscard]] std::optional<Overrun> locate_fault(const char* address) const;
+  static void place(Area& area, size_t size);
 
   std::vector<Area> areas_;
   size_t used_ = 0;

@@ -66,8 +66,6 @@ void read_atomics(const Syntax& syntax, KernelFacts& facts) {
   walk(syntax, [&](const Node& call, const Ancestors& above) {
     if (!is_atomic_call(call) || syntax.function_named(call.name)) return;
     facts.has_atomics = true;
-    const bool compares = contains(call.name, "cmpxchg") || contains(call.name, "compare_exchange");
-    if (compares) facts.has_compare_exchange = true;
     if (!contains(call.name, "xchg") && !contains(call.name, "exchange") &&
         !contains(call.name, "store") && !call.type.is_floating() && is_statement(call, above))
       return;

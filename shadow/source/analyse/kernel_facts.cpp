@@ -20,8 +20,6 @@ void note_place(std::vector<Place>& places, const Place& place) {
 void read_call(KernelFacts& facts, const Node& call) {
   const std::string& name = call.name;
   if (is_barrier(call)) facts.has_barriers = true;
-  if (name.ends_with("_fence") || name.ends_with("_explicit")) facts.has_fences = true;
-  if (name.starts_with("async_work_group")) facts.has_async_copies = true;
   if (name == "enqueue_kernel") facts.obstacle = Skip::device_enqueue;
   if (contains(name, "sub_group")) note_place(facts.sub_group_uses, call.place);
   if (contains(name, "sub_group") || contains(name, "work_group_") ||
@@ -43,6 +41,14 @@ bool computes_with_floats(const Node& node) {
   if (node.kind != Kind::call || !(takes_floats || node.type.is_floating())) return false;
   return contains(node.name, "half") ||
          !(node.name.starts_with("vload") || node.name.starts_with("vstore"));
+}
+
+void read_printing(KernelFacts& facts, const Syntax& syntax, const Node& call) {
+  // A format that a macro or a variable holds may be anything.
+  const std::string format = syntax.text_of(call.children.at(0));
+  facts.prints = true;
+  facts.prints_parts_of_lines |= !format.ends_with("\\n\"");
+  facts.prints_addresses |= contains(format.starts_with('"') ? format : syntax.source, "%p");
 }
 
 Parameter read_parameter(const Syntax& syntax, const Node& node) {
@@ -119,6 +125,7 @@ KernelFacts read_facts(const Syntax& syntax) {
     if (node.kind == Kind::cast && node.type.is_integer() && !node.children.empty() &&
         node.children.back().type.shape == Shape::pointer)
       facts.makes_numbers_of_pointers = true;
+    if (node.kind == Kind::call && node.name == "printf") read_printing(facts, syntax, node);
     if (node.kind == Kind::assembly) facts.obstacle = Skip::inline_assembly;
     if (node.kind == Kind::variable && node.type.space == Space::local)
       facts.locals.push_back({node.name, node.type.size, syntax.layouts[node.type.layout].element,

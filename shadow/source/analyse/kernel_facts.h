@@ -45,6 +45,10 @@ struct KernelFacts {
   bool filters_linearly = false;
   bool normalizes_coordinates = false;
   bool makes_numbers_of_pointers = false;
+  bool prints = false;
+  bool prints_addresses = false;
+  // Some call's format does not end its line.
+  bool prints_parts_of_lines = false;
   bool has_barriers = false;
   bool has_atomics = false;
   // An atomic's result is used, or it exchanges: the output can then depend on their order.
@@ -53,9 +57,6 @@ struct KernelFacts {
   bool atomics_end_loops = false;
   // At most one call in global memory and one in local memory shows the order.
   bool has_one_counter = true;
-  bool has_compare_exchange = false;
-  bool has_fences = false;
-  bool has_async_copies = false;
   // Where the kernel first uses local ids, group ids or their sizes, up to a few places.
   std::vector<Place> group_uses;
   std::vector<Place> sub_group_uses;

@@ -5,9 +5,15 @@
 
 namespace clshadow {
 
+void restrict_to(const Box& box, ControlHeader& header, Range& range) {
+  header.first_group = box.first;
+  header.groups = range.groups();
+  range.global = range_of(box, range).global;
+}
+
 std::string control_prelude() {
-  return cat("#define __CS_CONTROL_ADDRESS ", kControlAddress, "ul\n#define __CS_MOST_SITES ",
-             kMostSites, '\n', prelude::control, prelude::work_items);
+  return cat("#define __CS_CONTROL_ADDRESS ", kControlAddress, "ul\n", prelude::control,
+             prelude::work_items);
 }
 
 }  // namespace clshadow

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <string>
 
-#include "shadow/model/launch.h"
+#include "shadow/source/instrument/slices.h"
 
-// The layout of the control block, as kernels/prelude/control.cl and audit.cl see it.
+// The layout of the control block, as kernels/prelude/control.cl sees it.
 namespace clshadow {
 
 // The bits of ControlHeader::flush_denormals. That of a type is its size.
@@ -22,26 +22,10 @@ struct ControlHeader {
   uint32_t liberties = 0;
   float texel_error = 0;
   float filter_error = 0;
-  uint32_t fill_pattern = 0;
-  int32_t fill_site = -1;
-  uint32_t capacity = 0;
-  uint32_t count = 0;
-  uint32_t open_write = 0;
 };
 
-// One word for each site follows the header. The last of them hold the arguments' sizes.
-inline constexpr uint32_t kMostSites = 1 << 18;
-inline constexpr uint32_t kMostArguments = 1024;
-
-struct TraceRecord {
-  uint64_t address;
-  uint32_t site;
-  uint32_t group;
-  uint32_t item;
-  uint32_t size;
-  uint32_t before;
-  uint32_t after;
-};
+// Makes the header and the range run one box of the launch.
+void restrict_to(const Box& box, ControlHeader& header, Range& range);
 
 // control.cl and work_items.cl, ready to put before a kernel.
 std::string control_prelude();

@@ -5,7 +5,6 @@
 // The files in kernels/prelude/, embedded by the build.
 namespace clshadow::prelude {
 
-extern const std::string_view audit;
 extern const std::string_view control;
 extern const std::string_view local_probe;
 extern const std::string_view noise;

@@ -15,16 +15,6 @@ uint32_t find_from(const Syntax& syntax, char wanted, size_t from) {
   return static_cast<uint32_t>(std::min(syntax.source.find(wanted, from), syntax.source.size()));
 }
 
-// Adds a parameter, first or last, to a list that may be empty or `void`.
-Edit add_parameter(const Syntax& syntax, const Node& function, const std::string& parameter,
-                   bool first) {
-  const uint32_t open = find_from(syntax, '(', function.name_offset) + 1;
-  const std::vector<const Node*> parameters = function.parameters();
-  if (parameters.empty()) return {open, find_from(syntax, ')', open) - open, parameter};
-  return first ? Edit{open, 0, parameter + ", "}
-               : Edit{parameters.back()->end, 0, ", " + parameter};
-}
-
 Edit add_output(const Syntax& syntax) {
   return add_parameter(syntax, syntax.kernel(), "__global uint* __cs_out", false);
 }
@@ -96,6 +86,23 @@ bool is_recordable(const Node& node) {
 }
 
 }  // namespace
+
+Edit add_parameter(const Syntax& syntax, const Node& function, const std::string& parameter,
+                   bool first) {
+  const uint32_t open = find_from(syntax, '(', function.name_offset) + 1;
+  const std::vector<const Node*> parameters = function.parameters();
+  if (parameters.empty()) return {open, find_from(syntax, ')', open) - open, parameter};
+  return first ? Edit{open, 0, parameter + ", "}
+               : Edit{parameters.back()->end, 0, ", " + parameter};
+}
+
+Launch with_buffer(Launch launch, uint64_t bytes) {
+  launch.arguments.push_back({.kind = Argument::Kind::memory,
+                              .allocation = static_cast<uint32_t>(launch.allocations.size()),
+                              .size = bytes});
+  launch.allocations.push_back({.before = Blob(std::string(bytes, '\0'))});
+  return launch;
+}
 
 bool can_probe(const Syntax& syntax) {
   return std::ranges::all_of(syntax.functions, [&](const Node& function) {

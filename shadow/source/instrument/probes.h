@@ -10,6 +10,12 @@
 // any device, and change as little of the text as they can, so that a compiler's fault stays.
 namespace clshadow {
 
+// Adds a parameter, first or last, to a list that may be empty or `void`.
+Edit add_parameter(const Syntax& syntax, const Node& function, const std::string& parameter,
+                   bool first);
+// Adds a zeroed buffer as the launch's last argument and last allocation.
+Launch with_buffer(Launch launch, uint64_t bytes);
+
 // False if a macro makes a function's head or body, so that the probes need the expanded source.
 bool can_probe(const Syntax& syntax);
 

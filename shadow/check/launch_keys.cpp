@@ -1,0 +1,64 @@
+#include "shadow/check/launch_keys.h"
+
+#include <algorithm>
+
+#include "shadow/capture/codec.h"
+#include "shadow/capture/digest.h"
+#include "shadow/compare/view.h"
+#include "shadow/model/text.h"
+#include "shadow/system/parallel.h"
+
+namespace clshadow {
+namespace {
+
+constexpr uint64_t kLargestRemembered = uint64_t{4} << 20;
+
+std::string memory_digest(const Blob& memory) {
+  return join(in_pieces(memory.size(), 1,
+                        [&](size_t from, size_t to) {
+                          return digest_of(memory.view().substr(from, to - from));
+                        }),
+              "");
+}
+
+// Most launches change the start of some buffer, which saves reading their inputs through.
+bool is_unchanged(const Memory& before, const Memory& after) {
+  const auto start = [](const Blob& memory) { return memory.view().substr(0, 4096); };
+  return std::ranges::equal(before, after, {}, start, start) &&
+         std::ranges::equal(before, after, equal_in_parallel, &Blob::view, &Blob::view);
+}
+
+}  // namespace
+
+std::string kernel_key(const Launch& launch) {
+  return cat(launch.program->digest, launch.kernel, '/', launch.primary->name);
+}
+
+std::string shape_key(const Launch& launch) {
+  return encode(std::array{launch.range.global, launch.range.local});
+}
+
+std::string audit_key(const Launch& launch) {
+  std::string facts;
+  Writer{facts}(launch.range, launch.arguments);
+  for (const Allocation& allocation : launch.allocations) Writer{facts}(allocation.image);
+  return digest_of(facts);
+}
+
+// A large launch is worth remembering if it changed nothing, which
+// shows that it repeats an earlier one, as in a benchmark's loop.
+std::string result_key(const Capture& capture) {
+  const Launch& launch = capture.launch;
+  if (!capture.outcome.completed()) return {};
+  const bool is_large = launch.bytes() > kLargestRemembered;
+  const Memory& after = capture.outcome.after;
+  if (is_large && !is_unchanged(memory_before(launch), after)) return {};
+  std::string facts = kernel_key(launch);
+  Writer{facts}(launch.range, launch.arguments);
+  for (size_t i = 0; i < launch.allocations.size(); ++i)
+    Writer{facts}(launch.allocations[i].image, memory_digest(after[i]),
+                  is_large ? std::string() : memory_digest(launch.allocations[i].before));
+  return digest_of(facts);
+}
+
+}  // namespace clshadow

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "shadow/diagnose/evidence.h"
+#include "shadow/engine/audit.h"
+
+// How findings name places and work-items.
+namespace clshadow {
+
+// "(3, 0)", or "3" for one dimension.
+std::string coordinates(const Triple& values, uint32_t dimensions);
+// "work-item (3, 0) of group (1, 2)", or its global id where the driver chose the groups.
+std::string name_of(const WorkItem& who, const Range& range);
+// At most four. Lines in headers are left to the text, since a finding's lines are the
+// application's own.
+std::vector<uint32_t> own_lines(const std::vector<Place>& places);
+
+}  // namespace clshadow

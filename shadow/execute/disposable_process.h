@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "shadow/capture/channel.h"
+#include "shadow/execute/job.h"
+#include "shadow/system/child_process.h"
+#include "shadow/system/installation.h"
+
+namespace clshadow {
+
+// One of our programs that runs foreign code, and so may crash or hang at any time. The thread that
+// starts it must outlive it.
+class DisposableProcess {
+ public:
+  // Sends the request as its first message. Returns the problem if it cannot be started. In
+  // `changes` to the environment, an empty value removes a variable.
+  std::optional<std::string> start(Component program, const Environment& changes,
+                                   const OpenDevice& request);
+  [[nodiscard]] bool is_running() const { return channel_ != nullptr; }
+  [[nodiscard]] Channel& channel() const { return *channel_; }
+  void stop();
+
+  // Stops a process that gave no answer within `limit`, and says how it ended.
+  Outcome bury(Channel::Progress progress, Seconds limit);
+  // Whether something else killed the one that was last buried. Asking forgets it.
+  bool was_killed() { return std::exchange(was_killed_, false); }
+  // What it has written to standard error since the last call.
+  std::string take_log();
+
+ private:
+  ChildProcess process_;
+  std::unique_ptr<Channel> channel_;
+  Descriptor log_;
+  bool was_killed_ = false;
+};
+
+}  // namespace clshadow

@@ -1,0 +1,53 @@
+#include "shadow/execute/engine.h"
+
+#include "shadow/model/text.h"
+
+namespace clshadow {
+namespace {
+
+// The kernel ran in the process that wrote the report.
+EngineReport completed_from(EngineReport report, const EngineJob& job) {
+  const std::vector<Allocation>& allocations = job.launch.allocations;
+  if ((!report.after.empty() && report.after.size() != allocations.size()) ||
+      (!report.writers.empty() && report.writers.size() != job.options.watched.size()))
+    throw DecodeError("damaged answer");
+  for (size_t i = 0; i < report.after.size(); ++i) {
+    if (report.after[i].empty()) report.after[i] = allocations[i].before;
+    if (report.after[i].size() != allocations[i].before.size()) throw DecodeError("damaged answer");
+  }
+  return report;
+}
+
+}  // namespace
+
+EngineReport Engine::run(const EngineJob& job, Seconds limit, const Progress& progress) {
+  constexpr size_t kMostKernels = 200;
+  constexpr int kAttempts = 3;
+  if (kernels_.insert(job.launch.program->digest + job.launch.kernel).second &&
+      kernels_.size() > kMostKernels) {
+    kernels_.clear();
+    stop();
+  }
+  for (int attempt = 1;; ++attempt) {
+    if (!process_.is_running())
+      if (const auto problem = process_.start(Component::engine, {}, confinement_))
+        return {.gap = *problem};
+    Channel& channel = process_.channel();
+    channel.post(job);
+    Channel::Progress state = channel.flush(from_now(limit));
+    try {
+      while (state == Channel::Progress::done &&
+             (state = channel.receive(from_now(limit))) == Channel::Progress::done) {
+        if (channel.holds<EngineReport>()) return completed_from(channel.take<EngineReport>(), job);
+        if (progress) progress(channel.take<EngineProgress>().groups_done);
+      }
+    } catch (const DecodeError&) {
+      state = Channel::Progress::closed;
+    }
+    const Outcome end = process_.bury(state, limit);
+    if (!process_.was_killed() || attempt == kAttempts)
+      return {.gap = cat("the engine ", describe(end))};
+  }
+}
+
+}  // namespace clshadow
