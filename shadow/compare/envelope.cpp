@@ -112,10 +112,12 @@ bool Envelope::are_chaotic() const {
         std::isfinite(candidate)
             ? std::abs(candidate - centre_of(values_[i], spread)) <=
                   std::max(kChaosFactor * spread.furthest, kSafetyFactor * widest)
-            : crosses_domain_edge_;
-    if (!spread.jumped || !is_within_reach) return false;
+            : crosses_domain_edge_ && spread.jumped;
+    if (!is_within_reach) return false;
   }
-  return true;
+  // Among several chaotic values, chance leaves the odd one short of a jump.
+  const auto jumped = static_cast<size_t>(std::ranges::count(spreads_, true, &Spread::jumped));
+  return jumped * 4 >= spreads_.size() * 3;
 }
 
 }  // namespace clshadow
