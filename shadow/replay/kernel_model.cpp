@@ -48,8 +48,8 @@ SharedProgram shared_portable(const Launch& launch, const OptionsGuess& guess) {
   const Device* limit = guess.mirroring.only_macros_of;
   return recent.get(
       cat(launch.program->digest, primary.label(), primary.version, primary.extensions,
-          static_cast<int>(guess.version), guess.mirroring.keeps_quotes ? "q" : "",
-          limit ? '/' + limit->extensions : ""),
+          primary.has_images ? "i" : "", static_cast<int>(guess.version),
+          guess.mirroring.keeps_quotes ? "q" : "", limit ? '/' + limit->extensions : ""),
       [&] { return portable_program(*launch.program, primary, guess.version, guess.mirroring); });
 }
 

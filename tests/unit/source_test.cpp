@@ -172,7 +172,7 @@ TEST(Source, NoiseCompilesAroundEveryKindOfOperation) {
   const Unit unit{R"(#pragma OPENCL EXTENSION cl_khr_fp16 : enable
     __kernel void k(__global float4* v, __global double* d, __global half3* h, __global int4* n) {
       float4 whole, x = v[0];
-      int4 exponent;
+      int4 exponent, sign;
       for (int i = 0; i < 4; ++i) x = mad(v[i], x, x) - (x * 2 + v[1] * v[2] / v[3].x);
       x.xy += x.zw - 1, x *= d[0] > 1 ? 2.0f : 3.0f, v[n->x++].w *= d[1] * x.y;
       x = pown(x, *n) + pow(x, x) + mix(x, x, 0.5f) + cross(x, x) + normalize(x) + asinh(x);

@@ -57,7 +57,7 @@ std::string for_call(std::string text, const Rewriting& at) {
                            ? cat("convert_", call.type.spelling(), '(', at.parts[i], ')')
                            : at.parts[i]);
   if (!call.children.empty()) text = replace_all(text, "$n", cat(call.children[0].type.lanes));
-  return with_constants(std::move(text), call.type.scalar);
+  return with_constants(replace_all(text, "$t", call.type.spelling()), call.type.scalar);
 }
 
 class NoiseWriter {
@@ -149,6 +149,11 @@ class NoiseWriter {
     return text;
   }
 
+  // The relaxed bounds are tighter than half's own.
+  [[nodiscard]] MathRules rules_for(const Node& call) const {
+    return {rules_.relaxed && call.type.scalar != Scalar::f16, rules_.finite_only, rules_.embedded};
+  }
+
   // Filtering weights have only 8 bits on most GPUs.
   [[nodiscard]] std::string sample_nearby(const std::string& name, const TypeFacts& type) const {
     return cat(name, " = __cs_off_by(", name, ", (", type.spelling(),
@@ -190,7 +195,8 @@ class NoiseWriter {
   [[nodiscard]] std::string undefined_result(const Rewriting& at, const std::string& result) const {
     const std::string type = at.node.type.spelling();
     std::string body;
-    if (const auto gap = rules_.relaxed ? relaxed_domain_gap(at.node.name) : std::nullopt)
+    if (const auto gap =
+            rules_for(at.node).relaxed ? relaxed_domain_gap(at.node.name) : std::nullopt)
       body = cat(result, " = ", for_call(*gap, at), " ? (", type, ")(NAN) : ", result, "; ");
     for (size_t i = 0; rules_.finite_only && i < at.parts.size(); ++i)
       if (at.node.children[i].type.is_floating())
@@ -201,9 +207,7 @@ class NoiseWriter {
   std::string call(Rewriting& at) {
     const Node& node = at.node;
     if (only_moves_floats(node.name)) return at.text;
-    MathRules rules = rules_;
-    if (node.type.scalar == Scalar::f16) rules.relaxed = false;
-    const std::optional<std::string> bound = error_bound(node.name, rules);
+    const std::optional<std::string> bound = error_bound(node.name, rules_for(node));
 
     const std::string type = node.type.spelling();
     const std::string result = cat("__cs_result", ++site_);

@@ -33,7 +33,7 @@ constexpr auto kStrictBounds = std::to_array<Bound>({
     {"cross", 1, "$e * 1.5f * __cs_square(fmax(__cs_largest($0), __cs_largest($1)))"},
     {"mad", 1, "$u * fabs($0 * $1)"},
     // 1e-3 and 1e-5. For double there is no bound, and those would hide real faults.
-    {"mix", 1, "$u * (fabs($0) + fabs($1)) * (1 + fabs($2)) + ($e > 1e-8f ? 5e-4f : 0)"},
+    {"mix", 1, "$u * (fabs($0) + fabs($1)) * (1 + fabs($2)) + ($t)($e > 1e-8f ? 5e-4f : 0)"},
     {"smoothstep", 4, "$e > 1e-8f ? 5e-6f : 64 * $e"},
     {"read_imagef", 2, "__cs_control->filter_error"},
     {"read_imageh", 2, "__cs_control->filter_error"},
@@ -84,7 +84,7 @@ constexpr auto kDomainGaps = std::to_array<DomainGap>({
 std::string_view size_of_result(std::string_view function) {
   return mentions("exp exp2 exp10 pow pown powr erfc tgamma atan2 atan2pi recip divide", function)
              ? "fmax(fabs($r), $m)"
-             : "fmax(fabs($r), fabs(sign($r)) * $m)";
+             : "($r == 0 ? ($t)(0) : fmax(fabs($r), $m))";
 }
 
 template <class Table>
@@ -97,7 +97,7 @@ auto* entry_for(const Table& table, std::string_view function) {
 std::optional<std::string> expression_of(const Bound* bound, std::string_view function,
                                          int most_ulps = kLoose) {
   if (!bound) return std::nullopt;
-  return cat(size_of_result(function), " * ($u * ", std::min(bound->ulps, most_ulps), ") + (",
+  return cat(size_of_result(function), " * ($u * ", std::min(bound->ulps, most_ulps), ") + ($t)(",
              bound->absolute, ')');
 }
 

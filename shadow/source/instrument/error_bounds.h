@@ -17,8 +17,8 @@ struct MathRules {
 // How far a run moves a built-in's result, as an OpenCL C expression. Nothing if it is exact.
 //
 // `$r` is the result, `$0`, `$1` and `$2` are the arguments, and `$n` is the first one's number of
-// lanes. `$e` is the type's epsilon, `$m` its smallest normal number, and `$u` the relative error
-// that stands for one ULP of the bounds for float.
+// lanes. `$t` is the result's type, `$e` its epsilon, `$m` its smallest normal number, and `$u` the
+// relative error that stands for one ULP of the bounds for float.
 std::optional<std::string> error_bound(const std::string& function, const MathRules& rules);
 
 // The arguments for which a relaxed built-in need not give a number, as a condition in the same
