@@ -41,8 +41,9 @@ void index_functions(ClangUnit& unit, uint32_t source_size) {
     for (const CXCursor& part : children_of(cursor)) {
       if (part.kind != CXCursor_CompoundStmt) continue;
       const CXSourceRange extent = clang_getCursorExtent(part);
-      const uint32_t begin = std::min(offset_of(clang_getRangeStart(extent)), source_size);
-      function.body = {begin, std::clamp(offset_of(clang_getRangeEnd(extent)), begin, source_size)};
+      const uint32_t begin = std::min(source_offset(clang_getRangeStart(extent)), source_size);
+      function.body = {begin,
+                       std::clamp(source_offset(clang_getRangeEnd(extent)), begin, source_size)};
     }
     unit.definitions.emplace(std::move(name), function);
   }
@@ -94,7 +95,7 @@ std::vector<CXCursor> children_of(CXCursor parent) {
   return children;
 }
 
-uint32_t offset_of(CXSourceLocation location) {
+uint32_t source_offset(CXSourceLocation location) {
   unsigned offset = 0;
   clang_getExpansionLocation(location, nullptr, nullptr, nullptr, &offset);
   return offset;

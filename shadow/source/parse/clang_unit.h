@@ -36,7 +36,7 @@ struct ClangUnit {
 std::shared_ptr<ClangUnit> clang_unit(const Unit& unit, const Device& device);
 
 std::vector<CXCursor> children_of(CXCursor parent);
-uint32_t offset_of(CXSourceLocation location);
+uint32_t source_offset(CXSourceLocation location);
 bool is_in_source(CXCursor cursor);
 
 }  // namespace clshadow

@@ -123,8 +123,8 @@ class TreeBuilder {
     const CXSourceRange extent = clang_getCursorExtent(cursor);
     const auto limit = static_cast<uint32_t>(syntax_.source.size());
     Node node{.kind = kind_of(cursor.kind),
-              .begin = std::min(offset_of(clang_getRangeStart(extent)), limit)};
-    node.end = std::clamp(offset_of(clang_getRangeEnd(extent)), node.begin, limit);
+              .begin = std::min(source_offset(clang_getRangeStart(extent)), limit)};
+    node.end = std::clamp(source_offset(clang_getRangeEnd(extent)), node.begin, limit);
     node.place = place_of(clang_getCursorLocation(cursor));
     const bool declares = node.kind == Kind::variable || node.kind == Kind::parameter;
     if (declares || clang_isExpression(cursor.kind))
@@ -134,7 +134,7 @@ class TreeBuilder {
         node.kind == Kind::reference)
       node.name = take_string(clang_getCursorSpelling(cursor));
     if (declares || node.kind == Kind::function)
-      node.name_offset = offset_of(clang_getCursorLocation(cursor));
+      node.name_offset = source_offset(clang_getCursorLocation(cursor));
     if (declares || node.kind == Kind::reference)
       node.identity = identity_of(clang_getCursorReferenced(cursor));
     if (node.kind == Kind::variable) {
