@@ -1,11 +1,11 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(layer MODULE ${sources})
 set_target_properties(layer PROPERTIES OUTPUT_NAME clshadow LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(layer PRIVATE capture config opencl own_runtime)
-set_source_files_properties(entry.cpp PROPERTIES COMPILE_DEFINITIONS CLSHADOW_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(intercept/entry.cpp PROPERTIES COMPILE_DEFINITIONS CLSHADOW_VERSION="${PROJECT_VERSION}")
 # Khronos's loader unloads layers at exit, while our thread and exit handlers still need the code.
 target_link_options(layer PRIVATE LINKER:-z,nodelete LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-# A launch that is only counted passes through five files, with caches that the driver has emptied.
+# A launch that is only counted passes through several files, with caches that the driver has emptied.
 include(CheckIPOSupported)
 check_ipo_supported(RESULT can_inline_across_files LANGUAGES CXX)
 if(can_inline_across_files AND NOT CMAKE_UNITY_BUILD)

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "layer/includes.h"
+#include "layer/sources/includes.h"
 #include "shadow/model/build_options.h"
 #include "shadow/model/text.h"
 #include "shadow/source/analyse/feeding_places.h"

@@ -1,0 +1,99 @@
+// What a loader calls. Initialisation runs inside the loader's once-guard, and in tools that only
+// list layers, so it calls no OpenCL and starts nothing.
+
+#include <algorithm>
+#include <cstring>
+#include <string_view>
+
+#include "layer/intercept/hooks.h"
+#include "layer/quietly.h"
+#include "layer/record/lifecycle.h"
+#include "shadow/model/blob.h"
+#include "shadow/system/environment.h"
+
+namespace clshadow {
+namespace {
+
+// From cl_layer.h, whose older versions lack half of this interface.
+constexpr cl_uint kLayerApiVersionQuery = 0x4240;
+constexpr cl_uint kLayerNameQuery = 0x4241;
+constexpr cl_uint kLayerApiVersion = 100;
+
+constexpr cl_uint kTableEntries = sizeof(cl_icd_dispatch) / sizeof(void*);
+
+// A loader fills the empty entries with those of the next table.
+cl_icd_dispatch hooks() {
+  cl_icd_dispatch table{};
+  for (const auto hook : {hook_contexts, hook_programs, hook_kernels, hook_memory, hook_samplers,
+                          hook_writes, hook_reads, hook_events, hook_launches, hook_extensions})
+    hook(table);
+  return table;
+}
+
+// A process can have several loaders: PyOpenCL's wheels bring their own. Our hooks call the first,
+// which passes on any driver's objects but knows only its own list of platforms.
+cl_icd_dispatch hooks_for_later_loaders() {
+  cl_icd_dispatch table = hooks();
+  table.clCreateContext = nullptr;
+  table.clCreateContextFromType = nullptr;
+  table.clGetExtensionFunctionAddress = nullptr;
+  return table;
+}
+
+cl_int initialise(cl_uint entries, const cl_icd_dispatch* target, cl_uint* entries_out,
+                  const cl_icd_dispatch** table_out) {
+  if (!target || !entries_out || !table_out) return CL_INVALID_VALUE;
+  if (has_raised_privileges()) return CL_INVALID_OPERATION;
+  pin_loader(*target);
+  static const cl_icd_dispatch for_first = hooks();
+  static const cl_icd_dispatch for_later = hooks_for_later_loaders();
+  *table_out = &for_later;
+  static const cl_uint first_entries = [&] {
+    const cl_uint known = std::min(entries, kTableEntries);
+    std::memcpy(&driver, target, known * sizeof(void*));
+    quietly(begin_lifecycle);
+    *table_out = &for_first;
+    return known;
+  }();
+  *entries_out = std::min(entries, first_entries);
+  return CL_SUCCESS;
+}
+
+}  // namespace
+}  // namespace clshadow
+
+// NOLINTBEGIN(readability-identifier-naming): the loader fixes these names
+#pragma GCC visibility push(default)
+extern "C" {
+
+cl_int CL_API_CALL clGetLayerInfo(cl_uint name, size_t capacity, void* value, size_t* size_out) {
+  using namespace clshadow;
+  constexpr std::string_view kName("clshadow " CLSHADOW_VERSION,
+                                   sizeof("clshadow " CLSHADOW_VERSION));
+  if (name != kLayerApiVersionQuery && name != kLayerNameQuery) return CL_INVALID_VALUE;
+  const std::string_view answer = name == kLayerNameQuery ? kName : bytes_of(kLayerApiVersion);
+  if (value && capacity < answer.size()) return CL_INVALID_VALUE;
+  if (value) std::memcpy(value, answer.data(), answer.size());
+  if (size_out) *size_out = answer.size();
+  return CL_SUCCESS;
+}
+
+cl_int CL_API_CALL clInitLayer(cl_uint entries, const cl_icd_dispatch* target, cl_uint* entries_out,
+                               const cl_icd_dispatch** table_out) {
+  return clshadow::initialise(entries, target, entries_out, table_out);
+}
+
+cl_int CL_API_CALL clInitLayerWithProperties(cl_uint entries, const cl_icd_dispatch* target,
+                                             cl_uint* entries_out,
+                                             const cl_icd_dispatch** table_out,
+                                             const cl_ulong* /*properties*/) {
+  return clshadow::initialise(entries, target, entries_out, table_out);
+}
+
+cl_int CL_API_CALL clDeinitLayer() {
+  clshadow::quietly(clshadow::end_lifecycle);
+  return CL_SUCCESS;
+}
+}
+#pragma GCC visibility pop
+// NOLINTEND(readability-identifier-naming)

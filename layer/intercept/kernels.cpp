@@ -1,0 +1,80 @@
+#include "layer/intercept/hooks.h"
+#include "layer/objects/kernel_state.h"
+#include "layer/quietly.h"
+#include "layer/record/lifecycle.h"
+#include "shadow/model/text.h"
+
+namespace clshadow {
+namespace {
+
+std::shared_ptr<ProgramState> hold(cl_program program) {
+  const auto state = programs().find(program);
+  if (!state) return nullptr;
+  programs().retain(program);
+  return {state.get(), [state, program](ProgramState* /*held*/) { programs().release(program); }};
+}
+
+void kernel_created(cl_kernel kernel, cl_program program, const char* /*name*/,
+                    cl_int* /*status*/) {
+  if (!kernel) return;
+  quietly([&] {
+    auto state = std::make_shared<KernelState>();
+    state->name = query_text(driver.clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME);
+    state->program = hold(program);
+    state->arguments.resize(query<cl_uint>(driver.clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS));
+    const auto built = state->program ? state->program->built_for(nullptr) : nullptr;
+    state->history = history_of(built ? built->digest : "", state->name);
+    state->selected = matches_pattern(layer_settings().settings.kernels, state->name);
+    kernels().add(kernel, std::move(state));
+  });
+}
+
+cl_int CL_API_CALL create_all_kernels(cl_program program, cl_uint capacity, cl_kernel* created,
+                                      cl_uint* count_out) {
+  cl_uint count = 0;
+  const cl_int status =
+      driver.clCreateKernelsInProgram(program, capacity, created, count_out ? count_out : &count);
+  if (count_out && status == CL_SUCCESS) count = *count_out;
+  for (cl_uint i = 0; status == CL_SUCCESS && created && i < std::min(count, capacity); ++i)
+    kernel_created(created[i], program, nullptr, nullptr);
+  return status;
+}
+
+void kernel_cloned(cl_kernel clone, cl_kernel original, cl_int* /*status*/) {
+  if (const auto state = kernels().find(original); state && clone)
+    quietly([&] { kernels().add(clone, std::make_shared<KernelState>(*state)); });
+}
+
+void argument_set(cl_int status, cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+  using Kind = SetArgument::Kind;
+  if (status == CL_SUCCESS)
+    note_argument(kernel, index, value ? Kind::bytes : Kind::null_pointer, value, size);
+}
+
+void svm_argument_set(cl_int status, cl_kernel kernel, cl_uint index, const void* pointer) {
+  using Kind = SetArgument::Kind;
+  if (status == CL_SUCCESS)
+    note_argument(kernel, index, pointer ? Kind::svm : Kind::null_pointer, pointer, sizeof(cl_mem));
+}
+
+void execution_info_set(cl_int status, cl_kernel kernel, cl_kernel_exec_info name, size_t size,
+                        const void* /*value*/) {
+  const auto state = kernels().find(kernel);
+  if (status == CL_SUCCESS && state && name == CL_KERNEL_EXEC_INFO_SVM_PTRS)
+    state->unrecordable = size > 0 ? std::optional(Skip::svm_pointers) : std::nullopt;
+}
+
+}  // namespace
+
+void hook_kernels(cl_icd_dispatch& table) {
+  using Table = cl_icd_dispatch;
+  observe<&Table::clCreateKernel, kernel_created>(table);
+  observe<&Table::clCloneKernel, kernel_cloned>(table);
+  observe<&Table::clSetKernelArg, argument_set>(table);
+  observe<&Table::clSetKernelArgSVMPointer, svm_argument_set>(table);
+  observe<&Table::clSetKernelExecInfo, execution_info_set>(table);
+  count_references<&Table::clRetainKernel, &Table::clReleaseKernel, kernels>(table);
+  table.clCreateKernelsInProgram = create_all_kernels;
+}
+
+}  // namespace clshadow

@@ -1,0 +1,109 @@
+// Launches. Most of field mode's are only counted, so that path is kept short and in one piece.
+
+#include "layer/intercept/hooks.h"
+#include "layer/intercept/memory_retry.h"
+#include "layer/record/launch_plan.h"
+
+namespace clshadow {
+namespace {
+
+// False if the driver will refuse the call, or run no work-item.
+bool is_launch(const LaunchCall& call) {
+  if (!call.queue || (call.wait_count == 0) != (call.wait_list == nullptr) || call.dimensions < 1 ||
+      call.dimensions > 3 || !call.global)
+    return false;
+  for (cl_uint d = 0; d < call.dimensions; ++d)
+    if (call.global[d] == 0) return false;
+  return true;
+}
+
+template <class Enqueue>
+cl_int enqueue_between(std::unique_ptr<LaunchSnapshots> snapshots, const LaunchCall& call,
+                       Enqueue enqueue) {
+  cl_event snapshot = snapshots->enqueue_before({call.wait_list, call.wait_count});
+  std::vector<cl_event> waits;
+  if (snapshot)
+    quietly([&] {
+      waits.reserve(call.wait_count + 1);
+      waits.assign(call.wait_list, call.wait_list + call.wait_count);
+      waits.push_back(snapshot);
+    });
+  cl_event kernel = nullptr;
+  const cl_int status = waits.empty() ? enqueue(call.wait_count, call.wait_list, &kernel)
+                                      : enqueue(call.wait_count + 1, waits.data(), &kernel);
+  cl_event event =
+      snapshots->enqueue_after(status == CL_SUCCESS ? kernel : nullptr,
+                               {call.wait_list, call.wait_count}, call.event != nullptr);
+  if (event) *call.event = event;
+  return status;
+}
+
+cl_int count_skipped(Recorder& recorder, Skip reason, cl_int status) {
+  // A call that the driver refuses is no launch.
+  if (status == CL_SUCCESS)
+    recorder.ledger().skip(reason);
+  else
+    --recorder.ledger().launches;
+  return status;
+}
+
+template <class Enqueue>
+[[gnu::noinline]] cl_int launch_by_plan(Recorder& recorder, const LaunchCall& call,
+                                        const LaunchChoice& choice, Enqueue enqueue) {
+  const auto pass_through = [&] { return enqueue(call.wait_count, call.wait_list, call.event); };
+  LaunchPlan plan(recorder, layer_settings().settings, call, choice);
+  auto snapshots = plan.take_snapshots();
+  if (!snapshots) return count_skipped(recorder, plan.skip(), retry_if_out_of_memory(pass_through));
+  cl_int status = enqueue_between(std::move(snapshots), call, enqueue);
+  if (status == CL_SUCCESS) return status;
+  if (is_out_of_memory(status) && recorder.give_back_memory()) status = pass_through();
+  return count_skipped(recorder, plan.skip(), status);
+}
+
+template <class Enqueue>
+cl_int launch(const LaunchCall& call, Enqueue enqueue) {
+  const auto pass_through = [&] { return enqueue(call.wait_count, call.wait_list, call.event); };
+  Recorder* running = is_launch(call) ? recorder() : nullptr;
+  if (!running) return pass_through();
+
+  const LoadedSettings& loaded = layer_settings();
+  const LaunchChoice choice = choose_launch(*running, loaded, call);
+  if (choice.skip && loaded.settings.mode == Mode::field)
+    return count_skipped(*running, *choice.skip, retry_if_out_of_memory(pass_through));
+  return launch_by_plan(*running, call, choice, enqueue);
+}
+
+[[gnu::flatten]] cl_int CL_API_CALL enqueue_range(cl_command_queue queue, cl_kernel kernel,
+                                                  cl_uint dimensions, const size_t* offset,
+                                                  const size_t* global, const size_t* local,
+                                                  cl_uint wait_count, const cl_event* wait_list,
+                                                  cl_event* event) {
+  return launch({queue, kernel, dimensions, offset, global, local, wait_count, wait_list, event},
+                [&](auto... events) {
+                  return driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global,
+                                                       local, events...);
+                });
+}
+
+cl_int CL_API_CALL enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count,
+                                const cl_event* wait_list, cl_event* event) {
+  const size_t one = 1;
+  return launch({queue, kernel, 1, nullptr, &one, &one, wait_count, wait_list, event},
+                [&](auto... events) { return driver.clEnqueueTask(queue, kernel, events...); });
+}
+
+constexpr auto kNativeKernelEnqueued = [](cl_int status, auto... /*arguments*/) {
+  distrust_write_tracking();
+  if (Recorder* running = status == CL_SUCCESS ? recorder() : nullptr)
+    running->count_skipped(Skip::native_kernel);
+};
+
+}  // namespace
+
+void hook_launches(cl_icd_dispatch& table) {
+  table.clEnqueueNDRangeKernel = enqueue_range;
+  table.clEnqueueTask = enqueue_task;
+  observe<&cl_icd_dispatch::clEnqueueNativeKernel, kNativeKernelEnqueued>(table);
+}
+
+}  // namespace clshadow

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+
+#include "layer/record/recording.h"
+
+namespace clshadow {
+
+using Recordings = std::deque<std::shared_ptr<Recording>>;
+
+// Counts the launches that are being recorded or checked, and the memory that they hold. Each goes
+// through `reserve`, `submit`, `left_device` and `retire`. The caller holds the recorder's lock.
+class Backlog {
+ public:
+  // Whether one more launch would keep the backlog within `limit`. Any launch may go alone.
+  [[nodiscard]] bool fits(uint64_t bytes, uint64_t limit) const {
+    constexpr size_t kMostLaunches = 4096;
+    return empty() || (reserved_bytes_ + bytes <= limit && launches_ < kMostLaunches);
+  }
+
+  void reserve(uint64_t bytes) {
+    reserved_bytes_ += bytes;
+    ++launches_;
+  }
+  void submit(const std::shared_ptr<Recording>& recording) {
+    recording->ticket = next_ticket_++;
+    arrivals_.push_back(recording);
+    ++on_device_;
+    is_handed_over_ = false;
+  }
+  void left_device() {
+    --on_device_;
+    ++at_checker_;
+  }
+  void retire(uint64_t bytes) {
+    --at_checker_;
+    --launches_;
+    reserved_bytes_ -= bytes;
+  }
+
+  // What has been submitted since the last call.
+  Recordings take_arrivals() { return std::exchange(arrivals_, {}); }
+  // Call once what has left the device has been written to the checker's socket.
+  void note_flushed() { is_handed_over_ = on_device_ == 0; }
+
+  [[nodiscard]] bool empty() const { return launches_ == 0; }
+  [[nodiscard]] bool any_on_device() const { return on_device_ > 0; }
+  [[nodiscard]] bool any_at_checker() const { return at_checker_ > 0; }
+  // Whether every launch submitted so far has gone to the checker.
+  [[nodiscard]] bool is_handed_over() const { return is_handed_over_; }
+
+ private:
+  Recordings arrivals_;
+  uint64_t next_ticket_ = 0;
+  uint64_t reserved_bytes_ = 0;
+  size_t launches_ = 0;
+  size_t on_device_ = 0;
+  size_t at_checker_ = 0;
+  bool is_handed_over_ = true;
+};
+
+}  // namespace clshadow

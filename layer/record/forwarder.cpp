@@ -1,0 +1,105 @@
+#include "layer/record/forwarder.h"
+
+#include <algorithm>
+
+namespace clshadow {
+namespace {
+
+constexpr Seconds kLongestFlush{5e-3};
+constexpr size_t kMostUnsentBytes = size_t{8} << 20;
+constexpr uint64_t kMostRecentBytes = uint64_t{32} << 20;
+
+}  // namespace
+
+Forwarder::Forwarder(const Settings& settings, CheckerLink& link, Listener listener)
+    : settings_(settings),
+      link_(link),
+      listener_(std::move(listener)),
+      recent_(std::min(settings.memory_limit / 8, kMostRecentBytes)) {}
+
+void Forwarder::add(const Recordings& arrivals) {
+  for (const auto& recording : arrivals) on_device_[recording->queue.handle].push_back(recording);
+}
+
+void Forwarder::say_goodbye() {
+  if (said_goodbye_ || !link_.channel()) return;
+  link_.channel()->post(Goodbye{});
+  said_goodbye_ = true;
+}
+
+bool Forwarder::poll_device() {
+  Channel* channel = link_.channel();
+  bool moved = false;
+  for (auto& [queue, recordings] : on_device_) {
+    for (auto next = recordings.begin(); next != recordings.end();) {
+      if (channel && channel->unsent_bytes() > kMostUnsentBytes) return moved;
+      const std::shared_ptr<Recording> recording = *next;
+      const Recording::Stage stage = recording->stage;
+      const Clock::time_point start = Clock::now();
+      recording->advance(channel, link_.ledger());
+      recording->draining_time += since(start);
+      if (stage == Recording::Stage::waiting && recording->stage != stage)
+        to_announce_.push_back(recording);
+      if (!recording->is_off_device()) {
+        if (recording->queue.in_order) break;
+        ++next;
+        continue;
+      }
+      moved = true;
+      next = recordings.erase(next);
+      if (settings_.mode != Mode::field) recent_.keep(recording->after);
+      listener_.left_device();
+      if (recording->stage == Recording::Stage::sent)
+        at_checker_.emplace(recording->ticket, recording);
+      else
+        retire(*recording, {});
+    }
+  }
+  std::erase_if(on_device_, [](const auto& entry) { return entry.second.empty(); });
+  return moved;
+}
+
+bool Forwarder::talk_to_checker() {
+  Channel* channel = link_.channel();
+  if (!channel) return false;
+  bool moved = false;
+  const Channel::Progress sending = channel->flush(from_now(kLongestFlush));
+  if (sending != Channel::Progress::timed_out) {
+    for (const auto& recording : to_announce_) recording->announced = true;
+    to_announce_.clear();
+  }
+  Channel::Progress receiving = Channel::Progress::done;
+  while ((receiving = channel->receive(Clock::time_point())) == Channel::Progress::done) {
+    const auto released = channel->take<LaunchReleased>();
+    link_.note_progress();
+    if (const auto entry = at_checker_.extract(released.ticket))
+      retire(*entry.mapped(), Seconds(released.seconds_spent));
+    moved = true;
+  }
+  if (sending != Channel::Progress::closed && receiving != Channel::Progress::closed &&
+      !link_.is_stalled())
+    return moved;
+  if (said_goodbye_ && link_.ledger().summarized)
+    link_.close();
+  else
+    replace_checker();
+  return true;
+}
+
+void Forwarder::replace_checker() {
+  link_.restart();
+  said_goodbye_ = false;
+  for (const auto& [ticket, recording] : std::exchange(at_checker_, {})) retire(*recording, {});
+  for (const auto& [queue, recordings] : on_device_)
+    for (const auto& recording : recordings) recording->stage = Recording::Stage::waiting;
+}
+
+void Forwarder::retire(Recording& recording, Seconds shadow_time) {
+  if (settings_.mode == Mode::field)
+    recording.history->charge(recording.cost(shadow_time), shadow_time, settings_);
+  recording.before.clear();
+  recording.after.clear();
+  listener_.retired(recording);
+}
+
+}  // namespace clshadow

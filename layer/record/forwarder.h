@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <unordered_map>
+
+#include "config/settings.h"
+#include "layer/record/backlog.h"
+#include "layer/record/checker_link.h"
+#include "layer/snapshot/recent_snapshots.h"
+
+namespace clshadow {
+
+// Takes recordings from the device to the checker, and lets go of them once the checker is done.
+// Only the recorder's thread uses it.
+class Forwarder {
+ public:
+  // Each is called once for each recording, in this order.
+  struct Listener {
+    std::function<void()> left_device;
+    std::function<void(const Recording&)> retired;
+  };
+
+  Forwarder(const Settings& settings, CheckerLink& link, Listener listener);
+
+  void add(const Recordings& arrivals);
+  // These two return whether anything moved. Only the first asks the driver about events.
+  bool poll_device();
+  bool talk_to_checker();
+  // Tells the checker, once, that no more launches will come.
+  void say_goodbye();
+  void drop_recent_snapshots() { recent_.clear(); }
+
+ private:
+  void replace_checker();
+  void retire(Recording& recording, Seconds shadow_time);
+
+  const Settings& settings_;
+  CheckerLink& link_;
+  const Listener listener_;
+  std::map<cl_command_queue, Recordings> on_device_;
+  // Those whose memory before the launch is posted, but not yet written to the socket.
+  std::vector<std::shared_ptr<Recording>> to_announce_;
+  std::unordered_map<uint64_t, std::shared_ptr<Recording>> at_checker_;
+  RecentSnapshots recent_;
+  bool said_goodbye_ = false;
+};
+
+}  // namespace clshadow

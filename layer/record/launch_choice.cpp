@@ -1,0 +1,33 @@
+#include "layer/record/launch_choice.h"
+
+namespace clshadow {
+namespace {
+
+uint64_t shape_of(const LaunchCall& call) {
+  uint64_t hash = 0;
+  for (cl_uint d = 0; d < call.dimensions; ++d)
+    hash = (hash * 1'000'003 + call.global[d]) * 8191 + (call.local ? call.local[d] : 0);
+  return hash;
+}
+
+}  // namespace
+
+LaunchChoice choose_launch(Recorder& recorder, const LoadedSettings& loaded,
+                           const LaunchCall& call) {
+  LaunchChoice choice{recorder.ledger().launches++, kernels().borrow(call.kernel)};
+  const bool sampling = loaded.settings.mode == Mode::field;
+  if (sampling) note_unseen_launch(call.queue);
+  if (!loaded.errors.empty())
+    choice.skip = Skip::bad_setting;
+  else if (!recorder.has_checker())
+    choice.skip = Skip::checker_lost;
+  else if (!choice.kernel)
+    choice.skip = Skip::no_source;
+  else if (!choice.kernel->selected || !loaded.settings.selects_launch(choice.number))
+    choice.skip = Skip::not_selected;
+  else if (sampling && !choice.kernel->history->claim_sample(shape_of(call)))
+    choice.skip = Skip::not_sampled;
+  return choice;
+}
+
+}  // namespace clshadow

@@ -1,0 +1,106 @@
+#include "layer/record/launch_snapshots.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "layer/objects/waiting.h"
+#include "layer/quietly.h"
+#include "layer/record/lifecycle.h"
+
+namespace clshadow {
+namespace {
+
+// A launch that will kill the process is nearly always one of its kernel's first.
+constexpr uint64_t kCarefulLaunches = 8;
+
+// A callback may run on a thread that holds the lock, or that the holder is waiting for.
+std::unique_lock<std::mutex> lock_unless_in_callback(std::mutex& mutex) {
+  return is_in_callback() ? std::unique_lock<std::mutex>() : std::unique_lock(mutex);
+}
+
+// rusticl never finishes a wait across queues unless both are flushed.
+void flush_with_dependencies(cl_command_queue queue, std::span<const cl_event> wait_list) {
+  for (cl_event event : wait_list) {
+    auto* other = query<cl_command_queue>(driver.clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE);
+    if (other && other != queue && execution_status(event) == CL_QUEUED) driver.clFlush(other);
+  }
+  driver.clFlush(queue);
+}
+
+}  // namespace
+
+LaunchSnapshots::LaunchSnapshots(Recorder& recorder, std::shared_ptr<Recording> recording,
+                                 std::vector<Region> regions, const Settings& settings)
+    : recorder_(recorder),
+      recording_(std::move(recording)),
+      regions_(std::move(regions)),
+      is_sampled_(settings.mode == Mode::field),
+      queue_lock_(lock_unless_in_callback(recorder.lock_for(recording_->queue.handle))),
+      writes_(regions_, recording_->queue) {}
+
+// A failure must reach the event that the application gets. An in-order queue need not pass one on
+// except through a wait list, and rusticl 24 passes on only those from outside the queue.
+std::vector<cl_event> LaunchSnapshots::waits_behind_last(
+    std::span<const cl_event> wait_list) const {
+  std::vector<cl_event> waits(wait_list.begin(), wait_list.end());
+  if (last_) waits.push_back(last_->get());
+  return waits;
+}
+
+void LaunchSnapshots::take_snapshots(std::span<const cl_event> wait_list, bool is_before) {
+  auto& snapshots = is_before ? recording_->before : recording_->after;
+  snapshots.reserve(regions_.size());
+  for (const Region& region : regions_) {
+    Storage& storage = *region.storage;
+    // A launch that may yet be cancelled needs a snapshot of its own, whose failure shows that.
+    const bool may_be_cancelled = !last_ && !wait_list.empty() && !may_wait_for_device();
+    if (is_before && !is_sampled_ && !may_be_cancelled && writes_.is_alone_on(storage)) {
+      const auto known = storage.recall(writes_.version_before(storage));
+      if (known && known->source() == region.source) {
+        snapshots.push_back(known);
+        continue;
+      }
+    }
+    const auto snapshot = std::make_shared<Snapshot>(region, recorder_.memory());
+    SharedEvent event = snapshot->enqueue(region, recording_->queue, waits_behind_last(wait_list));
+    if (!event) return;
+    last_ = std::move(event);
+    snapshots.push_back(snapshot);
+    if (!is_before) storage.remember(snapshot, writes_.version_after(storage));
+  }
+}
+
+cl_event LaunchSnapshots::enqueue_before(std::span<const cl_event> wait_list) noexcept {
+  Recording& recording = *recording_;
+  quietly([&] { take_snapshots(wait_list, true); });
+  quietly([&] { recorder_.submit(recording_); });
+  const uint64_t earlier = recording.history->count_recorded();
+  if (earlier < kCarefulLaunches || std::has_single_bit(earlier)) drain_before_driver_exits();
+  const bool careful = earlier < kCarefulLaunches && !is_sampled_ && may_wait_for_device() &&
+                       recording.before.size() == regions_.size();
+  if (careful || !wait_list.empty()) flush_with_dependencies(recording.queue.handle, wait_list);
+  if (careful) recorder_.await_announcement(recording);
+  return last_ && !recording.queue.in_order ? last_->get() : nullptr;
+}
+
+cl_event LaunchSnapshots::enqueue_after(cl_event kernel, std::span<const cl_event> wait_list,
+                                        bool wants_event) noexcept {
+  Recording& recording = *recording_;
+  cl_event for_application = nullptr;
+  if (kernel) {
+    *kernel_ = EventHandle(kernel);
+    last_ = recording.kernel = kernel_;
+    if (recording.before.size() == regions_.size())
+      quietly([&] { take_snapshots(wait_list, false); });
+    if (recording.after.size() != regions_.size()) recording.skipped = Skip::snapshot_failed;
+    if (wants_event) for_application = stand_in_for(kernel_, last_);
+    recording.contended = !std::ranges::all_of(
+        regions_, [&](const Region& region) { return writes_.is_alone_on(*region.storage); });
+  }
+  driver.clFlush(recording.queue.handle);
+  recording.application_time = since(start_);
+  recording.enqueued = true;
+  return for_application;
+}
+
+}  // namespace clshadow

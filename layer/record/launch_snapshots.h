@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "layer/record/recorder.h"
+#include "layer/snapshot/write_scope.h"
+
+namespace clshadow {
+
+// The snapshots on either side of one launch, enqueued by the application's thread.
+class LaunchSnapshots {
+ public:
+  // Takes over a reservation that is in `recording`.
+  LaunchSnapshots(Recorder& recorder, std::shared_ptr<Recording> recording,
+                  std::vector<Region> regions, const Settings& settings);
+
+  // Returns the event that the kernel must wait for, if any.
+  cl_event enqueue_before(std::span<const cl_event> wait_list) noexcept;
+  // Takes the kernel's event, null if the driver refused it. Returns one for the application.
+  cl_event enqueue_after(cl_event kernel, std::span<const cl_event> wait_list,
+                         bool wants_event) noexcept;
+
+ private:
+  [[nodiscard]] std::vector<cl_event> waits_behind_last(std::span<const cl_event> wait_list) const;
+  void take_snapshots(std::span<const cl_event> wait_list, bool is_before);
+
+  Recorder& recorder_;
+  const std::shared_ptr<Recording> recording_;
+  const std::vector<Region> regions_;
+  const bool is_sampled_;
+  const Clock::time_point start_ = Clock::now();
+  std::unique_lock<std::mutex> queue_lock_;
+  WriteScope writes_;
+  const std::shared_ptr<EventHandle> kernel_ = std::make_shared<EventHandle>();
+  SharedEvent last_;
+};
+
+}  // namespace clshadow

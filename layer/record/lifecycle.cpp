@@ -1,0 +1,111 @@
+#include "layer/record/lifecycle.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <mutex>
+
+#include "layer/never_destroyed.h"
+#include "layer/quietly.h"
+#include "shadow/system/installation.h"
+
+namespace clshadow {
+namespace {
+
+struct ProcessState {
+  std::atomic<Recorder*> recorder = nullptr;
+  std::atomic<bool> ended = false;
+  std::atomic<int> handlers = 0;
+  // A pointer, so that a forked child can leave behind one that another thread held.
+  std::mutex* starting = new std::mutex;
+};
+
+ProcessState& process() { return never_destroyed<ProcessState>(); }
+
+void drain() {
+  if (Recorder* running = running_recorder()) quietly([&] { running->drain(); });
+}
+
+// exit() destroys its thread's thread_locals before it runs any handler.
+struct DrainAtExit {
+  DrainAtExit() = default;
+  DrainAtExit(const DrainAtExit&) = delete;
+  DrainAtExit& operator=(const DrainAtExit&) = delete;
+  ~DrainAtExit() {
+    if (gettid() == getpid()) drain();
+  }
+};
+
+void watch_this_thread() { thread_local const DrainAtExit watcher; }
+
+// Returns whether there were findings.
+bool finish() {
+  Recorder* running = running_recorder();
+  bool found = false;
+  if (running && !process().ended.exchange(true)) quietly([&] { found = running->finish(); });
+  return found;
+}
+
+void finish_at_exit(int status, void* /*unused*/) {
+  if (!finish() || status != 0) return;
+  // glibc runs the remaining handlers, flushes, and ends with the later status.
+  if (const auto exitcode = layer_settings().settings.exitcode)
+    std::exit(*exitcode);  // NOLINT(concurrency-mt-unsafe)
+}
+
+// The child has none of our threads, and the parent's checker is not its own.
+void forget_parent() {
+  if (Recorder* inherited = process().recorder.exchange(nullptr)) inherited->abandon();
+  process().starting = new std::mutex;
+}
+
+[[gnu::cold, gnu::noinline]] void start_recorder() {
+  const std::lock_guard lock(*process().starting);
+  if (!process().recorder)
+    quietly([] { process().recorder = new Recorder(layer_settings().settings); });
+}
+
+}  // namespace
+
+const LoadedSettings& layer_settings() {
+  static const LoadedSettings& loaded = *new LoadedSettings(load_settings());
+  return loaded;
+}
+
+void pin_loader(const cl_icd_dispatch& table) {
+  Dl_info loader{};
+  if (dladdr(reinterpret_cast<void*>(table.clGetPlatformIDs), &loader) != 0)
+    dlopen(loader.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
+void begin_lifecycle() {
+  locate(Component::command);
+  watch_this_thread();
+  on_exit(finish_at_exit, nullptr);
+  pthread_atfork(nullptr, nullptr, forget_parent);
+}
+
+void end_lifecycle() { finish(); }
+
+Recorder* running_recorder() { return process().ended ? nullptr : process().recorder.load(); }
+
+Recorder* recorder() {
+  if (!process().recorder) start_recorder();
+  return running_recorder();
+}
+
+cl_int after_waiting(cl_int status) noexcept {
+  if (Recorder* running = running_recorder()) quietly([&] { running->hand_over_finished(); });
+  return status;
+}
+
+void drain_before_driver_exits() {
+  constexpr int kMostHandlers = 4096;
+  watch_this_thread();
+  if (process().handlers.fetch_add(1) < kMostHandlers) std::atexit(drain);
+}
+
+}  // namespace clshadow

@@ -1,0 +1,211 @@
+#include "layer/record/recorder.h"
+
+#include <pthread.h>
+
+#include <csignal>
+#include <thread>
+
+#include "layer/objects/waiting.h"
+#include "layer/quietly.h"
+#include "layer/record/message.h"
+#include "shadow/model/text.h"
+
+namespace clshadow {
+namespace {
+
+// Running further ahead of the checker gains nothing, and fresh pages are slow.
+constexpr uint64_t kComfortableBacklog = uint64_t{96} << 20;
+constexpr Seconds kIdleAfter{0.5};
+constexpr Seconds kBriefly{1};
+// How long queued work may show no progress before we stop waiting for it.
+constexpr Seconds kDevicePatience{10};
+constexpr Seconds kForever{1e8};
+
+}  // namespace
+
+Recorder::Recorder(const Settings& settings)
+    : settings_(settings),
+      memory_(settings.memory_limit,
+              settings.mode == Mode::field ? Reading::unobtrusively : Reading::quickly),
+      forwarder_(settings, link_,
+                 {.left_device =
+                      [this] {
+                        const Lock lock(mutex_);
+                        backlog_.left_device();
+                      },
+                  .retired =
+                      [this](const Recording& recording) {
+                        const Lock lock(mutex_);
+                        backlog_.retire(recording.reserved_bytes);
+                      }}) {
+  start_thread();
+}
+
+void Recorder::start_thread() {
+  // The application's signals are not for our thread.
+  sigset_t all;
+  sigset_t previous;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &previous);
+  has_checker_ = link_.channel() != nullptr;
+  if (!has_checker_ || !quietly([&] { std::thread([this] { run(); }).detach(); })) {
+    link_.close();
+    has_checker_ = false;
+    phase_ = Phase::finished;
+  }
+  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+}
+
+void Recorder::run() {
+  pthread_setname_np(pthread_self(), "clshadow");
+  // Releasing an event here can run the application's destructor callbacks.
+  const CallbackScope never_waits;
+  Lock lock(mutex_);
+  for (step(lock); phase_ != Phase::finished; step(lock)) {
+    if (has_work())
+      schedule_.pause(lock);
+    else
+      sleep_until_needed(lock);
+  }
+}
+
+void Recorder::step(Lock& lock) {
+  schedule_.begin_step();
+  const bool may_poll = thread_is_in_driver_ = thread_may_call_driver_;
+  const bool is_last = phase_ == Phase::finishing;
+  bool moved = false;
+  quietly([&] {
+    const Recordings arrivals = backlog_.take_arrivals();
+    lock.unlock();
+    forwarder_.add(arrivals);
+    moved = may_poll && forwarder_.poll_device();
+    if (is_last) forwarder_.say_goodbye();
+    moved = forwarder_.talk_to_checker() || moved;
+  });
+  if (!lock) lock.lock();
+  thread_is_in_driver_ = false;
+  backlog_.note_flushed();
+  has_checker_ = link_.channel() != nullptr;
+  if (phase_ == Phase::finishing && !has_checker_) phase_ = Phase::finished;
+  schedule_.end_step(moved);
+}
+
+// What we keep for reuse holds the application's objects alive, so it goes when work pauses.
+void Recorder::sleep_until_needed(Lock& lock) {
+  const auto is_needed = [&] { return has_work(); };
+  if (schedule_.sleep(lock, kIdleAfter, is_needed)) return;
+  if (thread_may_call_driver_) {
+    thread_is_in_driver_ = true;
+    lock.unlock();
+    forwarder_.drop_recent_snapshots();
+    memory_.release_idle();
+    lock.lock();
+    thread_is_in_driver_ = false;
+    schedule_.wake_waiters();
+  }
+  schedule_.sleep(lock, kForever, is_needed);
+}
+
+std::mutex& Recorder::lock_for(cl_command_queue queue) {
+  return queue_locks_[reinterpret_cast<uintptr_t>(queue) / 16 % 251 % queue_locks_.size()];
+}
+
+void Recorder::count_skipped(Skip reason) {
+  ++ledger().launches;
+  ledger().skip(reason);
+}
+
+bool Recorder::reserve(uint64_t bytes) {
+  Lock lock(mutex_);
+  const auto fits = [&](uint64_t limit) { return backlog_.fits(bytes, limit); };
+  // An eighth of the limit is for snapshots that are kept for reuse.
+  const uint64_t limit = settings_.memory_limit - settings_.memory_limit / 8;
+  const uint64_t comfortable = std::min(limit, std::max(kComfortableBacklog, 3 * bytes));
+  // Our thread may need the driver thread that a callback runs on.
+  while (settings_.mode != Mode::field && !is_in_callback() && !fits(comfortable)) {
+    if (backlog_.any_at_checker())
+      schedule_.wait(lock, kForever,
+                     [&] { return !backlog_.any_at_checker() || fits(comfortable); });
+    else if (fits(limit) || !may_wait_for_device() || !schedule_.wait(lock, settings_.timeout, [&] {
+               return backlog_.any_at_checker() || fits(limit);
+             }))
+      break;
+  }
+  if (!fits(limit)) return false;
+  backlog_.reserve(bytes);
+  return true;
+}
+
+void Recorder::submit(const std::shared_ptr<Recording>& recording) {
+  const Lock lock(mutex_);
+  backlog_.submit(recording);
+  thread_may_call_driver_ = true;
+  schedule_.wake_if_asleep();
+}
+
+void Recorder::await_announcement(const Recording& recording) {
+  Lock lock(mutex_);
+  const Clock::time_point deadline = from_now(kBriefly);
+  schedule_.wait(lock, kBriefly, [&] { return recording.announced || Clock::now() > deadline; });
+}
+
+void Recorder::hand_over_finished() {
+  constexpr int kOnePartIn = 20;
+  constexpr auto kCredit = std::chrono::seconds(2);
+  // More than one, because a driver may mark earlier commands complete a moment later.
+  constexpr uint64_t kLooks = 8;
+  if (settings_.mode == Mode::field || is_in_callback()) return;
+  Lock lock(mutex_);
+  const Clock::time_point start = Clock::now();
+  if (backlog_.is_handed_over() || !thread_may_call_driver_ || phase_ == Phase::finished ||
+      start < next_hand_over_)
+    return;
+  schedule_.wait_for_steps(lock, kLooks, kBriefly, [&] { return backlog_.is_handed_over(); });
+  next_hand_over_ =
+      std::max(next_hand_over_, start - kCredit) + kOnePartIn * (Clock::now() - start);
+}
+
+void Recorder::wait_for_device(Lock& lock, Seconds patience) {
+  if (thread_may_call_driver_)
+    schedule_.wait(lock, patience, [&] { return !backlog_.any_on_device(); });
+}
+
+bool Recorder::give_back_memory() {
+  Lock lock(mutex_);
+  const bool was_busy = backlog_.any_on_device();
+  if (may_wait_for_device()) wait_for_device(lock, kDevicePatience);
+  lock.unlock();
+  return memory_.release_idle() || was_busy;
+}
+
+void Recorder::drain() {
+  Lock lock(mutex_);
+  if (!thread_may_call_driver_ || phase_ == Phase::finished) return;
+  const bool patient = may_wait_for_device() && settings_.mode != Mode::field;
+  wait_for_device(lock, patient ? kDevicePatience : kBriefly / 4);
+  thread_may_call_driver_ = false;
+  schedule_.wait(lock, kDevicePatience, [&] { return !thread_is_in_driver_; });
+}
+
+bool Recorder::finish() {
+  drain();
+  Lock lock(mutex_);
+  if (phase_ == Phase::running) phase_ = Phase::finishing;
+  // A field run leaves the checker to finish alone, at once if only a routine sample is left.
+  const bool is_routine = ledger().matched > 0 && !settings_.exitcode;
+  const Seconds in_the_field = is_routine ? kBriefly / 20 : kBriefly;
+  schedule_.wait(lock, settings_.mode == Mode::field ? in_the_field : kForever,
+                 [&] { return phase_ == Phase::finished; });
+  if (!has_checker_ && !ledger().summarized)
+    print_message(cat("summary: ", counted(ledger().launches, "launch"), ", of which ",
+                      ledger().matched + ledger().diverged,
+                      " were checked: there was no checker for the rest"));
+  return ledger().findings > 0;
+}
+
+void Recorder::abandon() const {
+  link_.abandon();
+  memory_.arena.abandon();
+}
+
+}  // namespace clshadow

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <array>
+#include <mutex>
+
+#include "config/settings.h"
+#include "layer/record/forwarder.h"
+#include "layer/record/poll_schedule.h"
+
+namespace clshadow {
+
+// Decides when the application's threads wait for the device or the checker, and runs the thread
+// that forwards their launches. It lives as long as the process.
+class Recorder {
+ public:
+  explicit Recorder(const Settings& settings);
+
+  Ledger& ledger() { return link_.ledger(); }
+  SnapshotMemory& memory() { return memory_; }
+  // Held round a launch and its snapshots, so that no other launch comes between them.
+  std::mutex& lock_for(cl_command_queue queue);
+  [[nodiscard]] bool has_checker() const { return has_checker_; }
+  void count_skipped(Skip reason);
+
+  // Reserves memory for a launch's snapshots, waiting if that is allowed and safe. `submit` must
+  // follow.
+  bool reserve(uint64_t bytes);
+  void submit(const std::shared_ptr<Recording>& recording);
+  // Waits briefly for the checker to have the launch, in case it kills the process.
+  void await_announcement(const Recording& recording);
+
+  // For when the application has waited for the device: it may now see a wrong result and abort.
+  // Waits briefly for the checker to have what has finished, unless that is costing too much.
+  void hand_over_finished();
+
+  // Lets go of the device memory and events that snapshots hold. False if they held none.
+  [[gnu::cold, gnu::noinline]] bool give_back_memory();
+  // Waits for queued work to leave the device, then makes no OpenCL call until the next launch.
+  void drain();
+  // Waits for the checker's summary. Returns whether there were findings.
+  bool finish();
+  // In a forked child.
+  void abandon() const;
+
+ private:
+  using Lock = PollSchedule::Lock;
+  enum class Phase : uint8_t { running, finishing, finished };
+
+  void start_thread();
+  void run();
+  void step(Lock& lock);
+  void sleep_until_needed(Lock& lock);
+  [[nodiscard]] bool has_work() const { return !backlog_.empty() || phase_ != Phase::running; }
+  void wait_for_device(Lock& lock, Seconds patience);
+
+  const Settings& settings_;
+  CheckerLink link_;
+  std::atomic<bool> has_checker_ = false;
+  SnapshotMemory memory_;
+  Forwarder forwarder_;
+  std::array<std::mutex, 16> queue_locks_;
+
+  // Guards all that follows it.
+  std::mutex mutex_;
+  Backlog backlog_;
+  PollSchedule schedule_;
+  Phase phase_ = Phase::running;
+  Clock::time_point next_hand_over_;
+  // Once the process has begun to exit, the driver may be gone.
+  bool thread_may_call_driver_ = true;
+  bool thread_is_in_driver_ = false;
+};
+
+}  // namespace clshadow
