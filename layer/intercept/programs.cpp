@@ -123,7 +123,7 @@ cl_int CL_API_CALL compile_program(cl_program program, cl_uint count, const cl_d
   quietly([&] {
     for (cl_uint i = 0; headers && header_names && i < header_count; ++i)
       if (const auto header = programs().find(headers[i]); header && header_names[i])
-        embedded.emplace(header_names[i], header->source());
+        embedded.emplace_back(header_names[i], header->source());
   });
   return record_build(program, count, devices, options, embedded, [&] {
     return driver.clCompileProgram(program, count, devices, options, header_count, headers,

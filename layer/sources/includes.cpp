@@ -1,6 +1,7 @@
 #include "layer/sources/includes.h"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -48,6 +49,24 @@ std::optional<std::string_view> operand_of(std::string_view directive, std::stri
   return trim(code);
 }
 
+struct HeaderName {
+  std::string path;
+  // Written as <name>, which is not looked for beside the file that includes it.
+  bool is_angled = false;
+};
+
+struct Header {
+  fs::path file;
+  std::string text;
+};
+
+std::optional<Header> read_header(const fs::path& path) {
+  auto text = read_file(path, kLargestSource);
+  if (!text || text->starts_with("\177ELF")) return std::nullopt;
+  std::error_code ignored;
+  return Header{fs::weakly_canonical(fs::absolute(path), ignored), std::move(*text)};
+}
+
 class Splicer {
  public:
   Splicer(std::string_view options, const EmbeddedHeaders& embedded) : embedded_(embedded) {
@@ -58,7 +77,6 @@ class Splicer {
       else if (word.starts_with("-D") && equals != std::string::npos)
         macros_[word.substr(2, equals - 2)] = word.substr(equals + 1);
     }
-    folders_.emplace_back(".");
   }
 
   void splice(std::string_view text, const fs::path& file) {
@@ -115,33 +133,41 @@ class Splicer {
   }
 
   // Also takes the usual computed forms: `MACRO` and `STRINGIFY(FOLDER_MACRO/name.h)`.
-  [[nodiscard]] std::string header_name(std::string_view operand, int depth = 0) const {
-    if (operand.empty() || depth > 8) return std::string(operand);
+  [[nodiscard]] HeaderName header_name(std::string_view operand, int depth = 0) const {
+    if (operand.empty() || depth > 8) return {std::string(operand)};
     if (operand[0] == '"' || operand[0] == '<')
-      return std::string(operand.substr(1, operand.find_first_of("\">", 1) - 1));
+      return {std::string(operand.substr(1, operand.find_first_of("\">", 1) - 1)),
+              operand[0] == '<'};
     if (const size_t open = operand.find('(');
         open != std::string_view::npos && operand.ends_with(')'))
       return header_name(trim(operand.substr(open + 1, operand.size() - open - 2)), depth + 1);
     const size_t slash = std::min(operand.find('/'), operand.size());
     const auto macro = macros_.find(std::string(operand.substr(0, slash)));
-    if (macro == macros_.end()) return std::string(operand);
-    return cat(header_name(macro->second, depth + 1), operand.substr(slash));
+    if (macro == macros_.end()) return {std::string(operand)};
+    HeaderName name = header_name(macro->second, depth + 1);
+    name.path += operand.substr(slash);
+    return name;
   }
 
-  [[nodiscard]] std::optional<std::pair<fs::path, std::string>> find(const std::string& name,
-                                                                     const fs::path& from) const {
-    const fs::path beside = (from.parent_path() / name).lexically_normal();
-    for (const fs::path& key : {beside, fs::path(name)})
-      if (const auto header = embedded_.find(key); header != embedded_.end())
-        return std::pair{key, header->second};
-    std::vector<fs::path> candidates;
-    if (from.is_absolute()) candidates.push_back(beside);
-    for (const fs::path& folder : folders_) candidates.push_back(folder / name);
-    std::error_code ignored;
-    for (const fs::path& path : candidates)
-      if (auto text = read_file(path, kLargestSource); text && !text->starts_with("\177ELF"))
-        return std::pair{fs::weakly_canonical(fs::absolute(path), ignored), std::move(*text)};
+  [[nodiscard]] std::optional<Header> find_embedded(const fs::path& name) const {
+    const fs::path wanted = name.lexically_normal();
+    for (const auto& [given, text] : embedded_)
+      if (fs::path(given).lexically_normal() == wanted) return Header{wanted, text};
     return std::nullopt;
+  }
+
+  // OpenCL puts embedded headers before the -I folders, which go in their order. The rest is C's
+  // custom: "name" is first looked for beside the including file, and drivers take the program's
+  // own source to be in the working folder.
+  [[nodiscard]] std::optional<Header> find(const HeaderName& name, const fs::path& from) const {
+    std::optional<Header> header;
+    const fs::path beside = from.parent_path() / name.path;
+    if (!name.is_angled) header = from.is_absolute() ? read_header(beside) : find_embedded(beside);
+    if (!header) header = find_embedded(name.path);
+    if (!header && !name.is_angled && from == kMainFile) header = read_header(name.path);
+    for (const fs::path& folder : folders_)
+      if (!header) header = read_header(folder / name.path);
+    return header ? header : read_header(name.path);
   }
 
   // The shadow has none of the folders to look in.
@@ -166,9 +192,9 @@ class Splicer {
     const auto header = find(header_name(*operand), from);
     if (!header) return false;
     // A header that reaches itself again has a guard, which would leave nothing of it.
-    if (std::ranges::count(open_files_, header->first) > 0) return true;
-    resume(header->first, 1);
-    splice(header->second, header->first);
+    if (std::ranges::count(open_files_, header->file) > 0) return true;
+    resume(header->file, 1);
+    splice(header->text, header->file);
     return true;
   }
 

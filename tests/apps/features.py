@@ -64,6 +64,35 @@ def compile_and_link():
     bump_once(cl.link_program(context, [library, main]).bump)
 
 
+def header_order():
+    """Each header is in two places, and the compiler takes the one that says 1."""
+    files = {
+        "here.h": "#define A 1",
+        "first/here.h": "#define A 2",
+        "first/given.h": "#define B 2",
+        "second/outer.h": '#include "beside.h"\n#include <angled.h>',
+        "second/beside.h": "#define C 1",
+        "first/angled.h": "#define D 1",
+        "second/angled.h": "#define D 2",
+    }
+    embedded = {"given.h": "#define B 1\n", "beside.h": "#define C 2\n"}
+    source = """#include "here.h"
+    #include "given.h"
+    #include "outer.h"
+    __kernel void bump(__global int* d) { d[get_global_id(0)] = A + B + C + D + (1 + 0); }"""
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for name, text in files.items():
+            Path(name).parent.mkdir(exist_ok=True)
+            Path(name).write_text(text + "\n")
+        program = cl.Program(context, source)
+        headers = [(name, cl.Program(context, text)) for name, text in embedded.items()]
+        program.compile(["-I", "first", "-I", "second"], headers=headers)
+        kernel = cl.link_program(context, [program]).bump
+        os.chdir("/")
+    bump_once(kernel)
+
+
 def several_strings():
     parts = [
         b"#define STEP 3\n__kernel void bump(__global int* d) { d[get_",

@@ -12,6 +12,7 @@ FEATURES = [
     ("includes", "rusticl"),
     ("includes relative", "pocl"),
     ("includes quoted", "intel"),
+    ("header_order", "rusticl"),
     ("several_strings", "rusticl"),
     ("compile_and_link", "rusticl"),
     ("rebuild", "rusticl"),
