@@ -30,6 +30,8 @@ endfunction()
 add_module(tools/faulty_driver.cpp)
 add_module(tools/prying_driver.cpp)
 add_module(tools/meddling_layer.cpp tools/test_layer.cpp)
+add_module(apps/early_library.cpp)
+target_link_libraries(early_library PRIVATE ${OPENCL_LOADER})
 add_module(bench/idle_layer.cpp tools/test_layer.cpp)
 
 add_executable(compare_rate EXCLUDE_FROM_ALL bench/compare_rate.cpp)
@@ -40,7 +42,8 @@ target_link_libraries(boost_sort PRIVATE ${OPENCL_LOADER})
 target_compile_options(boost_sort PRIVATE -O0 -Wno-deprecated-declarations)
 
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
-add_executable(unit_tests EXCLUDE_FROM_ALL ${sources} ../layer/sources/includes.cpp)
+add_executable(unit_tests EXCLUDE_FROM_ALL ${sources} ../layer/sources/includes.cpp
+               ../layer/sources/source_store.cpp)
 target_link_libraries(unit_tests PRIVATE check gtest_main gtest)
 target_compile_definitions(unit_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
