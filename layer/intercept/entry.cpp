@@ -40,11 +40,13 @@ cl_icd_dispatch hooks_for_later_loaders() {
   return table;
 }
 
-cl_int initialise(cl_uint entries, const cl_icd_dispatch* target, cl_uint* entries_out,
-                  const cl_icd_dispatch** table_out) {
+// `caller` is an address in the loader. The table need have none: a layer beneath may fill it.
+cl_int initialise(const void* caller, cl_uint entries, const cl_icd_dispatch* target,
+                  cl_uint* entries_out, const cl_icd_dispatch** table_out) {
   if (!target || !entries_out || !table_out) return CL_INVALID_VALUE;
   if (has_raised_privileges()) return CL_INVALID_OPERATION;
-  pin_loader(*target);
+  keep_library_loaded(caller);
+  keep_library_loaded(reinterpret_cast<const void*>(target->clGetPlatformIDs));
   static const cl_icd_dispatch for_first = hooks();
   static const cl_icd_dispatch for_later = hooks_for_later_loaders();
   *table_out = &for_later;
@@ -80,14 +82,14 @@ cl_int CL_API_CALL clGetLayerInfo(cl_uint name, size_t capacity, void* value, si
 
 cl_int CL_API_CALL clInitLayer(cl_uint entries, const cl_icd_dispatch* target, cl_uint* entries_out,
                                const cl_icd_dispatch** table_out) {
-  return clshadow::initialise(entries, target, entries_out, table_out);
+  return clshadow::initialise(__builtin_return_address(0), entries, target, entries_out, table_out);
 }
 
 cl_int CL_API_CALL clInitLayerWithProperties(cl_uint entries, const cl_icd_dispatch* target,
                                              cl_uint* entries_out,
                                              const cl_icd_dispatch** table_out,
                                              const cl_ulong* /*properties*/) {
-  return clshadow::initialise(entries, target, entries_out, table_out);
+  return clshadow::initialise(__builtin_return_address(0), entries, target, entries_out, table_out);
 }
 
 cl_int CL_API_CALL clDeinitLayer() {

@@ -14,7 +14,7 @@ using EventCallback = void(CL_CALLBACK*)(cl_event, cl_int, void*);
 
 cl_int CL_API_CALL get_event_info(cl_event event, cl_event_info name, size_t capacity, void* value,
                                   size_t* size_out) {
-  const SharedEvent kernel = stand_ins().find(event);
+  const SharedEvent kernel = kernel_event_behind(event);
   const cl_int status =
       driver.clGetEventInfo(kernel ? kernel->get() : event, name, capacity, value, size_out);
   if (!kernel || status != CL_SUCCESS || !value) return status;
@@ -28,7 +28,7 @@ cl_int CL_API_CALL get_event_info(cl_event event, cl_event_info name, size_t cap
 
 cl_int CL_API_CALL get_profiling_info(cl_event event, cl_profiling_info name, size_t capacity,
                                       void* value, size_t* size_out) {
-  const SharedEvent kernel = stand_ins().find(event);
+  const SharedEvent kernel = kernel_event_behind(event);
   if (kernel) status_of_launch(kernel->get(), event);
   return driver.clGetEventProfilingInfo(kernel ? kernel->get() : event, name, capacity, value,
                                         size_out);
@@ -42,7 +42,7 @@ cl_int CL_API_CALL wait_for_events(cl_uint count, const cl_event* events) {
   quietly([&] {
     own.assign(events, events + count);
     for (cl_event& event : own)
-      if (const SharedEvent kernel = stand_ins().find(event)) event = kernel->get();
+      if (const SharedEvent kernel = kernel_event_behind(event)) event = kernel->get();
   });
   const bool had_stand_ins = !own.empty() && !std::equal(own.begin(), own.end(), events);
   return had_stand_ins ? driver.clWaitForEvents(count, own.data()) : status;
@@ -52,16 +52,17 @@ struct Callback {
   EventCallback function;
   void* data;
   cl_event event;
+  CallbackHold hold = kNoHold;
 };
 
 void CL_CALLBACK run_callback(cl_event /*trigger*/, cl_int status, void* raw) {
   const std::unique_ptr<Callback> callback(static_cast<Callback*>(raw));
   const CallbackScope scope;
   // An error is the kernel's own, not that of the snapshot behind it.
-  if (const SharedEvent kernel = status < 0 ? stand_ins().find(callback->event) : nullptr)
+  if (const SharedEvent kernel = status < 0 ? kernel_event_behind(callback->event) : nullptr)
     if (const cl_int own = execution_status(kernel->get()); own <= CL_COMPLETE) status = own;
   callback->function(callback->event, status, callback->data);
-  stand_ins().release(callback->event);
+  release_hold(callback->hold);
 }
 
 cl_int CL_API_CALL set_event_callback(cl_event event, cl_int trigger, EventCallback function,
@@ -69,16 +70,15 @@ cl_int CL_API_CALL set_event_callback(cl_event event, cl_int trigger, EventCallb
   std::unique_ptr<Callback> callback(function ? new (std::nothrow) Callback{function, data, event}
                                               : nullptr);
   if (!callback) return driver.clSetEventCallback(event, trigger, function, data);
-  // The callback may ask about an event that the application has already released.
-  stand_ins().retain(event);
+  callback->hold = hold_for_callback(event);
   // Only completion has to wait for the snapshot, which keeps the event alive until then.
-  const SharedEvent kernel = trigger == CL_COMPLETE ? nullptr : stand_ins().find(event);
+  const SharedEvent kernel = trigger == CL_COMPLETE ? nullptr : kernel_event_behind(event);
   const cl_int status = driver.clSetEventCallback(kernel ? kernel->get() : event, trigger,
                                                   run_callback, callback.get());
   if (status == CL_SUCCESS)
     std::ignore = callback.release();
   else
-    stand_ins().release(event);
+    release_hold(callback->hold);
   return status;
 }
 

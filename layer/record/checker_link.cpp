@@ -30,11 +30,11 @@ CheckerLink::CheckerLink() {
   if (!program) {
     give_up(
         "the clshadow program is not beside libclshadow.so or under the same prefix; copy "
-        "clshadow and clshadow-executor there");
+        "clshadow, clshadow-executor and clshadow-engine there");
     return;
   }
   if (ledger_.id() < 0) {
-    give_up("no System V shared memory is left; raise kernel.shmmni");
+    give_up("the system gives no System V shared memory; if it has run out, raise kernel.shmmni");
     return;
   }
   command_ = {{program->string(), "serve-layer", cat(ledger_.id())}, current_environment(), {}};

@@ -41,16 +41,18 @@ struct DrainAtExit {
 
 void watch_this_thread() { thread_local const DrainAtExit watcher; }
 
-// Returns whether there were findings.
-bool finish() {
+void finish() {
   Recorder* running = running_recorder();
-  bool found = false;
-  if (running && !process().ended.exchange(true)) quietly([&] { found = running->finish(); });
-  return found;
+  if (running && !process().ended.exchange(true)) quietly([&] { running->finish(); });
 }
 
+// A handler that a library's constructor registered runs after all destructors, so the loader's may
+// have made us finish already.
 void finish_at_exit(int status, void* /*unused*/) {
-  if (!finish() || status != 0) return;
+  finish();
+  Recorder* finished = process().recorder;
+  // The parent sees only the lowest byte.
+  if (!finished || finished->ledger().findings == 0 || (status & 0xff) != 0) return;
   // glibc runs the remaining handlers, flushes, and ends with the later status.
   if (const auto exitcode = layer_settings().settings.exitcode)
     std::exit(*exitcode);  // NOLINT(concurrency-mt-unsafe)
@@ -75,10 +77,10 @@ const LoadedSettings& layer_settings() {
   return loaded;
 }
 
-void pin_loader(const cl_icd_dispatch& table) {
-  Dl_info loader{};
-  if (dladdr(reinterpret_cast<void*>(table.clGetPlatformIDs), &loader) != 0)
-    dlopen(loader.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+void keep_library_loaded(const void* address_in_it) {
+  Dl_info library{};
+  if (dladdr(address_in_it, &library) != 0)
+    dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
 void begin_lifecycle() {

@@ -9,7 +9,8 @@ namespace clshadow {
 const LoadedSettings& layer_settings();
 
 // Our thread calls through a loader and holds its drivers' objects, so a dlclose must not unmap it.
-void pin_loader(const cl_icd_dispatch& table);
+// A loader that stays also keeps the other layers and the drivers.
+void keep_library_loaded(const void* address_in_it);
 void begin_lifecycle();
 // For a loader that is about to go: nothing may call OpenCL after this.
 void end_lifecycle();

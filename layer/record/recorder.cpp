@@ -99,6 +99,7 @@ void Recorder::sleep_until_needed(Lock& lock) {
     lock.unlock();
     forwarder_.drop_recent_snapshots();
     memory_.release_idle();
+    release_holds_of_failed_launches();
     lock.lock();
     thread_is_in_driver_ = false;
     schedule_.wake_waiters();
@@ -175,6 +176,7 @@ bool Recorder::give_back_memory() {
   const bool was_busy = backlog_.any_on_device();
   if (may_wait_for_device()) wait_for_device(lock, kDevicePatience);
   lock.unlock();
+  release_holds_of_failed_launches();
   return memory_.release_idle() || was_busy;
 }
 
@@ -187,7 +189,7 @@ void Recorder::drain() {
   schedule_.wait(lock, kDevicePatience, [&] { return !thread_is_in_driver_; });
 }
 
-bool Recorder::finish() {
+void Recorder::finish() {
   drain();
   Lock lock(mutex_);
   if (phase_ == Phase::running) phase_ = Phase::finishing;
@@ -199,8 +201,7 @@ bool Recorder::finish() {
   if (!has_checker_ && !ledger().summarized)
     print_message(cat("summary: ", counted(ledger().launches, "launch"), ", of which ",
                       ledger().matched + ledger().diverged,
-                      " were checked: there was no checker for the rest"));
-  return ledger().findings > 0;
+                      " were checked; the checker is not running, so no more is known"));
 }
 
 void Recorder::abandon() const {

@@ -37,8 +37,8 @@ class Recorder {
   [[gnu::cold, gnu::noinline]] bool give_back_memory();
   // Waits for queued work to leave the device, then makes no OpenCL call until the next launch.
   void drain();
-  // Waits for the checker's summary. Returns whether there were findings.
-  bool finish();
+  // Waits for the checker's summary.
+  void finish();
   // In a forked child.
   void abandon() const;
 

@@ -181,6 +181,39 @@ void launches_from_a_callback(int /*unused*/) {
   app.bump_and_print(0);
 }
 
+// Some drivers never call back for a cancelled launch, and then reuse its event's address.
+void cancels_a_launch_with_a_callback(int rounds) {
+  const Application app;
+  app.bump_and_print(1);
+  cl_mem unused = app.buffer(std::vector<unsigned>(kItems));
+  cl_kernel kernel = app.kernel("bump", unused);
+  int wrong = 0;
+  for (int round = 0; round < rounds; ++round) {
+    cl_event gate = clCreateUserEvent(app.context, nullptr);
+    cl_event cancelled = nullptr;
+    require(clEnqueueTask(app.new_queue(), kernel, 1, &gate, &cancelled), "clEnqueueTask");
+    clSetEventCallback(
+        cancelled, CL_COMPLETE, [](cl_event, cl_int, void*) {}, nullptr);
+    clSetUserEventStatus(gate, -1);
+    usleep(20'000);
+    clReleaseEvent(cancelled);
+    clReleaseEvent(gate);
+    usleep(20'000);
+    std::array<cl_event, 64> writes{};
+    for (cl_event& event : writes)
+      clEnqueueWriteBuffer(app.queue, app.data, CL_TRUE, 0, sizeof round, &round, 0, nullptr,
+                           &event);
+    for (cl_event event : writes) {
+      cl_command_type type = 0;
+      clGetEventInfo(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, nullptr);
+      wrong += type == CL_COMMAND_WRITE_BUFFER ? 0 : 1;
+      clReleaseEvent(event);
+    }
+  }
+  std::printf("%d events gave another command's type\n", wrong);
+  app.bump_and_print(1);
+}
+
 void makes_invalid_calls(int /*unused*/) {
   const Application app;
 
@@ -295,6 +328,7 @@ int main(int argc, char** argv) {
       {"runs_wild", runs_wild},
       {"hangs_the_shadow", hangs_the_shadow},
       {"launches_from_a_callback", launches_from_a_callback},
+      {"cancels_a_launch_with_a_callback", cancels_a_launch_with_a_callback},
       {"makes_invalid_calls", makes_invalid_calls},
       {"leaves_an_argument_unset", leaves_an_argument_unset},
       {"uses_a_command_buffer", uses_a_command_buffer},

@@ -5,6 +5,7 @@ import shutil
 import signal
 import sys
 import sysconfig
+from pathlib import Path
 
 import pytest
 from harm_tools import (
@@ -25,6 +26,12 @@ from harness import (
 
 OPENS_LOADERS = [sys.executable, ROOT / "tests/apps/opens_loaders.py"]
 SYSTEM_LOADER = f"/usr/lib/{sysconfig.get_config_var('MULTIARCH')}/libOpenCL.so.1"
+# Intel's runtime brings Khronos's loader, which tells its layers to end when it is unloaded.
+LOADERS = {"ocl-icd": Path(SYSTEM_LOADER), "khronos": ROOT / "build/intel/lib/libOpenCL.so.1"}
+
+
+def libraries_of(loader):
+    return {"LD_LIBRARY_PATH": str(LOADERS[loader].parent)}
 
 
 @pytest.mark.sanitized
@@ -68,9 +75,32 @@ def test_closing_every_descriptor(tmp_path):
     assert result.summary["matched"] >= 3
 
 
-def test_unloading_the_loader(tmp_path):
-    command = [*OPENS_LOADERS, SYSTEM_LOADER, SYSTEM_LOADER]
-    run_both(tmp_path, command, on_driver(tmp_path, "pocl")).assert_all_matched(2)
+@pytest.mark.parametrize("loader", LOADERS)
+@pytest.mark.parametrize("layers", [[LAYER], [OTHER_LAYER, LAYER]], ids=["alone", "above"])
+def test_unloading_the_loader(tmp_path, loader, layers):
+    command = [*OPENS_LOADERS, LOADERS[loader], LOADERS[loader]]
+    env = on_driver(tmp_path, "pocl") | {"OPENCL_LAYERS": ":".join(map(str, layers))}
+    result = run_layered(tmp_path, command, env | libraries_of(loader))
+    result.assert_all_matched(2)
+    assert result.stdout == "0 0\nclosed\n" * 2
+
+
+@pytest.mark.parametrize("loader", LOADERS)
+@pytest.mark.parametrize("bug", [None, BUG])
+def test_exitcode_when_a_constructor_makes_the_first_call(tmp_path, loader, bug):
+    preload = f"LD_PRELOAD={LOADERS[loader]}:{BUILD}/tests/libearly_library.so"
+    env = on_driver(tmp_path, "pocl", bug) | libraries_of(loader)
+    result = run_layered(tmp_path, ["env", preload, "true"], env, exitcode=9, diagnosis_time="1ms")
+    assert (result.status, result.stdout) == ((9, "2\n") if bug else (0, "1\n")), result.stderr
+    assert result.summary["diverged" if bug else "matched"] == 1
+
+
+@pytest.mark.parametrize("driver", ["rusticl", "pocl"])
+def test_events_after_a_cancelled_launch_answer_for_themselves(tmp_path, driver):
+    command = [AWKWARD, "cancels_a_launch_with_a_callback", 8]
+    result = run_both(tmp_path, command, on_driver(tmp_path, driver))
+    assert "\n0 events gave" in result.stdout
+    assert (result.summary["matched"], result.summary["skipped"]) == (2, {"cancelled": 8})
 
 
 @pytest.mark.parametrize("bug", [None, BUG])

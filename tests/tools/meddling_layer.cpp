@@ -62,6 +62,10 @@ cl_int CL_API_CALL release_buffer(cl_mem buffer) {
 }  // namespace
 
 void install_hooks(cl_icd_dispatch& table) {
+  // As a tracing layer does, so that the table above ours does not lead back to the loader.
+  table.clGetPlatformIDs = [](auto... arguments) {
+    return next_layer()->clGetPlatformIDs(arguments...);
+  };
   table.clCreateBuffer = create_buffer;
   table.clReleaseMemObject = release_buffer;
   table.clEnqueueReadBuffer = read_buffer;

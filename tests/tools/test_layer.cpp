@@ -20,5 +20,11 @@ extern "C" cl_int clInitLayer(cl_uint /*entries*/, const cl_icd_dispatch* next,
   *table_out = &table;
   return CL_SUCCESS;
 }
+
+extern "C" cl_int clInitLayerWithProperties(cl_uint entries, const cl_icd_dispatch* next,
+                                            cl_uint* entries_out, const cl_icd_dispatch** table_out,
+                                            const cl_ulong* /*properties*/) {
+  return clInitLayer(entries, next, entries_out, table_out);
+}
 #pragma GCC visibility pop
 // NOLINTEND(readability-identifier-naming)
