@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "config/file_limits.h"
 #include "config/settings.h"
 #include "config/settings_file.h"
 #include "config/values.h"
@@ -17,8 +18,8 @@ void apply_setting(LoadedSettings& loaded, const SettingSpec& spec, std::string_
   if (spec.parse(loaded.settings, value))
     loaded.in_force[std::string(spec.key)] = {value, source};
   else
-    loaded.errors.push_back(
-        cat(source, ": \"", value, "\" is not a value for `", spec.key, "`; use ", spec.form));
+    loaded.errors.push_back(cat(source, ": \"", abridged(value), "\" is not a value for `",
+                                spec.key, "`; use ", spec.form));
 }
 
 void apply_file(LoadedSettings& loaded, const std::string& path) {
@@ -35,10 +36,16 @@ void apply_file(LoadedSettings& loaded, const std::string& path) {
     else if (spec != setting_specs().end())
       loaded.errors.push_back(cat(entry.place, ": `", entry.key, "` is not a table; write ",
                                   entry.key, " = and ", spec->form));
+    else if (loaded.errors.size() >= kMostSettingsErrors)
+      loaded.errors.emplace_back();  // only to be counted: finding the nearest name is slow
     else
-      loaded.errors.push_back(cat(entry.place, ": unknown setting `", entry.key,
+      loaded.errors.push_back(cat(entry.place, ": unknown setting `", abridged(entry.key),
                                   "`; did you mean `", nearest(entry.key, keys), "`?"));
   }
+  if (loaded.errors.size() <= kMostSettingsErrors) return;
+  const size_t more = loaded.errors.size() - kMostSettingsErrors;
+  loaded.errors.resize(kMostSettingsErrors);
+  loaded.errors.push_back(cat(path, " has ", counted(more, "more error")));
 }
 
 void apply_variables(LoadedSettings& loaded) {

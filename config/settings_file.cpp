@@ -2,8 +2,10 @@
 
 #include <toml++/toml.h>
 
+#include <cerrno>
 #include <cmath>
 
+#include "config/file_limits.h"
 #include "config/values.h"
 #include "shadow/model/text.h"
 #include "shadow/system/files.h"
@@ -58,7 +60,8 @@ class FileReader {
 
   void refuse_key(const toml::node& node, std::string_view key,
                   const std::vector<std::string>& known) {
-    refuse(node, cat("unknown key `", key, "`; did you mean `", nearest(key, known), "`?"));
+    refuse(node,
+           cat("unknown key `", abridged(key), "`; did you mean `", nearest(key, known), "`?"));
   }
 
   void each_table(const toml::key& key, const toml::node& node,
@@ -150,7 +153,8 @@ class FileReader {
     std::vector<std::string> names;
     for (int i = 0; i <= static_cast<int>(Cause::unknown); ++i)
       names.emplace_back(cause_name(static_cast<Cause>(i)));
-    refuse(node, cat('"', name, "\" is not a cause; did you mean \"", nearest(name, names), "\"?"));
+    refuse(node, cat('"', abridged(name), "\" is not a cause; did you mean \"",
+                     nearest(name, names), "\"?"));
     return std::nullopt;
   }
 
@@ -161,17 +165,21 @@ class FileReader {
 }  // namespace
 
 SettingsFile read_settings_file(const std::string& path) {
-  SettingsFile file;
-  const auto text = read_file(path, uint64_t{16} << 20);
+  const auto text = read_file(path, kLargestSettingsFile);
   if (!text) {
-    file.errors.push_back(cat("cannot read the settings file ", path, ": ", error_text(),
-                              "; mend the path that CLSHADOW_CONFIG or --config gives"));
-    return file;
+    const std::string cause =
+        errno == EFBIG ? cat("it is larger than the limit of ", kLargestSettingsFile >> 20, " MiB")
+                       : error_text();
+    return {.errors = {cat("cannot read the settings file ", path, ": ", cause,
+                           "; check the file that CLSHADOW_CONFIG or --config names")}};
   }
+  if (const auto excess = exceeded_limit(*text)) return {.errors = {cat(path, ':', *excess)}};
+  SettingsFile file;
   try {
     FileReader(path, file).read(toml::parse(*text, path));
   } catch (const toml::parse_error& error) {
-    file.errors.push_back(cat(path, ':', error.source().begin.line, ": ", error.description(),
+    file.errors.push_back(cat(path, ':', error.source().begin.line, ": ",
+                              error.description().substr(0, 300),
                               " (the file must be TOML, saved as UTF-8, with text in quotes)"));
   }
   return file;

@@ -100,9 +100,18 @@ std::optional<std::vector<LaunchNumbers>> parse_launch_numbers(std::string_view 
   return spans;
 }
 
+std::string abridged(std::string_view text) {
+  constexpr size_t kLongest = 80;
+  if (text.size() <= kLongest) return std::string(text);
+  size_t end = kLongest;
+  while (end > 0 && (text[end] & 0xc0) == 0x80) --end;  // not within a UTF-8 character
+  return cat(text.substr(0, end), "...");
+}
+
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates) {
+  const std::string wanted = lower_case(abridged(word));
   return *std::ranges::min_element(candidates, {}, [&](const std::string& candidate) {
-    return edit_distance(lower_case(word), lower_case(candidate));
+    return edit_distance(wanted, lower_case(candidate));
   });
 }
 

@@ -22,6 +22,8 @@ std::optional<bool> parse_switch(std::string_view text);
 // "3", "10-20", "100-", separated by commas.
 std::optional<std::vector<LaunchNumbers>> parse_launch_numbers(std::string_view text);
 
+// The start of what a person wrote, short enough to repeat in a message.
+std::string abridged(std::string_view text);
 // The candidate that takes the fewest edits to reach.
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates);
 

@@ -38,6 +38,33 @@ def test_a_bad_file_is_said_once_and_nothing_is_claimed(tmp_path, text, message)
     assert result.stderr.count(f"jour.toml{message}") == 1
 
 
+PAST_A_LIMIT = {
+    "dotted": ("a." * 150_000 + "a = 1", ":1: a key has more than the limit of 8 dotted parts"),
+    "header": ('x = """a\\""""" # "\n[' + '"a".' * 150_000 + "a]", ":2: a key has more than"),
+    "nested": ("a = " + "{a = " * 200, ":1: brackets are nested past the limit of 8"),
+    "keys": ("".join(f"k{i} = 1\n" for i in range(500_000)), ":100001: the file has more than"),
+    "errors": ("".join(f"k{i} = 1\n" for i in range(5000)), " has 4980 more errors"),
+    "long": ("k" * 10**6 + " = 1", ":1: unknown setting `" + "k" * 80 + "...`"),
+    "large": ("#" * (17 << 20), ": it is larger than the limit of 16 MiB"),
+}
+
+
+@pytest.mark.parametrize("kind", PAST_A_LIMIT)
+def test_a_file_past_a_limit_is_refused_briefly(tmp_path, kind):
+    text, message = PAST_A_LIMIT[kind]
+    result = with_file(tmp_path, CLEAN, text)
+    assert (result.status, result.summary["skipped"]) == (0, {"bad-setting": 1})
+    assert f"jour.toml{message}" in result.stderr
+    assert len(result.stderr) < 10_000
+
+
+def test_dots_and_brackets_in_text_and_many_entries_are_within_the_limits(tmp_path):
+    noise = ".[{=," * 20
+    text = f"# it's {noise}\nkernels = ['*', '{noise}', \"\\\"{noise}\", '''\n{noise}'''']\n"
+    text += '[[suppress]]\nkernel = "other"\ncause = "data-race"\n' * 20_000
+    with_file(tmp_path, CLEAN, text, quiet=True).assert_all_matched(1)
+
+
 def test_a_file_as_windows_saves_it(tmp_path):
     text = b'\xef\xbb\xbfmode = "Capture"\r\nmemory_limit = "512MiB"\r\ncapture_limit = "512m"\r\n'
     assert with_file(tmp_path, CLEAN, text).summary["skipped"] == {"captured": 1}
