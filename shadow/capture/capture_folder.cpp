@@ -35,10 +35,16 @@ uint64_t CaptureFolder::measure() const {
 SavedCapture CaptureFolder::save(const Capture& capture) {
   const fs::path folder = out_ / kCaptures;
   const auto failure = [&] {
-    return SavedCapture{.problem = cat("cannot save a capture in ", folder.string(), ": ",
-                                       error_text(), "; set `out` to a writable folder")};
+    return SavedCapture{
+        .problem = cat("cannot save a capture in ", folder.string(), ": ", write_error_text())};
   };
-  const std::string file = encode_capture(capture);
+  std::string file;
+  try {
+    file = encode_capture(capture);
+  } catch (const std::exception& error) {
+    return {.problem = cat("cannot encode a capture of ", capture.launch.bytes(),
+                           " bytes: ", error.what())};
+  }
   mkdir(folder.c_str(), 0700);
   const Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (!lock) return failure();
@@ -47,8 +53,9 @@ SavedCapture CaptureFolder::save(const Capture& capture) {
   std::error_code ignored;
   if (fs::last_write_time(folder, ignored) != measured_) used_ = measure();
   if (used_ + file.size() > limit_)
-    return {.problem = cat(folder.string(), " has reached its limit of ", limit_,
-                           " bytes, so captures are left out; raise `capture_limit`")};
+    return {.problem = cat("a capture of ", file.size(),
+                           " bytes is left out, because it would take ", folder.string(),
+                           " past its limit of ", limit_, " bytes; raise `capture_limit`")};
   const std::string name = capture_name(capture, std::string_view(file).substr(file.size() - 6));
   if (!write_file_atomically(folder / name, file)) return failure();
   used_ += file.size();

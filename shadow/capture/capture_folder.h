@@ -19,6 +19,7 @@ class CaptureFolder {
  public:
   CaptureFolder(fs::path out, uint64_t limit) : out_(std::move(out)), limit_(limit) {}
 
+  // A failure is returned and never thrown: the finding must outlive its capture.
   SavedCapture save(const Capture& capture);
 
  private:

@@ -2,21 +2,23 @@
 
 #include <fcntl.h>
 
+#include <cerrno>
+
 #include "shadow/model/text.h"
 
 namespace clshadow {
 
-ResultsFile::Problem ResultsFile::failure(const std::string& cause) const {
-  return cat("cannot write results to ", path_.parent_path().string(), ": ", cause,
-             "; set `out` (CLSHADOW_OUT) to a writable folder with room. The report goes to "
-             "standard error only");
+ResultsFile::Problem ResultsFile::failure() const {
+  return cat("cannot write results to ", path_.parent_path().string(), ": ", write_error_text(),
+             ". The report goes to standard error only");
 }
 
 ResultsFile::Problem ResultsFile::open(const fs::path& path, std::vector<Record>& earlier) {
   path_ = path;
   std::error_code error;
   fs::create_directories(path.parent_path(), error);
-  if (error) return failure(error.message());
+  errno = error.value();
+  if (error) return failure();
   const std::string text = read_file(path).value_or("");
   // A killed checker may have left half a line.
   for (const std::string_view line :
@@ -26,17 +28,17 @@ ResultsFile::Problem ResultsFile::open(const fs::path& path, std::vector<Record>
   if (!text.empty())
     if (Problem problem = finish(earlier)) return problem;
   file_ = Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
-  return file_ ? std::nullopt : failure(error_text());
+  return file_ ? std::nullopt : failure();
 }
 
 ResultsFile::Problem ResultsFile::append(const Record& record) {
-  return write_all(file_.get(), to_json_line(record) + '\n') ? std::nullopt : failure(error_text());
+  return write_all(file_.get(), to_json_line(record) + '\n') ? std::nullopt : failure();
 }
 
 ResultsFile::Problem ResultsFile::finish(const std::vector<Record>& records) {
   std::string text;
   for (const Record& record : records) text += to_json_line(record) + '\n';
-  return write_file_atomically(path_, text) ? std::nullopt : failure(error_text());
+  return write_file_atomically(path_, text) ? std::nullopt : failure();
 }
 
 }  // namespace clshadow

@@ -23,7 +23,8 @@ class ResultsFile {
   Problem finish(const std::vector<Record>& records);
 
  private:
-  [[nodiscard]] Problem failure(const std::string& cause) const;
+  // From errno.
+  [[nodiscard]] Problem failure() const;
 
   fs::path path_;
   Descriptor file_;

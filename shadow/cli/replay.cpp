@@ -60,9 +60,15 @@ int replay(const ReplayOptions& options, const Flags& flags) {
   // The settings that saved the captures may still be in force.
   if (settings.mode != Mode::deep) settings.mode = Mode::full;
   installed(Component::executor);
+  // A closed standard error or a file that is too large must not replace the verdict.
   std::signal(SIGPIPE, SIG_IGN);
-  const std::vector<fs::path> files = shard_of(captures_under(options.paths), options.shard);
-  if (files.empty()) log_warning(cat("there is no *", kCaptureExtension, " file to replay"));
+  std::signal(SIGXFSZ, SIG_IGN);
+  const std::vector<fs::path> all = captures_under(options.paths);
+  const std::vector<fs::path> files = shard_of(all, options.shard);
+  if (all.empty())
+    log_warning(cat("there is no *", kCaptureExtension, " file to replay"));
+  else if (files.empty())
+    log_warning(cat("shard ", options.shard, " gets none of the ", counted(all.size(), "capture")));
   if (!settings.out.empty()) make_writable_folder(settings.out);
   std::optional<Rerun> rerun;
   if (!options.device.empty() || !options.source.empty()) rerun.emplace(options, settings);

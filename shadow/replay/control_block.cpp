@@ -8,17 +8,24 @@ namespace {
 
 constexpr size_t kLogOffset = sizeof(ControlHeader) + size_t{kMostSites} * sizeof(uint32_t);
 
+// `ulimit -f` also applies to files in memory. A shorter log only means fewer groups in each run.
+uint32_t records_that_fit(uint32_t wanted) {
+  const uint64_t spare =
+      std::max<uint64_t>(file_size_limit(), kLogOffset + sizeof(TraceRecord)) - kLogOffset;
+  return static_cast<uint32_t>(std::min<uint64_t>(wanted, spare / sizeof(TraceRecord)));
+}
+
 }  // namespace
 
 ControlBlock::ControlBlock(const Launch& launch, const ControlHeader& header, uint32_t records)
-    : capacity_(records) {
-  const size_t size = kLogOffset + size_t{records} * sizeof(TraceRecord);
+    : capacity_(records_that_fit(records)) {
+  const size_t size = kLogOffset + size_t{capacity_} * sizeof(TraceRecord);
   file_ = memory_file("clshadow-control", size);
-  mapping_ = Mapping(size, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get());
+  if (file_) mapping_ = Mapping(size, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get());
   if (!mapping_)
     throw std::system_error(errno, std::generic_category(), "shared memory for an experiment");
   auto* shared = new (mapping_.data()) ControlHeader(header);
-  shared->capacity = records;
+  shared->capacity = capacity_;
   auto* sizes = reinterpret_cast<uint64_t*>(mapping_.data() + kLogOffset);
   for (size_t i = 0; i < std::min<size_t>(launch.arguments.size(), kMostArguments); ++i)
     *--sizes = launch.arguments[i].size;

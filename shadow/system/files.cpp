@@ -44,10 +44,7 @@ bool write_all(int descriptor, std::string_view bytes) {
 }
 
 bool write_file_atomically(const fs::path& path, std::string_view bytes, unsigned mode) {
-  if (!within_file_size_limit(bytes.size())) {
-    errno = EFBIG;
-    return false;
-  }
+  if (!within_file_size_limit(bytes.size())) return false;
   std::string partial = path.string() + ".partial-XXXXXX";
   const Descriptor file(mkostemp(partial.data(), O_CLOEXEC));
   if (!file) return false;
@@ -61,5 +58,12 @@ bool write_file_atomically(const fs::path& path, std::string_view bytes, unsigne
 }
 
 std::string error_text() { return std::generic_category().message(errno); }
+
+std::string write_error_text() {
+  const bool is_over_limit = errno == EFBIG;
+  return error_text() + (is_over_limit
+                             ? "; raise `ulimit -f`"
+                             : "; set `out` (CLSHADOW_OUT) to a writable folder with free space");
+}
 
 }  // namespace clshadow

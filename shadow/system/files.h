@@ -17,5 +17,7 @@ bool write_all(int descriptor, std::string_view bytes);
 bool write_file_atomically(const fs::path& path, std::string_view bytes, unsigned mode = 0600);
 // The system's words for errno.
 std::string error_text();
+// The same with a remedy, after a failure to write under the `out` folder.
+std::string write_error_text();
 
 }  // namespace clshadow

@@ -3,6 +3,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <cerrno>
+
 namespace clshadow {
 
 Mapping::Mapping(size_t size, int protection, int flags, int descriptor, uint64_t offset,
@@ -19,9 +21,15 @@ Mapping::~Mapping() {
 
 size_t page_size() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
 
-bool within_file_size_limit(uint64_t size) {
+uint64_t file_size_limit() {
   rlimit limit{};
-  return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
+  return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : 0;
+}
+
+bool within_file_size_limit(uint64_t size) {
+  if (size <= file_size_limit()) return true;
+  errno = EFBIG;
+  return false;
 }
 
 Descriptor memory_file(const char* purpose, uint64_t size) {

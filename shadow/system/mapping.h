@@ -40,9 +40,11 @@ class Mapping {
 size_t page_size();
 inline uint64_t round_up(uint64_t value, uint64_t step) { return (value + step - 1) / step * step; }
 
-// Whether a file may grow to this size without the process getting SIGXFSZ.
+// The size that `ulimit -f` lets a file reach, even one in memory. Past it comes SIGXFSZ.
+uint64_t file_size_limit();
+// If not, errno says so.
 bool within_file_size_limit(uint64_t size);
-// A nameless, zero-filled file in memory; invalid on failure.
+// A nameless, zero-filled file in memory. On failure it is invalid, and errno says why.
 Descriptor memory_file(const char* purpose, uint64_t size);
 
 }  // namespace clshadow

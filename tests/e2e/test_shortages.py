@@ -14,6 +14,7 @@ from harness import (
     BUG,
     LAYER,
     ROOT,
+    RUNCASE,
     on_driver,
     run_layered,
 )
@@ -42,6 +43,26 @@ def test_no_room_for_files_or_shared_memory(tmp_path):
     result = run_both(tmp_path, command, env)
     assert "cannot write results" in result.stderr
     assert "3 launches" in result.stderr
+
+
+@pytest.mark.parametrize("bug", [None, BUG])
+def test_a_limit_on_the_size_of_files_costs_only_the_capture(tmp_path, bug):
+    """The limit also holds for the memory that an experiment shares with its kernel."""
+    case = tmp_path / "large.cl"
+    case.write_text(
+        "//! kernel first\n//! global 1\n//! arg buffer int 1 fill 0\n"
+        "//! arg buffer int 1500000 random 0 2000000000\n"
+        "__kernel void first(__global int* out, __global const int* in) { *out = *in + (1 + 0); }\n"
+    )
+    command = ["prlimit", f"--fsize={4 << 20}", RUNCASE, case]
+    result = run_layered(tmp_path, command, on_driver(tmp_path, "rusticl", bug))
+    if not bug:
+        result.assert_all_matched(1)
+        assert not result.of_type("note")
+        return
+    assert (result.finding["cause"], result.summary["captures"]) == ("miscompile", 0)
+    assert "capture" not in result.finding
+    assert "File too large; raise `ulimit -f`" in result.stderr
 
 
 def test_no_home(tmp_path):
