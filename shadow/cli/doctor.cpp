@@ -9,6 +9,7 @@
 #include "shadow/cli/settings_text.h"
 #include "shadow/execute/drivers.h"
 #include "shadow/model/text.h"
+#include "shadow/report/shell_word.h"
 #include "shadow/report/text_view.h"
 #include "shadow/source/parse/clang_setup.h"
 #include "shadow/source/portable.h"
@@ -123,7 +124,7 @@ class Doctor {
     const auto good = find_good_loader();
     if (!good) return "install ocl-icd-libopencl1, version 2.3 or later, and use `clshadow run`";
     return cat("use `clshadow run`, which puts ocl-icd or its like in front, or set LD_PRELOAD=",
-               good->string());
+               shell_word(good->string()));
   }
 
   // Loaders pass over a layer that is not there without a word.

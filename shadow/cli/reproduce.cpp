@@ -3,6 +3,7 @@
 #include "shadow/cli/prepare.h"
 #include "shadow/model/text.h"
 #include "shadow/report/log.h"
+#include "shadow/report/shell_word.h"
 #include "shadow/reproduce/test_case.h"
 
 namespace clshadow {
@@ -43,8 +44,9 @@ int reproduce(const ReproduceOptions& options, const Flags& flags) {
           : whole.local_size == LocalSize::unknown
               ? cat(volume(test.range.global), " of ", volume(whole.global), " work-items")
               : cat(volume(test.range.groups()), " of ", volume(whole.groups()), " work-groups"),
-          "\n  run it        make -C ", options.folder, " && ", (folder / "reproduce").string(),
-          "\n  report        ", (folder / "REPORT.md").string(),
+          "\n  run it        make -C ", shell_word(options.folder), " && ",
+          shell_word((folder / "reproduce").string()), "\n  report        ",
+          (folder / "REPORT.md").string(),
           "\n  note          the folder holds the application's source and data"));
   return kSuccess;
 }

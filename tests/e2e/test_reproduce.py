@@ -1,8 +1,10 @@
 """`clshadow reproduce`: its test exits 1 on the faulty driver and 0 on healthy ones."""
 
+import re
 import subprocess
 from pathlib import Path
 
+import pytest
 from cli_tools import MISCOMPILED, capture, capture_case, clshadow
 from harness import Environment, Result, on_driver, planted_bug, run_bare
 
@@ -95,3 +97,13 @@ def test_an_edited_kernel_is_not_overwritten(tmp_path: Path) -> None:
     (tmp_path / "case/kernel.cl").write_text("edited")
     assert clshadow(tmp_path, "reproduce", saved, "-o", tmp_path / "case").status == 2
     assert (tmp_path / "case/kernel.cl").read_text() == "edited"
+
+
+@pytest.mark.parametrize("name", ["it's $HOME; a=b *", "tab\there %s"])
+def test_the_suggested_command_runs_as_printed(tmp_path: Path, name: str) -> None:
+    saved, env = capture_case(tmp_path, "clean-same-value-flag"), on_driver(tmp_path, "pocl")
+    result = clshadow(tmp_path, "reproduce", saved, "-o", tmp_path / name, env=env)
+    (command,) = re.findall(r"run it +(.*)", result.stderr)
+    pasted = run_bare(tmp_path, ["/bin/sh", "-c", command], env)
+    assert pasted.status == 0, pasted.stderr
+    assert "no fault" in pasted.stdout
