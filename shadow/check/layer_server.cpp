@@ -7,6 +7,7 @@
 #include "shadow/capture/channel.h"
 #include "shadow/capture/layer_protocol.h"
 #include "shadow/check/checker.h"
+#include "shadow/model/text.h"
 
 namespace clshadow {
 namespace {
@@ -31,11 +32,14 @@ class LayerServer {
   void serve() {
     if (hello_.restarted) {
       results_.note("restart",
-                    "the checker was killed, stopped or cut off, and has been restarted; launches "
-                    "in flight were lost");
+                    "the checker ended, stalled or was cut off, and has been restarted; any "
+                    "launches that it had not finished count as checker-lost");
     } else {
       for (const std::string& error : loaded_.errors)
-        results_.note(error, error + ". Nothing is checked until it is mended", true);
+        results_.note(
+            error,
+            cat(error, error.ends_with('?') ? "" : ".", " Nothing is checked until it is mended"),
+            true);
       for (const std::string& warning : loaded_.warnings)
         results_.note(warning, warning + " It is ignored");
     }
@@ -67,12 +71,13 @@ class LayerServer {
         work.capture = {hello_.process, std::move(launch.mapped()), std::move(message.outcome)};
       queue_.push(std::move(work));
     }
-    // The application died, and one of these may be what killed it.
+    // The application died or closed the socket. If it died, one of these may be the cause.
     leaving_ = true;
     for (auto& [ticket, launch] : begun)
       queue_.push({ticket, Capture{hello_.process,
                                    std::move(launch),
-                                   {.detail = "the application ended during the launch"}}});
+                                   {.detail = "the application ended, or closed the layer's "
+                                              "socket, before the result came"}}});
   }
 
   void check_all() {

@@ -25,10 +25,6 @@ std::string finding_key(const Finding& finding, std::string_view identity) {
   return cat(finding.kernel, '/', cause_name(finding.cause), '/', identity);
 }
 
-void add_label(std::string& labels, const std::string& label) {
-  if (!contains(labels, label)) labels += cat(labels.empty() ? "" : "; ", label);
-}
-
 }  // namespace
 
 Results::Results(const Settings& settings, Ledger& ledger, Process process, uint64_t run_id)
@@ -126,9 +122,14 @@ bool Results::save(const Capture& capture) {
 }
 
 void Results::note_locked(const std::string& topic, const std::string& text, bool is_error) {
-  if (topics_.size() >= kMostNotes || !topics_.insert(topic).second) return;
-  add(Note{summary_.origin, text});
-  (is_error ? log_error : log_warning)(text);
+  // Errors have few topics, and the summary refers to them.
+  const bool is_surplus = !is_error && topics_.size() >= kMostNotes && !topics_.contains(topic);
+  if (!topics_.insert(is_surplus ? "surplus notes" : topic).second) return;
+  const std::string shown =
+      is_surplus ? cat("there have been ", kMostNotes, " notes, so further warnings are left out")
+                 : text;
+  add(Note{summary_.origin, shown});
+  (is_error ? log_error : log_warning)(shown);
 }
 
 void Results::note(const std::string& topic, const std::string& text, bool is_error) {

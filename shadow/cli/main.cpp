@@ -1,4 +1,5 @@
 #include <exception>
+#include <new>
 #include <string>
 #include <string_view>
 
@@ -21,6 +22,9 @@ int main(int argc, char** argv) {
   } catch (const WrongCall& error) {
     log_error(error.what());
     return kWrongCall;
+  } catch (const std::bad_alloc&) {
+    log_error("clshadow ran out of memory");
+    return kToolFailed;
   } catch (const std::exception& error) {
     log_error(error.what());
     return kToolFailed;

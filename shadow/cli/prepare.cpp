@@ -19,7 +19,7 @@ LoadedSettings valid_settings(const Flags& flags) {
 fs::path installed(Component component) {
   if (const auto path = locate(component)) return path->lexically_normal();
   throw std::runtime_error(
-      cat(component == Component::layer ? "libclshadow.so" : "clshadow-executor",
+      cat(file_name(component),
           " is not beside clshadow or under the same prefix; install clshadow again"));
 }
 

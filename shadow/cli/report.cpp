@@ -47,6 +47,8 @@ int report(const ReportOptions& options) {
   const Format format = format_named(options.format);
   std::vector<std::string> empty_folders;
   Report merged = merge_results(results_files(options.paths, empty_folders));
+  if (!merged.past_limits.empty())
+    throw WrongCall(cat(merged.past_limits[0], "; leave that file out, or report on it in parts"));
   merged.gaps.insert(merged.gaps.end(), empty_folders.begin(), empty_folders.end());
   for (const std::string& gap : merged.gaps) log_warning(gap);
   const std::string text = format(merged);

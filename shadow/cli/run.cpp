@@ -64,8 +64,8 @@ int run(const RunOptions& options, const Flags& flags) {
   if (!settings.quiet) log_info(cat(overview_text(merged), "\n  results       ", out));
   if (merged.processes == 0 && application_status == 0)
     log_warning(
-        "no process made an OpenCL context under the layer. If one should have, try "
-        "`clshadow doctor APP`, or --preload-loader");
+        "no process left results. Unless an error above says why, none made an OpenCL context "
+        "under the layer; if one should have, try `clshadow doctor APP`, or --preload-loader");
   const int status = status_of(merged.total, merged.gaps.empty(), settings);
   return application_status != 0 && status != kWrongCall ? application_status : status;
 }

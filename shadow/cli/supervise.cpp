@@ -91,7 +91,7 @@ void wait_for_checkers(const sigset_t& signals) {
   CheckerWatch watch;
   ProgressLine line;
   for (auto progress = watch.look(); progress.busy > 0; progress = watch.look()) {
-    line.show(cat("clshadow: checked ", progress.concluded, " of ",
+    line.show(cat("clshadow: done with ", progress.concluded, " of ",
                   counted(progress.launches, "launch"), "..."));
     const int number = sigtimedwait(&signals, nullptr, &kPause);
     reap(-1);

@@ -1,12 +1,20 @@
 #include "shadow/report/merge.h"
 
 #include <algorithm>
+#include <cerrno>
+#include <set>
 
 #include "shadow/model/text.h"
 #include "shadow/report/records.h"
 
 namespace clshadow {
 namespace {
+
+// A process writes kilobytes. These keep a stray file from taking all of the memory or the time.
+constexpr uint64_t kLargestResultsFile = uint64_t{256} << 20;
+constexpr size_t kLongestRecord = size_t{16} << 20;
+constexpr size_t kMostReported = 100'000;
+constexpr size_t kMostDamagedLines = 100;
 
 // A kernel's fault is the same on any device and however it was built; a driver's is not.
 std::string identity_of(const Finding& finding) {
@@ -22,8 +30,7 @@ std::string identity_of(const Finding& finding) {
 }
 
 void add_labels(std::string& labels, const std::string& more) {
-  for (const std::string_view label : split(more, ';'))
-    if (!contains(labels, trim(label))) labels += cat(labels.empty() ? "" : "; ", trim(label));
+  for (const std::string_view label : split(more, ';')) add_label(labels, trim(label));
 }
 
 void add_counts(Summary& total, const Summary& one) {
@@ -40,28 +47,19 @@ void add_counts(Summary& total, const Summary& one) {
 class Merger {
  public:
   void add_file(const fs::path& file) {
-    const auto text = read_file(file);
+    const auto text = read_file(file, kLargestResultsFile);
+    if (!text && errno == EFBIG)
+      return refuse(cat(file.string(), " is larger than the limit of ", kLargestResultsFile >> 20,
+                        " MiB for one results file"));
     if (!text) return report_.gaps.push_back(cat(file.string(), ": ", error_text()));
-    folder_ = file.has_parent_path() ? file.parent_path().string() : ".";
+    file_ = file;
     in_process_.clear();
     has_summary_ = false;
-    std::string damage;
-    size_t number = 0;
-    for (const std::string_view line : split(*text, '\n')) {
-      ++number;
-      try {
-        if (auto record = trim(line).empty() ? std::nullopt : from_json_line(line))
-          std::visit([this](const auto& one) { add(one); }, *record);
-      } catch (const std::runtime_error& error) {
-        if (damage.empty()) damage = cat(file.string(), ':', number, ": ", error.what());
-      }
-    }
-    if (!damage.empty()) report_.gaps.push_back(damage);
-    if (has_summary_) return;
+    if (!add_lines(*text) || has_summary_) return;
     ++report_.processes;
     report_.gaps.push_back(cat(file.string(),
-                               " has no summary: its checker was killed, or its "
-                               "process is still running"));
+                               " has no summary: its process may still be running, its checker "
+                               "may have been killed, or the file is not whole"));
   }
 
   Report finish() {
@@ -70,19 +68,62 @@ class Merger {
   }
 
  private:
+  void refuse(const std::string& why) {
+    report_.gaps.push_back(why);
+    report_.past_limits.push_back(why);
+  }
+
+  // Why no more can be taken from this line on, if that is so.
+  [[nodiscard]] std::optional<std::string> limit_met_by(std::string_view line) const {
+    if (line.size() > kLongestRecord)
+      return cat("the line is longer than the limit of ", kLongestRecord >> 20,
+                 " MiB for one record");
+    if (report_.findings.size() + report_.notes.size() > kMostReported)
+      return cat("there are more than the limit of ", kMostReported,
+                 " different findings and notes for one report");
+    return std::nullopt;
+  }
+
+  // False if it gave up before the end.
+  bool add_lines(std::string_view text) {
+    size_t damaged = 0;
+    for (size_t number = 1; !text.empty(); ++number) {
+      const std::string_view line = text.substr(0, text.find('\n'));
+      text.remove_prefix(std::min(line.size() + 1, text.size()));
+      const auto place = [&] { return cat(file_.string(), ':', number, ": "); };
+      if (const auto limit = limit_met_by(line)) {
+        refuse(place() + *limit);
+        return false;
+      }
+      try {
+        if (auto record = trim(line).empty() ? std::nullopt : from_json_line(line))
+          std::visit([this](const auto& one) { add(one); }, *record);
+      } catch (const std::runtime_error& error) {
+        if (++damaged == 1) report_.gaps.push_back(place() + error.what());
+        if (damaged < kMostDamagedLines) continue;
+        report_.gaps.push_back(
+            cat(place(), damaged, " lines were damaged, so the rest is not read"));
+        return false;
+      }
+    }
+    return true;
+  }
+
   void add(const Finding& finding) {
+    has_summary_ = false;
     std::string identity = identity_of(finding);
     // What one checker told apart stays apart.
     if (const size_t earlier = in_process_[identity]++; earlier > 0) identity += cat('#', earlier);
     const auto [place, is_new] = places_.try_emplace(identity, report_.findings.size());
-    if (is_new) return report_.findings.push_back({finding, folder_, 1, identity});
+    const std::string folder = file_.has_parent_path() ? file_.parent_path().string() : ".";
+    if (is_new) return report_.findings.push_back({finding, folder, 1, identity});
     MergedFinding& known = report_.findings[place->second];
     known.finding.repeats += finding.repeats;
     ++known.processes;
   }
 
   void add(const Note& note) {
-    if (std::ranges::count(report_.notes, note.text) == 0) report_.notes.push_back(note.text);
+    if (notes_.insert(note.text).second) report_.notes.push_back(note.text);
   }
 
   void add(const Summary& summary) {
@@ -96,9 +137,12 @@ class Merger {
       total.unused_rules = summary.unused_rules;
     }
     // A rule is unused only if no process used it.
-    std::erase_if(total.unused_rules, [&](const std::string& place) {
-      return std::ranges::count(summary.unused_rules, place) == 0;
-    });
+    const std::set<std::string> unused(summary.unused_rules.begin(), summary.unused_rules.end());
+    std::erase_if(total.unused_rules,
+                  [&](const std::string& place) { return !unused.contains(place); });
+    // Otherwise such a file would pass for a clean run.
+    if (summary.diverged > 0 && in_process_.empty())
+      report_.gaps.push_back(cat(file_.string(), " counts diverged launches but holds no finding"));
     ++report_.processes;
     has_summary_ = true;
     in_process_.clear();
@@ -106,9 +150,10 @@ class Merger {
 
   Report report_;
   std::map<std::string, size_t> places_;
+  std::set<std::string> notes_;
   uint64_t summaries_ = 0;
   // Of the file being read.
-  std::string folder_;
+  fs::path file_;
   std::map<std::string, size_t> in_process_;
   bool has_summary_ = false;
 };

@@ -28,6 +28,8 @@ struct Report {
   uint64_t processes = 0;
   // Each file that is damaged or has no summary. With any, `total` leaves launches out.
   std::vector<std::string> gaps;
+  // Those of the gaps that come from a file past a limit, which was not read to its end.
+  std::vector<std::string> past_limits;
 
   // Whether every launch has a result, if only a reason for skipping it.
   [[nodiscard]] bool is_complete() const;

@@ -7,7 +7,9 @@
 namespace clshadow {
 namespace {
 
-using Json = nlohmann::ordered_json;
+// Keeping the keys' order, which only a writer needs, takes time that is quadratic in their number.
+template <bool Writing>
+using RecordJson = std::conditional_t<Writing, nlohmann::ordered_json, nlohmann::json>;
 
 constexpr int kSchema = 1;
 constexpr std::array<std::string_view, 3> kLocalSizeNames{"given", "probed", "unknown"};
@@ -15,6 +17,8 @@ constexpr std::array<std::string_view, 3> kLocalSizeNames{"given", "probed", "un
 // Each record lists its fields once, for both directions. A part that is not known is left out.
 template <bool Writing>
 class Fields {
+  using Json = RecordJson<Writing>;
+
  public:
   explicit Fields(Json& object) : object_(object) {}
 
@@ -45,7 +49,7 @@ class Fields {
       object_[key] = parsed.is_number() ? parsed : Json(text);
     } else {
       const Json& value = object_.at(key);
-      text = value.is_string() ? value.get<std::string>() : value.dump();
+      text = value.is_string() ? value.template get<std::string>() : value.dump();
     }
   }
 
@@ -243,17 +247,33 @@ void list(Fields<W>& field, Summary& v) {
 }
 
 template <bool Writing, class T>
-T transfer(Json& json, T record) {
+T transfer(RecordJson<Writing>& json, T record) {
   Fields<Writing> fields(json);
   list(fields, record);
   list(fields, record.origin);
   return record;
 }
 
-// Copying a value recurses as deeply as it is nested.
-bool refuse_deep_nesting(int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-  if (depth > 32) throw std::runtime_error("it is nested too deeply to be a record");
-  return true;
+// Printing a value recurses as deeply as it is nested, and an empty object becomes a large struct.
+void refuse_costly_shape(std::string_view line) {
+  constexpr int kDeepest = 32;
+  constexpr size_t kMostObjects = 100'000;
+  int depth = 0;
+  size_t objects = 0;
+  bool in_string = false;
+  for (size_t i = 0; i < line.size(); ++i) {
+    const char c = line[i];
+    if (c == '"') in_string = !in_string;
+    if (in_string) {
+      i += c == '\\' ? 1 : 0;
+      continue;
+    }
+    if (c == ']' || c == '}') --depth;
+    if ((c == '[' || c == '{') && ++depth > kDeepest)
+      throw std::runtime_error("it is nested too deeply to be a record");
+    if (c == '{' && ++objects > kMostObjects)
+      throw std::runtime_error("it holds too many objects to be a record");
+  }
 }
 
 Summary adding_up(Summary summary) {
@@ -264,7 +284,15 @@ Summary adding_up(Summary summary) {
 
 }  // namespace
 
+void add_label(std::string& labels, std::string_view label) {
+  constexpr size_t kLongestList = 16 << 10;
+  if (labels.size() > kLongestList) label = "and others";
+  if (!label.empty() && !contains(cat("; ", labels, ';'), cat("; ", label, ';')))
+    labels += cat(labels.empty() ? "" : "; ", label);
+}
+
 std::string to_json_line(const Record& record) {
+  using Json = RecordJson<true>;
   static constexpr std::array kTypes{"finding", "note", "summary"};
   Json json{{"schema", kSchema}, {"type", kTypes.at(record.index())}};
   std::visit([&](const auto& one) { transfer<true>(json, one); }, record);
@@ -273,8 +301,10 @@ std::string to_json_line(const Record& record) {
 }
 
 std::optional<Record> from_json_line(std::string_view line) {
+  using Json = RecordJson<false>;
+  refuse_costly_shape(line);
   try {
-    Json json = Json::parse(line, refuse_deep_nesting);
+    Json json = Json::parse(line);
     if (json.at("schema").get<int>() > kSchema)
       throw std::runtime_error("it was written by a newer clshadow");
     const auto type = json.at("type").get<std::string>();

@@ -54,12 +54,15 @@ std::string group_row(const WorkGroups& groups, uint32_t dimensions) {
 }
 
 std::string local_memory_rows(const LocalMemory& memory) {
-  if (memory.variables.empty()) return row("local memory", "none");
+  // The variables of a program that could not be read are not known.
+  if (memory.variables.empty() && memory.primary_bytes.value_or(0) == 0)
+    return row("local memory", memory.primary_bytes ? "none" : "none is known");
   std::vector<std::string> parts;
   for (const LocalVariable& variable : memory.variables)
     parts.push_back(cat('`', variable.name, "` ", counted(variable.bytes, "byte"),
                         variable.is_argument ? " (argument)" : ""));
-  std::string text = row("local memory", join(parts, ", "));
+  std::string text =
+      row("local memory", parts.empty() ? "no variable is known" : join(parts, ", "));
   text +=
       row("", cat("in all ",
                   memory.primary_bytes ? cat(*memory.primary_bytes, " bytes on the primary")
@@ -132,7 +135,10 @@ std::string facts_text(const Finding& finding) {
   if (finding.repeats > 1) text += row("seen in", counted(finding.repeats, "launch"));
   text += row("primary", origin.primary) + row("shadow", origin.shadow) +
           row("range", range_text(finding.range));
-  if (!finding.options.empty()) text += row("options", finding.options.substr(0, 400));
+  constexpr size_t kLongestOptions = 400;
+  if (!finding.options.empty())
+    text += row("options", cat(finding.options.substr(0, kLongestOptions),
+                               finding.options.size() > kLongestOptions ? " ..." : ""));
   for (const BufferDifference& buffer : finding.buffers) text += buffer_rows(buffer);
   text += printed_rows(finding.printed);
   if (finding.work_groups) text += group_row(*finding.work_groups, finding.range.dimensions);
@@ -173,10 +179,11 @@ std::string summary_text(const Summary& summary) {
                                    ? ""
                                    : cat("; slices covered ", summary.sliced_groups_covered, " of ",
                                          summary.sliced_groups, " work-groups")));
-  if (summary.audited > 0)
-    text += row("audited",
-                cat(counted(summary.audited, "launch"), ", in ", summary.audited_groups_covered,
-                    " of their ", counted(summary.audited_groups, "work-group")));
+  // The groups include those of launches whose audit covered nothing.
+  if (summary.audited_groups > 0)
+    text += row("audited", cat(counted(summary.audited, "launch"), ", covering ",
+                               summary.audited_groups_covered, " of the ",
+                               counted(summary.audited_groups, "work-group"), " due an audit"));
   if (summary.captures > 0) text += row("saved", counted(summary.captures, "capture"));
   for (const std::string& place : summary.unused_rules) text += row("unused rule", place);
   if (summary.shadow_is_primary)

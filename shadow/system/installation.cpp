@@ -25,6 +25,10 @@ fs::path own_folder() {
 
 }  // namespace
 
+std::string file_name(Component component) {
+  return fs::path(kInstalledPaths.at(static_cast<size_t>(component))).filename();
+}
+
 std::optional<fs::path> locate(Component component) {
   // Remembered, because a relative OPENCL_LAYERS loses its meaning when the application moves.
   static const fs::path& folder = *new fs::path(own_folder());

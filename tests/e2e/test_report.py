@@ -160,6 +160,57 @@ def test_a_damaged_record_is_not_believed(tmp_path: Path, line: str, cause: str)
     assert ElementTree.fromstring(report(tmp_path, "junit")).get("errors") == "1"
 
 
+@pytest.mark.parametrize(
+    ("size", "message"),
+    [(64 << 30, "limit of 256 MiB"), (17 << 20, "2.jsonl:1: the line is longer")],
+)
+def test_a_file_past_a_limit_is_refused(tmp_path: Path, size: int, message: str) -> None:
+    write_results(tmp_path / "1.jsonl", HEALTHY)
+    (tmp_path / "2.jsonl").touch()
+    os.truncate(tmp_path / "2.jsonl", size)
+    result = clshadow(tmp_path, "report", tmp_path)
+    (tmp_path / "2.jsonl").unlink()
+    assert (result.status, result.stdout) == (2, "")
+    assert message in result.stderr
+
+
+def test_some_other_file_is_not_read_to_its_end(tmp_path: Path) -> None:
+    write_results(tmp_path / "results/1.jsonl", HEALTHY)
+    (tmp_path / "results/2.jsonl").write_text("x\n" * 10**6)
+    assert "2.jsonl:100: 100 lines were damaged" in report(tmp_path, "text")
+
+
+def test_many_processes_and_kernels_in_one_file_are_read(tmp_path: Path) -> None:
+    wide = HEALTHY | {"kernels": {f"k{i}": 0 for i in range(50_000)}}
+    write_results(tmp_path / "results/1.jsonl", wide, *[HEALTHY] * 4999)
+    text = report(tmp_path, "text")
+    assert "10000 launches, 10000 matched" in text
+    assert "incomplete" not in text
+
+
+def test_a_divergence_whose_finding_is_gone_does_not_pass(tmp_path: Path) -> None:
+    write_results(tmp_path / "results/1.jsonl", HEALTHY | {"matched": 1, "diverged": 1})
+    assert ElementTree.fromstring(report(tmp_path, "junit")).get("errors") == "1"
+
+
+def test_a_device_whose_name_is_part_of_anothers_is_listed(tmp_path: Path) -> None:
+    names = ("GPU 100", "GPU 10", "GPU 100")
+    summaries = [HEALTHY | {"devices": {"primary": name}} for name in names]
+    write_results(tmp_path / "results/1.jsonl", *summaries)
+    assert "GPU 100; GPU 10\n" in report(tmp_path, "text")
+
+
+def test_printed_lines_are_shown_side_by_side(tmp_path: Path, race: list[Record]) -> None:
+    printed = [{"primary": "sum <3>", "shadow": "sum <4>"}, {"primary": "", "shadow": "done"}]
+    write_results(tmp_path / "results/1.jsonl", race[0] | {"printed": printed}, race[1])
+    write_results(tmp_path / "silent/1.jsonl", *race)
+    text = report(tmp_path, "text")
+    assert re.search(r"printed +primary: sum <3>\n +shadow: +sum <4>\n +primary: \(no such", text)
+    assert "<td>sum &lt;3&gt;</td><td>sum &lt;4&gt;</td>" in report(tmp_path, "html")
+    assert "printed" not in race[0]
+    assert "printed" not in report(tmp_path, "text", "silent").replace(str(tmp_path), "")
+
+
 def test_a_shard_that_left_nothing_is_an_error(tmp_path: Path) -> None:
     write_results(tmp_path / "a/1.jsonl", HEALTHY)
     (tmp_path / "b").mkdir()

@@ -71,7 +71,7 @@ def test_waits_for_a_checker_that_outlives_its_application(tmp_path: Path) -> No
     process.communicate()
     assert process.returncode == 5
     assert read_records(tmp_path / "out")[-1]["launches"] == 1
-    assert b"clshadow: checked " in os.read(screen, 4096)
+    assert b"clshadow: done with " in os.read(screen, 4096)
     os.close(terminal)
     os.close(screen)
 
