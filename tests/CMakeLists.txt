@@ -34,6 +34,11 @@ add_module(apps/early_library.cpp)
 target_link_libraries(early_library PRIVATE ${OPENCL_LOADER})
 add_module(bench/idle_layer.cpp tools/test_layer.cpp)
 
+add_module(tools/engine_layer.cpp tools/test_layer.cpp ../layer/sources/includes.cpp)
+target_link_libraries(engine_layer PRIVATE execute opencl source)
+# The tests that use the engine directly look for it beside themselves.
+file(CREATE_LINK ../clshadow-engine ${PROJECT_BINARY_DIR}/tests/clshadow-engine SYMBOLIC)
+
 add_executable(compare_rate EXCLUDE_FROM_ALL bench/compare_rate.cpp)
 target_link_libraries(compare_rate PRIVATE compare)
 
@@ -48,4 +53,4 @@ target_link_libraries(unit_tests PRIVATE check gtest_main gtest)
 target_compile_definitions(unit_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
-add_dependencies(test_programs compare_rate boost_sort unit_tests)
+add_dependencies(test_programs engine_layer compare_rate boost_sort unit_tests)

@@ -24,6 +24,19 @@ uint64_t bytes_held_by(const Suspicion& suspicion) {
   return 3 * suspicion.observed.subject.launch().bytes() + (uint64_t{1} << 20);
 }
 
+// A difference is a finding even if no experiment can be made.
+Diagnosis investigate_or_give_up(const Observed& observed, const Runner& runner) {
+  try {
+    return investigate(observed, runner);
+  } catch (const std::exception& error) {
+    const std::string gap = cat("clshadow itself failed (", error.what(), ')');
+    return {
+        observed.subject,
+        {observed.observation,
+         {.coverage = {.gap = gap}, .facts = {cat("There is no diagnosis, because ", gap, '.')}}}};
+  }
+}
+
 Engine::Progress progress_log(const Launch& launch) {
   constexpr Seconds kInterval{5};
   return [&launch, next = from_now(kInterval), kInterval](uint64_t done) mutable {
@@ -123,7 +136,7 @@ Conclusion Diagnoser::diagnose(const Suspicion& suspicion, Drivers& drivers) {
   Runner runner(drivers, settings_,
                 settings_.diagnosis_time + (is_deep ? settings_.audit_time : Seconds()));
   if (!settings_.quiet) runner.progress = progress_log(suspicion.observed.subject.launch());
-  const Diagnosis diagnosis = investigate(suspicion.observed, runner);
+  const Diagnosis diagnosis = investigate_or_give_up(suspicion.observed, runner);
   const KernelAudit& audit = diagnosis.evidence.kernel;
   if (is_deep) results_.note_audit(audit.coverage.total, audit.coverage.groups);
   if (!audit.faults.empty()) drivers.stop_all();

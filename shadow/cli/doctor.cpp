@@ -18,16 +18,20 @@
 namespace clshadow {
 namespace {
 
-// Why the device cannot build and run a trivial kernel, if it cannot.
-std::optional<std::string> trial_problem(Executor& executor, Seconds limit) {
-  constexpr uint32_t kAnswer = 42;
-  const Launch launch{
+constexpr uint32_t kAnswer = 42;
+
+Launch trial_launch(const Device& device) {
+  return {
       .kernel = "answer",
       .program = program_of({cat("kernel void answer(global uint* a) { *a = ", kAnswer, "; }")}),
-      .primary = std::make_shared<const Device>(*executor.device()),
+      .primary = std::make_shared<const Device>(device),
       .arguments = {{.kind = Argument::Kind::memory, .size = sizeof kAnswer}},
       .allocations = {{Blob(std::string(sizeof kAnswer, '\0'))}}};
-  const Outcome outcome = executor.run({launch}, limit).outcome;
+}
+
+// Why the device cannot build and run a trivial kernel, if it cannot.
+std::optional<std::string> trial_problem(Executor& executor, Seconds limit) {
+  const Outcome outcome = executor.run({trial_launch(*executor.device())}, limit).outcome;
   if (!outcome.completed()) return cat(executor.label(), ", given a kernel, ", describe(outcome));
   if (outcome.after.at(0).view() == bytes_of(kAnswer)) return std::nullopt;
   return cat(executor.label(), " got a trivial kernel wrong");
@@ -45,6 +49,7 @@ class Doctor {
       check_layers_variable();
       if (loaded_.settings.mode != Mode::capture) {
         check_shadow();
+        check_engine();
         check_simulator();
         check_clang();
       }
@@ -158,14 +163,31 @@ class Doctor {
          "use Linux 5.19 or later with seccomp and Landlock, or replay only captures you trust");
   }
 
+  void check_engine() {
+    const Seconds limit = loaded_.settings.timeout;
+    const EngineReport report = drivers_.engine().run(
+        {trial_launch({}),
+         "",
+         {.wants_output = true, .budget = limit.count(), .patience = limit.count()}},
+        limit);
+    if (report.completed && report.after.at(0).view() == bytes_of(kAnswer))
+      return ok("engine", "it compiled and audited a kernel");
+    fail("engine",
+         report.completed ? "it got a trivial kernel wrong"
+                          : cat("no kernel can be audited, because ", report.gap),
+         "install clshadow again, with the packages clang-16 and libclang-cpp16");
+  }
+
   void check_simulator() {
     const std::string& choice = loaded_.settings.simulator;
     if (choice == "off") return ok("simulator", "off, as `simulator` asks");
     Executor* simulator = drivers_.simulator();
-    const auto problem = simulator ? trial_problem(*simulator, loaded_.settings.timeout)
-                                   : "Oclgrind was not found, so diagnoses have less evidence";
+    if (!simulator && choice == "auto") return ok("simulator", "none; Oclgrind is optional");
+    const auto problem =
+        simulator ? trial_problem(*simulator, loaded_.settings.timeout) : "Oclgrind was not found";
     if (!problem) return ok("simulator", cat(simulator->label(), " ran a kernel"));
-    if (choice == "auto") return warn("simulator", *problem, "install oclgrind");
+    if (choice == "auto")
+      return warn("simulator", *problem, "install oclgrind again, or set `simulator` to off");
     fail("simulator", *problem, "point `simulator` at liboclgrind-rt-icd.so, or set it to auto");
   }
 
@@ -176,7 +198,7 @@ class Doctor {
       fail("clang", "its OpenCL headers are missing, so kernels cannot be read",
            "install the clang-N package that matches libclang");
     else if (version.empty())
-      fail("clang", "the program is missing, so rounding cannot be measured or kernels audited",
+      fail("clang", "the program is missing, so rounding cannot be measured",
            "install the clang-N package that matches libclang");
     else
       ok("clang", cat(clang.string(), ", ", version.substr(0, version.find('\n'))));

@@ -28,6 +28,7 @@ LocalMemory local_memory_of(const Subject& subject, const Evidence& evidence) {
   // Some drivers answer 0 however much there is; the total is then that of the variables.
   uint64_t sum = 0;
   for (const LocalVariable& variable : memory.variables) sum += variable.bytes;
+  if (sum == 0 && launch.local_bytes == 0 && !subject.model->syntax()) return memory;
   memory.primary_bytes = launch.local_bytes > 0 ? launch.local_bytes : sum;
   const Outcome& shadow = subject.shadow.outcome;
   if (shadow.completed()) memory.shadow_bytes = shadow.local_bytes > 0 ? shadow.local_bytes : sum;

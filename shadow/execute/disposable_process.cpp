@@ -40,9 +40,7 @@ std::string cause_of_death(int status, std::string_view log) {
 std::optional<std::string> DisposableProcess::start(Component program, const Environment& changes,
                                                     const OpenDevice& request) {
   const auto path = locate(program);
-  if (!path)
-    return cat(program == Component::engine ? "clshadow-engine" : "clshadow-executor",
-               " is missing; install clshadow again");
+  if (!path) return cat(file_name(program), " is missing; install clshadow again");
   auto [ours, theirs] = socket_pair();
   log_ = memory_file("clshadow-log", 0);
   if (!ours || !log_ || fcntl(log_.get(), F_SETFL, O_APPEND) != 0) return error_text();

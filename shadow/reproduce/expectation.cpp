@@ -143,8 +143,10 @@ void expect_wrong(Column& column, const Subject& subject, const std::vector<uint
     for (const uint64_t element : wrong) add(element);
     return;
   }
+  const Leniency leniency = subject.comparison.leniency.within(
+      *std::ranges::find(subject.comparison.views, column.allocation, &View::allocation));
   for (size_t i = 0; i < right.size(); ++i)
-    if (!subject.comparison.leniency.accepts(right[i], recorded[i], column.slot, nullptr)) add(i);
+    if (!leniency.accepts(right[i], recorded[i], column.slot, nullptr)) add(i);
 }
 
 void expect_written(Column& column, const Subject& subject) {

@@ -13,7 +13,7 @@ def labels(case):
 
 
 CLEAN = [name for name in NAMES if labels(name)["expect"] == "clean"]
-MISCOMPILED = [name for name in NAMES if planted_bug(name)]
+MISCOMPILED = [name for name in NAMES if planted_bug(name) and name not in CLEAN]
 FAULTY = [name for name in NAMES if name not in CLEAN and name not in MISCOMPILED]
 # Valid, with an output that no number of runs on the shadow can vouch for.
 UNDECIDED = {

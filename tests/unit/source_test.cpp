@@ -5,7 +5,6 @@
 #include "shadow/model/text.h"
 #include "shadow/source/analyse/feeding_places.h"
 #include "shadow/source/analyse/kernel_facts.h"
-#include "shadow/source/instrument/add_audit.h"
 #include "shadow/source/instrument/add_noise.h"
 #include "shadow/source/parse/parser.h"
 #include "shadow/source/parse/source_lines.h"
@@ -163,9 +162,7 @@ TEST(Source, RewrittenKernelsStillCompile) {
                   "-cl-std=CL1.2"};
   const Syntax expanded = parse(expand_macros(unit, reading_device()).value_or(Unit{}));
   const Unit noisy = add_noise(expanded, {});
-  const AuditedKernel audited = add_audit(expanded).value_or(AuditedKernel{});
-  for (const Unit& rewritten : {noisy, audited.traced, audited.without_barriers})
-    EXPECT_EQ(parse_kernel(rewritten, "k", reading_device()).problem, "");
+  EXPECT_EQ(parse_kernel(noisy, "k", reading_device()).problem, "");
 }
 
 TEST(Source, NoiseCompilesAroundEveryKindOfOperation) {
