@@ -1,6 +1,7 @@
 """The benchmark: ratios from paired runs, each with the share of launches that was checked."""
 
 import argparse
+import re
 import statistics
 import subprocess
 import sys
@@ -14,8 +15,11 @@ from pathlib import Path
 
 from harness import (
     BUILD,
+    CASES,
+    ENGINE_LAYER,
     FFMPEG_CHAIN,
     LAYER,
+    RUNCASE,
     Environment,
     Result,
     on_driver,
@@ -23,7 +27,6 @@ from harness import (
     run_layered,
 )
 
-CLFFT = ["clFFT-client", "-a", "-x", "1024", "-y", "64", "-p", "3"]
 FIELD_SECONDS = 10
 
 
@@ -33,6 +36,24 @@ def workload(name: str, size: int, launches: int) -> list[str]:
 
 def ffmpeg(size: str, seconds: int) -> list[str]:
     return [word.replace("320x240:r=10:d=1", f"{size}:r=10:d={seconds}") for word in FFMPEG_CHAIN]
+
+
+def long_kernel() -> str:
+    """A case of 200 lines, with arithmetic, both kinds of shared memory and barriers."""
+    rounds = "".join(
+        f"  tile[me] = sum * {n}.5f + sin(in[(i + {n}) % 1024]);\n"
+        "  barrier(CLK_LOCAL_MEM_FENCE);\n"
+        f"  for (int k = 0; k < {n % 7 + 1}; ++k) sum += tile[(me + k) & 63] / (k + {n});\n"
+        "  barrier(CLK_LOCAL_MEM_FENCE);\n"
+        for n in range(1, 50)
+    )
+    return (
+        "//! kernel rounds\n//! global 1024\n//! local 64\n"
+        "//! arg buffer float 1024 random 0 1\n//! arg buffer float 1024 fill 0\n"
+        "__kernel void rounds(__global const float* in, __global float* out) {\n"
+        "  __local float tile[64];\n  const int i = get_global_id(0), me = get_local_id(0);\n"
+        f"  float sum = 0;\n{rounds}  out[i] = sum;\n}}\n"
+    )
 
 
 @dataclass
@@ -50,7 +71,8 @@ class Timed:
         kernels = summary["kernels"].values()
         return (
             f"{summary['matched'] + summary['diverged']} of {summary['launches']} launches and "
-            f"{sum(count > 0 for count in kernels)} of {len(kernels)} kernels checked"
+            f"{sum(count > 0 for count in kernels)} of {len(kernels)} kernels checked, "
+            f"{summary.get('audited_groups_covered', 0)} groups audited"
         )
 
 
@@ -137,23 +159,48 @@ class Bench:
                 flush=True,
             )
 
-    def simulator(self, driver: str) -> None:
+    def engine_alone(self, case: Path, driver: str) -> str:
+        """Each run starts a new engine, which has no cache."""
         env = on_driver(self.scratch, driver)
-        commands = {
-            "sgemm": workload("sgemm", 256, 1),
-            "ffmpeg chain": FFMPEG_CHAIN,
-            "clFFT": CLFFT,
+        env |= {"OPENCL_LAYERS": str(ENGINE_LAYER), "ENGINE_TIMES": "1"}
+        runs = []
+        with peak_memory(("clshadow-engine",)) as peak:
+            for _ in range(self.pairs):
+                stderr = self.time([str(RUNCASE), str(case)], env).result.stderr
+                runs.append([float(time) for time in re.findall(r"([\d.]+) s ", stderr)])
+        whole, running = (statistics.median(times) for times in zip(*runs, strict=True))
+        return f"{whole:.2f} s, of which {running:.2f} s running; {peak() >> 10} MiB"
+
+    def audit(self, driver: str) -> None:
+        for name in ("clean-sgemm-1024", "clean-stencil-4096"):
+            case = CASES / f"large/{name}.cl"
+            with peak_memory(("clshadow", "runcase")) as peak:
+                self.ratio(name, [str(RUNCASE), str(case)], driver, "deep", against="pocl")
+            print(f"  all processes: {peak() >> 10} MiB")
+            print(f"  the audit alone: {self.engine_alone(case, driver)}", flush=True)
+        case = self.scratch / "long.cl"
+        case.write_text(long_kernel())
+        print(f"cold audit of 200 lines: {self.engine_alone(case, driver)}", flush=True)
+
+    def simulator(self, driver: str) -> None:
+        smaller = {
+            "clean-sgemm-1024": {"1048576": "65536", "1024": "256"},
+            "clean-stencil-4096": {"16777216": "4194304", "4096": "2048"},
         }
-        for label, command in commands.items():
+        for name, sizes in smaller.items():
+            source = (CASES / f"large/{name}.cl").read_text()
+            for size, small in sizes.items():
+                source = source.replace(size, small)
+            case = self.scratch / "smaller.cl"
+            case.write_text(source)
+            command, env = [str(RUNCASE), str(case)], self.fresh_caches(driver)
             peer = self.time(["oclgrind", "--data-races", *command], env).seconds
-            for mode in ("full", "deep"):
-                fresh = self.fresh_caches(driver)
-                cold, warm = (self.time(command, fresh, mode) for _ in range(2))
-                print(
-                    f"{mode}, {driver}, {label}: {peer / warm.seconds:.1f}x faster than Oclgrind",
-                    f"(cold {peer / cold.seconds:.1f}x; {peer:.1f} s); {warm.checked}",
-                    flush=True,
-                )
+            cold, warm = (self.time(command, env, "deep").seconds for _ in range(2))
+            print(
+                f"{name} at side {small}: Oclgrind {peer:.1f} s; deep {peer / warm:.0f}x faster",
+                f"(cold {peer / cold:.0f}x); the audit alone {self.engine_alone(case, driver)}",
+                flush=True,
+            )
 
     def compare(self, _driver: str) -> None:
         rates = subprocess.check_output([BUILD / "tests/compare_rate"], text=True).split()
@@ -168,7 +215,7 @@ class Bench:
             ("tiny", 64, 100_000),
             ("tiny", 64, 1_000_000),
         ):
-            with peak_memory() as peak:
+            with peak_memory(("clshadow", "workload")) as peak:
                 run = self.time(workload(name, size, count), env, "full")
             print(
                 f"full, {driver}, {name} {size} x {count}: {run.seconds:.1f} s,",
@@ -177,11 +224,11 @@ class Bench:
             )
 
 
-def resident_kilobytes() -> int:
+def resident_kilobytes(names: tuple[str, ...]) -> int:
     total = 0
     for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError, IndexError):
-            if process.joinpath("comm").read_text().startswith(("clshadow", "workload")):
+            if process.joinpath("comm").read_text().startswith(names):
                 total += int(
                     process.joinpath("smaps_rollup").read_text().split("Pss:")[1].split()[0]
                 )
@@ -189,12 +236,12 @@ def resident_kilobytes() -> int:
 
 
 @contextmanager
-def peak_memory() -> Iterator[Callable[[], int]]:
+def peak_memory(names: tuple[str, ...]) -> Iterator[Callable[[], int]]:
     samples, done = [0], threading.Event()
 
     def watch() -> None:
-        while not done.wait(0.2):
-            samples.append(resident_kilobytes())
+        while not done.wait(0.1):
+            samples.append(resident_kilobytes(names))
 
     watcher = threading.Thread(target=watch)
     watcher.start()
@@ -206,7 +253,7 @@ def peak_memory() -> Iterator[Callable[[], int]]:
 
 
 def main() -> None:
-    parts = ["field", "full", "tiny", "calls", "simulator", "compare", "growth"]
+    parts = ["field", "full", "tiny", "calls", "audit", "simulator", "compare", "growth"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=parts, help=" ".join(parts))
     parser.add_argument("--driver", default="pocl", help="pocl, rusticl, nvidia or an ICD library")

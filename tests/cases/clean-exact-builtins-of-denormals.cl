@@ -1,5 +1,6 @@
 //! about Exact built-ins see a denormal on one device and zero on the other.
 //! kernel tiny
+//! options -cl-denorms-are-zero
 //! global 256
 //! local 64
 //! arg buffer int 256 iota

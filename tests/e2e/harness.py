@@ -13,6 +13,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TEST_BUILD", ROOT / "build")).resolve()
 LAYER = BUILD / "libclshadow.so"
+ENGINE_LAYER = BUILD / "tests/libengine_layer.so"
 CLSHADOW = BUILD / "clshadow"
 RUNCASE = BUILD / "tests/runcase"
 CASES = ROOT / "tests/cases"

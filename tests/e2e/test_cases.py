@@ -1,4 +1,4 @@
-"""Every case file against its label. TEST_LONG adds more cases, modes and the simulator."""
+"""Every case file against its label. TEST_LONG adds more cases and modes."""
 
 import pytest
 from harness import (
@@ -14,7 +14,7 @@ from harness import (
 )
 from labels import CLEAN, FAULTY, MISCOMPILED, assert_explained, assert_silent
 
-# These get a whole diagnosis in every run; the other miscompiles only have to be found.
+# What the report must say of some miscompiles, besides their cause.
 EXPLAINED = {
     "founding-tiles-passed-to-callee": "first differs at line 21, visit 5, in tile_a[7]",
     "founding-local-structs-overlap": "`ray` overlaps `cell` by 16 bytes",
@@ -25,14 +25,6 @@ EXPLAINED = {
     "miscompile-lists-in-wrong-bucket": "one work-item at a time",
     "miscompile-last-lane-beside-compaction": "`out` (argument 2, int): 16 of",
     "miscompile-first-claim-off-by-one": "the devices still differ in 1 value",
-}
-
-
-NEED_OCLGRIND = {
-    "out-of-bounds-async-count-in-bytes",
-    "out-of-bounds-constant-month-table",
-    "more/barrier-divergence-private-convergence-test",
-    "more/out-of-bounds-curve-search-past-end",
 }
 
 
@@ -48,24 +40,18 @@ def driver_for(case):
 @pytest.mark.parametrize("mode", ["deep", "full", "field"] if LONG else ["deep"])
 @pytest.mark.parametrize("case", CLEAN)
 def test_a_clean_kernel_matches(tmp_path, case, mode):
-    assert_silent(case, run_case(tmp_path, case, driver_for(case), mode=mode))
+    assert_silent(case, run_case(tmp_path, case, driver_for(case), mode=mode, simulator="off"))
 
 
-@pytest.mark.parametrize("simulator", ["off", "auto"] if LONG else ["off"])
 @pytest.mark.parametrize("case", FAULTY)
-def test_a_faulty_kernel_gets_its_cause_and_line(tmp_path, case, simulator):
-    finding = run_case(
-        tmp_path, case, mode="deep", simulator="auto" if case in NEED_OCLGRIND else simulator
-    ).finding
-    assert_explained(case, finding)
+def test_a_faulty_kernel_gets_its_cause_and_line(tmp_path, case):
+    assert_explained(case, run_case(tmp_path, case, mode="deep", simulator="off").finding)
 
 
 @pytest.mark.parametrize("case", MISCOMPILED)
-def test_a_miscompile_is_found(tmp_path, case):
-    if case not in EXPLAINED and not LONG:
-        assert run_case(tmp_path, case, diagnosis_time="1ms").finding["buffers"]
-        return
-    result = run_case(tmp_path, case, driver_for(case))
+def test_a_miscompile_is_blamed_on_the_driver(tmp_path, case):
+    mode = "deep" if case == "founding-no-outputs" else "full"
+    result = run_case(tmp_path, case, driver_for(case), mode=mode, simulator="off")
     assert result.finding["cause"] == "miscompile", result.stderr
     assert EXPLAINED.get(case, "") in result.stderr
 
@@ -95,13 +81,13 @@ def test_a_finding_has_what_a_person_needs(tmp_path):
     assert (memory["shadow_bytes"], memory["limit_bytes"]) == (256, 32768)
     assert "llvmpipe" in finding["devices"]["primary"]
     assert "Portable" in finding["devices"]["shadow"]
-    assert any("Oclgrind reports" in fact for fact in finding["evidence"])
+    assert "writes `tile[0]` at line 16" in finding["headline"]
     assert (result.out / finding["capture"]).stat().st_mode & 0o077 == 0
     assert result.summary["diverged"] == 5
     assert result.stderr.count("data-race in kernel") == 1
 
 
-def test_slices_name_the_group_of_a_large_launch(tmp_path):
+def test_a_finding_names_the_group_of_a_large_launch(tmp_path):
     case = tmp_path / "mirror.cl"
     case.write_text("""//! kernel mirror
 //! global 4194304
@@ -112,7 +98,7 @@ __kernel void mirror(__global int* out) {
   const int i = get_global_id(0);
   out[get_global_size(0) - 1 - i] = i;
 }""")
-    finding = run_case(tmp_path, case, simulator="off", audit_time="1ms").finding
+    finding = run_case(tmp_path, case, simulator="off").finding
     assert finding["work_groups"]["ids"] == [[70000 // 256, 0, 0]]
 
 

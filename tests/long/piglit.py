@@ -1,4 +1,7 @@
-"""Runs piglit's OpenCL execute tests with and without the layer, and compares the results."""
+"""Runs piglit's OpenCL execute tests with and without the layer, and compares the results.
+
+With --engine, the engine runs the kernels in place of the driver, and piglit judges its values.
+"""
 
 import argparse
 import collections
@@ -10,7 +13,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import Result, on_driver, run_bare, run_layered
+from harness import ENGINE_LAYER, Result, on_driver, run_bare, run_layered
 
 
 def outcome(result: Result) -> tuple[int, list[str]]:
@@ -53,12 +56,28 @@ def compare(root: Path, test: Path, driver: str) -> collections.Counter[str]:
     return counts
 
 
+def run_on_engine(root: Path, test: Path, driver: str) -> collections.Counter[str]:
+    with tempfile.TemporaryDirectory() as folder:
+        env = on_driver(Path(folder), driver) | {
+            "PIGLIT_SOURCE_DIR": str(root),
+            "OPENCL_LAYERS": str(ENGINE_LAYER),
+        }
+        result = run_bare(Path(folder), [root / "bin/cl-program-tester", test], env)
+    lines = outcome(result)[1]
+    verdict = next(iter(re.findall(r'"result": "(\w+)"', "".join(lines[-1:]))), "crashed")
+    if verdict != "pass":
+        reasons = re.findall(r"^(?:engine: |Error at |.*error: ).*$", result.stderr + result.stdout, re.MULTILINE)
+        print(f"{test.name}: {verdict}", *reasons[:2], sep="; ", flush=True)
+    return collections.Counter({"tests": 1, verdict: 1})
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("drivers", nargs="*", default=["rusticl", "pocl"])
     parser.add_argument("--root", type=Path, default=Path("/usr/lib/x86_64-linux-gnu/piglit"))
     parser.add_argument("--match", default="", help="a regular expression for the tests' paths")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--engine", action="store_true")
     options = parser.parse_args()
     tests = [
         test
@@ -66,10 +85,10 @@ def main() -> int:
         for test in sorted((options.root / folder).rglob("*"))
         if test.suffix in (".cl", ".program_test") and re.search(options.match, str(test))
     ]
-    changed = 0
+    changed, run_test = 0, run_on_engine if options.engine else compare
     for driver in options.drivers:
         with ThreadPoolExecutor(options.jobs) as pool:
-            jobs = [pool.submit(compare, options.root, test, driver) for test in tests]
+            jobs = [pool.submit(run_test, options.root, test, driver) for test in tests]
         totals: collections.Counter[str] = sum(
             (job.result() for job in jobs), collections.Counter()
         )

@@ -27,12 +27,13 @@ def run_on_gpu(tmp_path, case, mode):
 
 @pytest.mark.parametrize("case", CLEAN)
 def test_a_clean_kernel_matches(tmp_path, case):
-    assert_silent(case, run_on_gpu(tmp_path, case, "full"), UNDECIDED_ON_A_GPU)
+    assert_silent(case, run_on_gpu(tmp_path, case, "deep"), UNDECIDED_ON_A_GPU)
 
 
 @pytest.mark.parametrize("case", MISCOMPILED)
 def test_a_miscompile_is_found(tmp_path, case):
-    result = run_on_gpu(tmp_path, case, "full")
+    # Only deep mode compares local memory.
+    result = run_on_gpu(tmp_path, case, "deep" if case == "founding-no-outputs" else "full")
     assert result.finding["cause"] == "miscompile", result.stderr
 
 

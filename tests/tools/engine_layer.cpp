@@ -1,5 +1,6 @@
 // A loader layer that runs each launch on the engine in place of the driver, so that any test suite
-// for drivers can test the engine. The driver only holds the memory. For one thread.
+// for drivers can test the engine. The driver only holds the memory. For one thread. With
+// ENGINE_TIMES set, it says how long each launch took.
 
 #include <cstdio>
 #include <map>
@@ -9,6 +10,7 @@
 #include "shadow/opencl/describe.h"
 #include "shadow/source/instrument/slices.h"
 #include "shadow/source/portable.h"
+#include "shadow/system/shareable.h"
 #include "tests/tools/test_layer.h"
 
 namespace clshadow {
@@ -40,7 +42,9 @@ ImageShape shape_of(cl_mem image, cl_mem_object_type type) {
     return std::max<uint64_t>(query<size_t>(driver.clGetImageInfo, image, name), 1);
   };
   const auto format = query<cl_image_format>(driver.clGetImageInfo, image, CL_IMAGE_FORMAT);
-  ImageShape shape{type, format.image_channel_order, format.image_channel_data_type,
+  ImageShape shape{type,
+                   format.image_channel_order,
+                   format.image_channel_data_type,
                    static_cast<uint32_t>(size(CL_IMAGE_ELEMENT_SIZE)),
                    {size(CL_IMAGE_WIDTH), size(CL_IMAGE_HEIGHT), size(CL_IMAGE_DEPTH)}};
   if (type == CL_MEM_OBJECT_IMAGE1D_ARRAY) shape.extent[1] = size(CL_IMAGE_ARRAY_SIZE);
@@ -52,14 +56,15 @@ Allocation read_memory(cl_command_queue queue, cl_mem memory) {
   const auto type = query<cl_mem_object_type>(driver.clGetMemObjectInfo, memory, CL_MEM_TYPE);
   if (type == CL_MEM_OBJECT_BUFFER) {
     std::string bytes(query<size_t>(driver.clGetMemObjectInfo, memory, CL_MEM_SIZE), '\0');
-    driver.clEnqueueReadBuffer(queue, memory, CL_TRUE, 0, bytes.size(), bytes.data(), 0, nullptr, nullptr);
-    return {Blob(std::move(bytes))};
+    driver.clEnqueueReadBuffer(queue, memory, CL_TRUE, 0, bytes.size(), bytes.data(), 0, nullptr,
+                               nullptr);
+    return {shareable(bytes)};
   }
   const ImageShape shape = shape_of(memory, type);
   std::string bytes(volume(shape.extent) * shape.pixel_bytes, '\0');
   driver.clEnqueueReadImage(queue, memory, CL_TRUE, Triple{}.data(), shape.extent.data(), 0, 0,
                             bytes.data(), 0, nullptr, nullptr);
-  return {Blob(std::move(bytes)), shape};
+  return {shareable(bytes), shape};
 }
 
 Sampler sampler_of(cl_sampler sampler) {
@@ -73,13 +78,18 @@ Sampler sampler_of(cl_sampler sampler) {
 // Returns the memory object of each allocation.
 std::vector<cl_mem> bind_arguments(Launch& launch, cl_command_queue queue, cl_kernel kernel) {
   std::vector<cl_mem> bound;
-  for (auto [index, argument] : arguments_of(kernel)) {
-    const std::string type = query_text(driver.clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
+  const auto count = query<cl_uint>(driver.clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS);
+  for (cl_uint index = 0; index < count; ++index) {
+    Argument argument = arguments_of(kernel)[index];
+    const std::string type =
+        query_text(driver.clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
     const bool has_handle = argument.value.find_first_not_of('\0') != std::string::npos;
     if (type == "sampler_t") {
-      argument = {.kind = Argument::Kind::sampler, .sampler = sampler_of(load<cl_sampler>(argument.value.data()))};
+      argument = {.kind = Argument::Kind::sampler,
+                  .sampler = sampler_of(load<cl_sampler>(argument.value.data()))};
     } else if (has_handle && (type.ends_with('*') || type.starts_with("image"))) {
-      launch.allocations.push_back(read_memory(queue, bound.emplace_back(load<cl_mem>(argument.value.data()))));
+      launch.allocations.push_back(
+          read_memory(queue, bound.emplace_back(load<cl_mem>(argument.value.data()))));
       argument = {.kind = Argument::Kind::memory,
                   .allocation = static_cast<uint32_t>(bound.size() - 1),
                   .size = launch.allocations.back().before.size()};
@@ -95,20 +105,28 @@ cl_int launch_on_engine(cl_command_queue queue, cl_kernel kernel, cl_uint dimens
   static Engine& engine = *new Engine({});
   auto* device = query<cl_device_id>(driver.clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
   auto* program = query<cl_program>(driver.clGetKernelInfo, kernel, CL_KERNEL_PROGRAM);
-  const std::string options = query_text(driver.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_OPTIONS);
+  const std::string options =
+      query_text(driver.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_OPTIONS);
   const std::string source = query_text(driver.clGetProgramInfo, program, CL_PROGRAM_SOURCE);
   const auto facts = std::make_shared<const Device>(describe_device(device));
   Launch launch{.kernel = query_text(driver.clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME),
-                .program = portable_program({.units = {{splice_includes(source, options, {}), options}}}, *facts),
+                .program = portable_program(
+                    {.units = {{splice_includes(source, options, {}), options}}}, *facts),
                 .primary = facts,
-                .range = {.dimensions = dimensions, .local_size = local ? LocalSize::given : LocalSize::unknown}};
+                .range = {.dimensions = dimensions,
+                          .local_size = local ? LocalSize::given : LocalSize::unknown}};
   std::copy_n(global, dimensions, launch.range.global.begin());
   if (local) std::copy_n(local, dimensions, launch.range.local.begin());
   if (offset) std::copy_n(offset, dimensions, launch.range.offset.begin());
   launch.range = with_groups(launch.range);
   const std::vector<cl_mem> bound = bind_arguments(launch, queue, kernel);
-  const EngineReport report = engine.run(
-      {launch, facts->extensions, {.wants_output = true, .budget = 600, .patience = 60}}, Seconds(60));
+  const Clock::time_point start = Clock::now();
+  const EngineReport report =
+      engine.run({launch, facts->extensions, {.wants_output = true, .budget = 600, .patience = 60}},
+                 Seconds(60));
+  if (variable("ENGINE_TIMES"))
+    std::fprintf(stderr, "engine: %f s in all, %f s running\n", since(start).count(),
+                 report.seconds);
   std::fputs(report.printed.c_str(), stdout);
   if (!report.completed) {
     std::fprintf(stderr, "engine: %s: %s\n", launch.kernel.c_str(),
@@ -118,10 +136,11 @@ cl_int launch_on_engine(cl_command_queue queue, cl_kernel kernel, cl_uint dimens
   for (size_t i = 0; i < bound.size(); ++i) {
     const Blob& after = report.after[i];
     if (const auto& image = launch.allocations[i].image)
-      driver.clEnqueueWriteImage(queue, bound[i], CL_TRUE, Triple{}.data(), image->extent.data(), 0, 0,
-                                 after.data(), 0, nullptr, nullptr);
+      driver.clEnqueueWriteImage(queue, bound[i], CL_TRUE, Triple{}.data(), image->extent.data(), 0,
+                                 0, after.data(), 0, nullptr, nullptr);
     else
-      driver.clEnqueueWriteBuffer(queue, bound[i], CL_TRUE, 0, after.size(), after.data(), 0, nullptr, nullptr);
+      driver.clEnqueueWriteBuffer(queue, bound[i], CL_TRUE, 0, after.size(), after.data(), 0,
+                                  nullptr, nullptr);
   }
   return driver.clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
 }

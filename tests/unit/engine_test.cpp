@@ -4,6 +4,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <numeric>
 
 #include "shadow/model/text.h"
@@ -26,10 +27,12 @@ EngineJob job_for(const std::string& body, const std::string& helpers = "") {
   const auto buffer = [](uint32_t allocation) {
     return Argument{.kind = Argument::Kind::memory, .allocation = allocation, .size = 1024};
   };
-  const std::string source =
-      cat("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#define SYNC barrier(CLK_LOCAL_MEM_FENCE)\n", helpers,
-          "\nkernel void k(global int* g, global int* out, local int* l) {\n"
-          "const int i = get_global_id(0), me = get_local_id(0);\n", main_file_marker(), body, "\n}");
+  const std::string source = cat(
+      "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#define SYNC barrier(CLK_LOCAL_MEM_FENCE)\n",
+      helpers,
+      "\nkernel void k(global int* g, global int* out, local int* l) {\n"
+      "const int i = get_global_id(0), me = get_local_id(0);\n",
+      main_file_marker(), body, "\n}");
   return {{.kernel = "k",
            .program = program_of({source, "-cl-std=CL2.0"}),
            .primary = std::make_shared<Device>(),
@@ -59,7 +62,8 @@ struct FaultAndMend {
 void expect_found_and_mended(std::initializer_list<FaultAndMend> rows) {
   for (const auto& [kind, faulty, mended] : rows) {
     const EngineReport found = audit_job(job_for(faulty));
-    EXPECT_GT(std::ranges::count(found.sightings, kind, &Sighting::kind), 0) << faulty << ": " << found.gap;
+    EXPECT_GT(std::ranges::count(found.sightings, kind, &Sighting::kind), 0)
+        << faulty << ": " << found.gap;
     const EngineReport silent = audit_job(job_for(mended));
     EXPECT_EQ(silent.groups_covered, 4) << mended << ": " << silent.gap;
     EXPECT_TRUE(silent.sightings.empty()) << mended;
@@ -72,17 +76,23 @@ TEST(Engine, FindsRaces) {
       {Seen::race, "out[me] = i;", "out[me] = me;"},
       {Seen::race, "out[i] = i; SYNC; g[i] = out[i ^ 1];",
        "out[i] = i; barrier(CLK_GLOBAL_MEM_FENCE); g[i] = out[i ^ 1];"},
+      {Seen::race, "out[i] = g[i - me]; SYNC; if (me == 0) g[i] = -1;",
+       "out[i] = g[i - me]; barrier(CLK_GLOBAL_MEM_FENCE); if (me == 0) g[i] = -1;"},
       {Seen::race, "((global int2*)out)[i / 2] = (int2)(i);",
        "global int2* p = (global int2*)out + i / 2; if (i & 1) p->y = i; else p->x = i;"},
-      {Seen::race, "if (i < 64) vstore4((int4)(i), 0, out + 3 * i);", "if (i < 64) vstore3((int3)(i), i, out);"},
-      {Seen::race, "fract(i + 0.5f, (global float*)out);", "fract(i + 0.5f, (global float*)out + i);"},
+      {Seen::race, "if (i < 64) vstore4((int4)(i), 0, out + 3 * i);",
+       "if (i < 64) vstore3((int3)(i), i, out);"},
+      {Seen::race, "fract(i + 0.5f, (global float*)out);",
+       "fract(i + 0.5f, (global float*)out + i);"},
       {Seen::race, "typedef struct { int a, b; } P; P p = {i, i}; ((global P*)out)[i / 4] = p;",
        "typedef struct { int a, b; } P; P p = {i / 4, 7}; ((global P*)out)[i / 4] = p;"},
       {Seen::race, "atomic_inc(out); g[i] = *out;", "atomic_inc(out); g[i] = out[1];"},
-      {Seen::race, "if (i == 0) *out = 0; atomic_inc(out);", "if (me == 0) *l = 0; SYNC; atomic_inc(l);"},
+      {Seen::race, "if (i == 0) *out = 0; atomic_inc(out);",
+       "if (me == 0) *l = 0; SYNC; atomic_inc(l);"},
       {Seen::race, "local int m[64]; local int* p = i & 64 ? l : m; p[me] = i; out[i] = p[0];",
        "local int m[64]; local int* p = i & 64 ? l : m; p[me] = i; SYNC; out[i] = p[0];"},
-      {Seen::race, "event_t e = async_work_group_copy(l, g, 64, 0); out[i] = l[me]; wait_group_events(1, &e);",
+      {Seen::race,
+       "event_t e = async_work_group_copy(l, g, 64, 0); out[i] = l[me]; wait_group_events(1, &e);",
        "event_t e = async_work_group_copy(l, g, 64, 0); wait_group_events(1, &e); out[i] = l[me];"},
       {Seen::race, "l[me] = i; sub_group_barrier(CLK_LOCAL_MEM_FENCE); out[i] = l[me ^ 32];",
        "l[me] = i; sub_group_barrier(CLK_LOCAL_MEM_FENCE); out[i] = l[me ^ 1];"},
@@ -109,16 +119,22 @@ TEST(Engine, FollowsLocksAndHandOvers) {
 TEST(Engine, FindsBadAccesses) {
   expect_found_and_mended({
       {Seen::outside, "out[i] = g[i - 1];", "out[i] = (g - 1)[i + 1];"},
-      {Seen::outside, "local int a[64], b[64]; a[me + 1] = b[me] = i;", "local int a[64]; a[me] = i;"},
+      {Seen::outside, "local int a[64], b[64]; a[me + 1] = b[me] = i;",
+       "local int a[64]; a[me] = i;"},
       {Seen::outside, "int a[4] = {0}, b[4] = {0}; int* p[2] = {a, b}; out[i] = p[i & 1][i % 5];",
        "int a[4] = {0}, b[4] = {0}; int* p[2] = {a, b}; out[i] = p[i & 1][i % 4];"},
-      {Seen::outside, "constant int t[3] = {1, 2, 3}; out[i] = t[i & 3];", "constant int t[3] = {1, 2, 3}; out[i] = t[i % 3];"},
+      {Seen::outside, "constant int t[3] = {1, 2, 3}; out[i] = t[i & 3];",
+       "constant int t[3] = {1, 2, 3}; out[i] = t[i % 3];"},
       {Seen::outside_member, "struct { int a[2], b; } s = {0}; out[i] = s.a[i % 3];",
        "int a[2][2] = {0}; out[i] = a[0][i % 3];"},
-      {Seen::null_pointer, "global int* p = i == 9 ? 0 : out; p[i] = 1;", "global int* p = i == 9 ? 0 : out; if (p) p[i] = 1;"},
-      {Seen::unset_pointer, "global int* p; if (i) p = out; p[i] = 1;", "global int* p; if (i) p = out; if (i) p[i] = 1;"},
-      {Seen::misaligned, "out[i] = ((global int4*)(g + 1))->x + ((global int4*)(g + 1))[1].s0;", "out[i] = vload4(1, g + 1).x;"},
-      {Seen::constant_write, "constant int t[1] = {1}; *(global int*)(ulong)t = 2;", "*(global int*)(ulong)out = 2;"},
+      {Seen::null_pointer, "global int* p = i == 9 ? 0 : out; p[i] = 1;",
+       "global int* p = i == 9 ? 0 : out; if (p) p[i] = 1;"},
+      {Seen::unset_pointer, "global int* p; if (i) p = out; p[i] = 1;",
+       "global int* p; if (i) p = out; if (i) p[i] = 1;"},
+      {Seen::misaligned, "out[i] = ((global int4*)(g + 1))->x + ((global int4*)(g + 1))[1].s0;",
+       "out[i] = vload4(1, g + 1).x;"},
+      {Seen::constant_write, "constant int t[1] = {1}; *(global int*)(ulong)t = 2;",
+       "*(global int*)(ulong)out = 2;"},
   });
 }
 
@@ -126,9 +142,12 @@ TEST(Engine, FindsDivergence) {
   expect_found_and_mended({
       {Seen::divergence, "if (i == 200) return; SYNC;", "if (i >= 192) return; SYNC;"},
       {Seen::divergence, "if (me) SYNC; else SYNC;", "if (i < 64) SYNC; else SYNC;"},
-      {Seen::divergence, "if (me) out[i] = work_group_reduce_add(i);", "out[i] = work_group_reduce_add(i);"},
-      {Seen::divergence, "if (me & 1) out[i] = sub_group_reduce_add(i);", "if (me < 32) out[i] = sub_group_reduce_add(i);"},
-      {Seen::divergent_arguments, "event_t e = async_work_group_copy(l, g + me, 8, 0); wait_group_events(1, &e);",
+      {Seen::divergence, "if (me) out[i] = work_group_reduce_add(i);",
+       "out[i] = work_group_reduce_add(i);"},
+      {Seen::divergence, "if (me & 1) out[i] = sub_group_reduce_add(i);",
+       "if (me < 32) out[i] = sub_group_reduce_add(i);"},
+      {Seen::divergent_arguments,
+       "event_t e = async_work_group_copy(l, g + me, 8, 0); wait_group_events(1, &e);",
        "event_t e = async_work_group_copy(l, g + i / 64, 8, 0); wait_group_events(1, &e);"},
       {Seen::unawaited_copy, "async_work_group_copy(l, g, 8, 0);", "prefetch(g, 8);"},
   });
@@ -138,7 +157,8 @@ TEST(Engine, NotesValuesThatAreLeftOpen) {
   expect_found_and_mended({
       {Seen::unset, "int x; if (i) x = 1; out[i] = x;", "int x; if (i) x = 1; if (i) out[i] = x;"},
       {Seen::unset, "int4 v; v.xy = 1; out[i] = v.z;", "int4 v; v.xy = 1; out[i] = v.y;"},
-      {Seen::unset, "if (me) l[me] = 1; SYNC; out[i] = l[0];", "if (me) l[me] = 1; SYNC; out[i] = l[1];"},
+      {Seen::unset, "if (me) l[me] = 1; SYNC; out[i] = l[0];",
+       "if (me) l[me] = 1; SYNC; out[i] = l[1];"},
       {Seen::unset, "struct S { int a, b; } s, t; s.a = 1; t = s; out[i] = t.b;",
        "struct S { int a, b; } s, t; s.a = 1; t = s; out[i] = t.a;"},
       {Seen::division, "out[i] = 7 / g[i];", "out[i] = 7 / (g[i] + 1);"},
@@ -167,12 +187,17 @@ TEST(Engine, ComputesAsTheSpecificationSays) {
            {"convert_uchar_sat(i * 100) + convert_int_rtn(i * -0.5f)", 252},
            {"as_int(convert_float_rtz(0x7fffff00 + 50 * i))", 0x4effffff},
            {"as_short((half)i / (half)3)", 0x3eab},
-           {"mul_hi(i << 28, 32) + rotate(i, 31) + mad_sat(i, INT_MAX, -9)", -2147483648 + 2147483647 + 12},
+           {"mul_hi(i << 28, 32) + rotate(i, 31) + mad_sat(i, INT_MAX, -9)",
+            -2147483648 + 2147483647 + 12},
            {"(int)(1000 * sinpi(i / 6.0)) + (int)length((float2)(3 * i, 4 * i))", 499 + 25},
            {"(to_global(g) == g) + (to_local(g) == 0) + isless((float2)(i), (float2)(9)).x", 1}})
-    EXPECT_EQ(output_at(audit_job(job_for(cat("out[i] = ", expression, ';'))), 5), expected) << expression;
-  EXPECT_EQ(audit_job(job_for(R"(if (i == 3) printf("%s %v2hlf|%4x%%\n", "at", (float2)(i, 0.5f), 255);)")).printed,
-            "at 3.000000,0.500000|  ff%\n");
+    EXPECT_EQ(output_at(audit_job(job_for(cat("out[i] = ", expression, ';'))), 5), expected)
+        << expression;
+  EXPECT_EQ(
+      audit_job(
+          job_for(R"(if (i == 3) printf("%s %v2hlf|%4x%%\n", "at", (float2)(i, 0.5f), 255);)"))
+          .printed,
+      "at 3.000000,0.500000|  ff%\n");
 }
 
 TEST(Engine, NamesTheLastWriter) {
@@ -193,8 +218,9 @@ TEST(Engine, WhatItCannotCheckIsNotCovered) {
   const EngineReport unknown = audit_job(job_for("out[i] = amd_lerp(i);", "int amd_lerp(int);"));
   EXPECT_EQ(unknown.groups_covered, 0);
   EXPECT_TRUE(contains(unknown.gap, "`amd_lerp`"));
-  EXPECT_TRUE(contains(audit_job(job_for("out[i] = f(i);", "int f(int n) { return n ? f(n - 1) : 0; }")).gap,
-                       "calls itself"));
+  EXPECT_TRUE(contains(
+      audit_job(job_for("out[i] = f(i);", "int f(int n) { return n ? f(n - 1) : 0; }")).gap,
+      "calls itself"));
 }
 
 }  // namespace

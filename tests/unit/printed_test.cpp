@@ -5,7 +5,8 @@
 namespace clshadow {
 namespace {
 
-bool prints_agree(std::string_view a, std::string_view b, const PrintingRules& rules = {.rounds = true}) {
+bool prints_agree(std::string_view a, std::string_view b,
+                  const PrintingRules& rules = {.rounds = true}) {
   return compare_printed(a, b, rules).empty();
 }
 

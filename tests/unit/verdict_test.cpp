@@ -47,68 +47,86 @@ TEST(Verdict, TheDriverIsBlamedOnlyOnEveryGround) {
   expect_verdicts(
       against_the_driver(),
       {{"all grounds", [](Evidence&) {}, "miscompile"},
-       {"a writer was not audited", [](Evidence& e) { e.kernel.coverage = {99, 100}; }, "unknown"},
+       {"a writer was not audited",
+        [](Evidence& e) {
+          e.kernel.coverage = {99, 100};
+        },
+        "unknown"},
        {"no second opinion", [](Evidence& e) { e.opinion = {}; }, "unknown"},
        {"no device", [](Evidence& e) { e.repetition = {}; }, "unknown"},
        {"it does not repeat", [](Evidence& e) { e.repetition = {Answer::no}; }, "unknown"},
        {"gross but unmeasured", [](Evidence& e) { e.observation.is_unmeasured = true; }, "unknown"},
        {"the kernel's likeliest fault comes first",
-        [](Evidence& e) { e.kernel.faults = {{Cause::data_race}, {Cause::out_of_bounds}}; },
+        [](Evidence& e) {
+          e.kernel.faults = {{Cause::data_race}, {Cause::out_of_bounds}};
+        },
         "out-of-bounds"}});
 }
 
 TEST(Verdict, ADifferenceIsExcusedOnlyForAReason) {
-  expect_verdicts(
-      against_the_driver(),
-      {{"the shadow is overruled", [](Evidence& e) { e.opinion = {.clears_primary = true}; }, "matched"},
-       {"runs on both sides", [](Evidence& e) { e.opinion.clears_primary = true; },
-        "inconclusive: shadow-disputed"},
-       {"a run shares only some values", [](Evidence& e) { e.opinion.dissenters = {"other"}; }, "miscompile"},
-       {"another writer, but it repeats", [](Evidence& e) { e.observation.is_contended = true; }, "miscompile"},
-       {"another writer",
-        [](Evidence& e) {
-          e.observation.is_contended = true;
-          e.repetition = {};
-        },
-        "inconclusive: concurrent-write"},
-       {"a rare order that repeats", [](Evidence& e) { e.observation.may_be_a_rare_order = true; }, "miscompile"},
-       {"a rare order",
-        [](Evidence& e) {
-          e.observation.may_be_a_rare_order = true;
-          e.repetition = {Answer::no};
-        },
-        "inconclusive: atomic-order"},
-       {"chaos", [](Evidence& e) { e.observation.doubt = Doubt::chaotic; }, "inconclusive: chaotic"},
-       {"addresses", [](Evidence& e) { e.kernel.doubt = Doubt::addresses; }, "inconclusive: addresses"},
-       {"agreement in turns", [](Evidence& e) { e.in_turns = {Answer::no}; }, "inconclusive: atomic-order"},
-       {"a difference in turns settles the doubt",
-        [](Evidence& e) {
-          e.observation.doubt = Doubt::atomic_order;
-          e.in_turns = {Answer::yes};
-        },
-        "miscompile"}});
+  expect_verdicts(against_the_driver(),
+                  {{"the shadow is overruled",
+                    [](Evidence& e) { e.opinion = {.clears_primary = true}; }, "matched"},
+                   {"runs on both sides", [](Evidence& e) { e.opinion.clears_primary = true; },
+                    "inconclusive: shadow-disputed"},
+                   {"a run shares only some values",
+                    [](Evidence& e) { e.opinion.dissenters = {"other"}; }, "miscompile"},
+                   {"another writer, but it repeats",
+                    [](Evidence& e) { e.observation.is_contended = true; }, "miscompile"},
+                   {"another writer",
+                    [](Evidence& e) {
+                      e.observation.is_contended = true;
+                      e.repetition = {};
+                    },
+                    "inconclusive: concurrent-write"},
+                   {"a rare order that repeats",
+                    [](Evidence& e) { e.observation.may_be_a_rare_order = true; }, "miscompile"},
+                   {"a rare order",
+                    [](Evidence& e) {
+                      e.observation.may_be_a_rare_order = true;
+                      e.repetition = {Answer::no};
+                    },
+                    "inconclusive: atomic-order"},
+                   {"chaos", [](Evidence& e) { e.observation.doubt = Doubt::chaotic; },
+                    "inconclusive: chaotic"},
+                   {"addresses", [](Evidence& e) { e.kernel.doubt = Doubt::addresses; },
+                    "inconclusive: addresses"},
+                   {"agreement in turns", [](Evidence& e) { e.in_turns = {Answer::no}; },
+                    "inconclusive: atomic-order"},
+                   {"a difference in turns settles the doubt",
+                    [](Evidence& e) {
+                      e.observation.doubt = Doubt::atomic_order;
+                      e.in_turns = {Answer::yes};
+                    },
+                    "miscompile"}});
 }
 
 TEST(Verdict, AgreementIsAMatchUnlessTheKernelIsAtFault) {
-  expect_verdicts({.observation = {.symptom = Symptom::outputs_agree}},
-                  {{"whole", [](Evidence&) {}, "matched"},
-                   {"a slice", [](Evidence& e) { e.observation.is_partial = true; }, "matched in part"},
-                   {"a hidden race", [](Evidence& e) { e.kernel.faults = {{Cause::data_race}}; }, "data-race"}});
+  expect_verdicts(
+      {.observation = {.symptom = Symptom::outputs_agree}},
+      {{"whole", [](Evidence&) {}, "matched"},
+       {"a slice", [](Evidence& e) { e.observation.is_partial = true; }, "matched in part"},
+       {"a hidden race", [](Evidence& e) { e.kernel.faults = {{Cause::data_race}}; },
+        "data-race"}});
 }
 
 TEST(Verdict, ALaunchThatFailedIsSkippedUnlessThatIsExplained) {
   using Status = Outcome::Status;
-  expect_verdicts(
-      {.observation = {Symptom::shadow_failed, Status::crashed}},
-      {{"a crash", [](Evidence&) {}, "skipped: shadow-crashed"},
-       {"a timeout", [](Evidence& e) { e.observation.failure = Status::timed_out; }, "skipped: shadow-timeout"},
-       {"another run has the primary's result", [](Evidence& e) { e.opinion.clears_primary = true; }, "matched"},
-       {"a fault", [](Evidence& e) { e.kernel.faults = {{Cause::barrier_divergence}}; }, "barrier-divergence"}});
+  expect_verdicts({.observation = {Symptom::shadow_failed, Status::crashed}},
+                  {{"a crash", [](Evidence&) {}, "skipped: shadow-crashed"},
+                   {"a timeout", [](Evidence& e) { e.observation.failure = Status::timed_out; },
+                    "skipped: shadow-timeout"},
+                   {"another run has the primary's result",
+                    [](Evidence& e) { e.opinion.clears_primary = true; }, "matched"},
+                   {"a fault", [](Evidence& e) { e.kernel.faults = {{Cause::barrier_divergence}}; },
+                    "barrier-divergence"}});
   expect_verdicts(
       {.observation = {Symptom::primary_failed, Status::failed}},
       {{"once", [](Evidence&) {}, "skipped: primary-failed"},
-       {"the application ended", [](Evidence& e) { e.observation.failure = Status::lost; }, "skipped: unfinished"},
-       {"each time, and not audited", [](Evidence& e) { e.repetition = {Answer::yes}; }, "unknown"}});
+       {"the application ended", [](Evidence& e) { e.observation.failure = Status::lost; },
+        "skipped: unfinished"},
+       {"each time, and not audited", [](Evidence& e) { e.repetition = {Answer::yes}; },
+        "unknown"}});
 }
 
 }  // namespace

@@ -109,16 +109,19 @@ class Description {
         "No barrier orders two groups: write to a second buffer, use atomics, or split the kernel "
         "in two.";
     if (!seen_.other)
-      return {Cause::data_race, cat(access(), ", which a work-item of another group uses too"),
-              between_groups};
+      return {Cause::data_race,
+              cat(access(), ", which another work-item uses too, with nothing to order the two"),
+              cat("Within a group, put barrier(", flag, ") between them. ", between_groups)};
     const Step& other = *seen_.other;
     const std::string both = cat(who(other), ' ', verb_of(other), ' ', element(), at(other.places),
                                  " and ", who(), ' ', verb_of(seen_.step), " it", here());
     if (other.who.group != seen_.step.who.group)
       return {Cause::data_race, both + ", and nothing orders the two groups", between_groups};
     if (other.who.item == kWholeGroup)
-      return {Cause::data_race, both + ", before the copy has been waited for",
-              "Call wait_group_events before anything else uses the memory of the copy."};
+      return {Cause::data_race,
+              both + ", with no barrier before the copy or wait after it between them",
+              "Put a barrier between earlier accesses and the copy, and wait_group_events before "
+              "later ones."};
     if (!seen_.related.empty())
       return {
           Cause::data_race,

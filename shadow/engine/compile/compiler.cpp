@@ -82,6 +82,7 @@ void instrument(Build& build, const Launch& launch, llvm::TargetMachine& machine
     if (function.isDeclaration()) continue;
     llvm::removeUnreachableBlocks(function);
     narrow_to_lanes(function);
+    mark_member_arrays(function);
     promote_variables(build, function);
     lower_plain_built_ins(build, function);
     mark_signed_overflow(build, function);

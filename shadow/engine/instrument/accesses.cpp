@@ -18,7 +18,13 @@ namespace {
 using Action = Step::Action;
 constexpr llvm::Align kAnyAlignment;
 
-bool is_member_of_struct(const llvm::Value* pointer) {
+constexpr const char* kMemberMark = "clshadow.member";
+
+bool indexes_member_of_struct(const llvm::GEPOperator& subscript) {
+  if (const auto* marked = llvm::dyn_cast<llvm::Instruction>(&subscript);
+      marked && marked->getMetadata(kMemberMark))
+    return true;
+  const llvm::Value* pointer = subscript.getPointerOperand();
   if (const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(pointer))
     return global->getValueType()->isStructTy();
   const auto* field = llvm::dyn_cast<llvm::GEPOperator>(pointer);
@@ -32,8 +38,7 @@ std::optional<uint64_t> limit_of(const llvm::GEPOperator& subscript) {
   const llvm::Type* type = subscript.getSourceElementType();
   if (const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type))
     return llvm::PowerOf2Ceil(vector->getNumElements());
-  if (type->isArrayTy() && type->getArrayNumElements() > 1 &&
-      is_member_of_struct(subscript.getPointerOperand()))
+  if (type->isArrayTy() && type->getArrayNumElements() > 1 && indexes_member_of_struct(subscript))
     return type->getArrayNumElements();
   return std::nullopt;
 }
@@ -277,6 +282,12 @@ class AccessChecks {
 };
 
 }  // namespace
+
+void mark_member_arrays(llvm::Function& function) {
+  for (llvm::GetElementPtrInst* subscript : instructions_of<llvm::GetElementPtrInst>(function))
+    if (indexes_member_of_struct(*llvm::cast<llvm::GEPOperator>(subscript)))
+      subscript->setMetadata(kMemberMark, llvm::MDNode::get(function.getContext(), {}));
+}
 
 void check_accesses(Build& build) {
   adopt_plain_synchronization(build);

@@ -8,6 +8,9 @@ namespace clshadow::engine {
 // clang reads and writes a whole vector to reach some of its lanes. This leaves only those lanes.
 void narrow_to_lanes(llvm::Function& function);
 
+// Inlining drops the step from a struct to its first member, so this notes it first.
+void mark_member_arrays(llvm::Function& function);
+
 // Moves variables whose address is not taken into registers, and marks reads that may be unset.
 void promote_variables(Build& build, llvm::Function& function);
 Variable variable_of(llvm::AllocaInst& variable);

@@ -88,6 +88,8 @@ void inline_everything(llvm::CallBase& first) {
     const auto [call, depth] = pending.back();
     pending.pop_back();
     const llvm::Function* callee = call->getCalledFunction();
+    // The engine calls its own functions by their addresses.
+    if (llvm::isa<llvm::ConstantExpr>(call->getCalledOperand())) continue;
     if (!callee) throw NotCovered("the kernel has inline assembly, or calls through a pointer");
     if (callee->isDeclaration()) continue;
     const std::string name = callee->getName().str();

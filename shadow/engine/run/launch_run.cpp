@@ -18,7 +18,7 @@ namespace {
 
 // As on a GPU, only so many groups are under way at once.
 constexpr size_t kMostStalledGroups = 256;
-constexpr size_t kMostFruitlessTurns = 20'000;
+constexpr size_t kMostFruitlessTurns = 4'000;
 
 unsigned threads_for(const Kernel& kernel, const Range& range) {
   constexpr uint64_t kItemsWorthAThread = 512;

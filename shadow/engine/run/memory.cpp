@@ -67,7 +67,7 @@ char* spare_bytes(size_t size) {
   return spare.data();
 }
 
-void order_by_atomic(Group& group, const Site& site, const Span& span, bool has_stored) {
+void order_by_atomic(Group& group, const Site& site, const Span& span, bool has_changed) {
   HandOvers& hand_overs = *group.launch.hand_overs;
   const uint32_t storage = group.launch.kernel.objects[span.object].storage;
   // Each group has local memory of its own.
@@ -76,7 +76,8 @@ void order_by_atomic(Group& group, const Site& site, const Span& span, bool has_
       (group.cells[span.object].is_local ? (group.number + 1) * 0x9e3779b97f4a7c15 : 0);
   HandOvers::Event& event = group.item->event;
   if (site.acquires) event = hand_overs.acquire(event, location);
-  if (!site.releases || !has_stored) return;
+  // No other work-item can tell that an atomic which changed nothing has happened.
+  if (!site.releases || !has_changed) return;
   group.advance_clock();
   event = hand_overs.pass(event, group.moment_of(*group.item));
   hand_overs.release(event, location);
@@ -183,10 +184,8 @@ uint64_t hook::atomic(GroupState* state, uint64_t site, uint64_t address, uint64
   const bool had_changed = std::exchange(group.changed_memory, false);
   const uint64_t old = check_and_update(group, site, span, operand, expected);
   if (!group.changed_memory) ++group.polls;
+  if (group.launch.hand_overs) order_by_atomic(group, facts, span, group.changed_memory);
   group.changed_memory |= had_changed;
-  if (group.launch.hand_overs)
-    order_by_atomic(group, facts, span,
-                    facts.operation != Operation::compare_exchange || old == expected);
   return old;
 }
 

@@ -14,6 +14,8 @@ constexpr Stamp kLocked = 1;
 constexpr Stamp kChanged = 2;
 // An earlier write of the same group did.
 constexpr Stamp kChangedEarlier = 4;
+// On a read or atomic: another work-item of the group made one too, and no fence has followed.
+constexpr Stamp kAccompanied = 4;
 // On a write: others stored the same value. On a read or atomic: other groups made one too.
 constexpr Stamp kShared = 8;
 
@@ -106,9 +108,11 @@ class RaceCheck {
   [[nodiscard]] uint64_t end_cell() const {
     return (span_.position + span_.bytes) >> cells_.granule_shift;
   }
+  [[nodiscard]] bool is_past_fence(Stamp earlier) const {
+    return earlier - group_.first_stamp < fenced_;
+  }
   [[nodiscard]] bool is_fenced(Stamp earlier) const {
-    return earlier == 0 ||
-           (earlier - group_.first_stamp < fenced_ && group_.pending_copies.empty());
+    return earlier == 0 || (is_past_fence(earlier) && group_.pending_copies.empty());
   }
   [[nodiscard]] bool is_ours(Stamp earlier) const {
     return group_.launch.format.moment_of(earlier).group == group_.number;
@@ -125,8 +129,7 @@ class RaceCheck {
     if (then.item == whole_group)
       return (then.tick == group_.tick && actor_ == whole_group) ||
              std::ranges::count(group_.pending_copies, then.tick, &Group::Copy::tick) == 0;
-    if (then.item == actor_ || earlier - group_.first_stamp < fenced_ || group_.items.size() == 1)
-      return true;
+    if (then.item == actor_ || is_past_fence(earlier) || group_.items.size() == 1) return true;
     const uint64_t sub_group = then.item / group_.sub_group_width;
     return group_.launch.kernel.uses_sub_groups && sub_group == actor_ / group_.sub_group_width &&
            then.tick < group_.sub_group_fence_ticks[sub_group];
@@ -161,7 +164,9 @@ class RaceCheck {
 
   void compare_with_several(Stamp earlier) {
     if (earlier == 0 || (is_fenced(earlier) && (earlier & kShared) == 0)) return;
-    if (!compare_with(earlier) && (earlier & kShared) != 0) report(earlier, false);
+    const bool is_accompanied = (earlier & kAccompanied) != 0 && !is_past_fence(earlier);
+    if (!compare_with(earlier) && (is_accompanied || (earlier & kShared) != 0))
+      report(earlier, false);
   }
 
   void report(Stamp earlier, bool knows_other) {
@@ -189,9 +194,22 @@ class RaceCheck {
     } else if (!is_ours(kept)) {
       // On one thread the other group has ended, and its own stamp says so.
       if (locks_ && (kept & kChanged) == (access & kChanged)) kept |= kShared;
-    } else if (is_ordered_in_group(kept) && (kept & kChanged) == (access & kChanged)) {
-      kept = access | (kept & kShared);
+    } else if ((kept & kChanged) == (access & kChanged)) {
+      if (is_ordered_in_group(kept))
+        kept = access | (kept & (is_past_fence(kept) ? kShared : kShared | kAccompanied));
+      else if (only_a_barrier_can_order(kept))
+        kept |= kAccompanied;
     }
+  }
+
+  // The kept access may be followed by its own work-item's write, which this one races with.
+  [[nodiscard]] bool only_a_barrier_can_order(Stamp kept) const {
+    const LaunchState& launch = group_.launch;
+    const uint32_t whole_group = launch.format.whole_group();
+    const Site& site = group_.site(site_);
+    return (kept & kAccompanied) == 0 && !launch.hand_overs && !launch.kernel.uses_sub_groups &&
+           !site.guesses_for_atomic && !site.only_tests && actor_ != whole_group &&
+           launch.format.moment_of(kept).item != whole_group;
   }
 
   Stamp change(Stamp last) {
