@@ -63,10 +63,9 @@ def test_half_arithmetic_may_round_otherwise(tmp_path):
     ).findings
 
 
-@pytest.fixture
-def spirv(tmp_path):
+def spirv_of(tmp_path, index="get_global_id(0)"):
     version = next(v for v in (15, 16) if shutil.which(f"llvm-spirv-{v}"))
-    source = b"__kernel void bump(__global int* d) { d[get_global_id(0)] ^= 0x41414141; }"
+    source = f"__kernel void bump(__global int* d) {{ d[{index}] ^= 0x41414141; }}".encode()
     compiler = [f"clang-{version}", "-x", "cl", "--target=spir64", "-c", "-emit-llvm", "-O1"]
     bitcode = subprocess.check_output([*compiler, "-o", "-", "-"], input=source)
     module = tmp_path / "bump.spv"
@@ -75,9 +74,18 @@ def spirv(tmp_path):
 
 
 @pytest.mark.parametrize("bug", [None, ("AAAA", "AAAC")])
-def test_spirv(tmp_path, spirv, bug):
+def test_spirv(tmp_path, bug):
+    spirv = spirv_of(tmp_path)
     result = run_layered(tmp_path, [*APP, "spirv", spirv], with_intel_installed(tmp_path, bug))
     assert result.summary["diverged" if bug else "matched"] == 1, result.stderr
+
+
+@pytest.mark.parametrize(("index", "causes"), [("", []), (" / 2", ["data-race"])])
+def test_spirv_is_audited(tmp_path, index, causes):
+    command = [*APP, "spirv", spirv_of(tmp_path, "get_global_id(0)" + index)]
+    result = run_layered(tmp_path, command, with_intel_installed(tmp_path), mode="deep")
+    assert [finding["cause"] for finding in result.findings] == causes
+    assert result.summary["audited_groups_covered"] == result.summary["audited_groups"] > 0
 
 
 def test_denormals_on_a_device_that_keeps_them(tmp_path):

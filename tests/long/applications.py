@@ -46,6 +46,16 @@ def steady_output(name: str, result: Result) -> tuple[int, str]:
     return result.status, re.sub(r"[\d.]+ *", "", result.stdout) if is_timed else result.stdout
 
 
+def audit_coverage(result: Result) -> str:
+    kernels, groups, covered = 0, 0, 0
+    for summary in result.of_type("summary"):
+        kernels += len(summary["kernels"])
+        groups += summary.get("audited_groups", 0)
+        covered += summary.get("audited_groups_covered", 0)
+    gaps = sum("the audit is not whole" in note["text"] for note in result.of_type("note"))
+    return f"{kernels - gaps} of {kernels} kernels and {covered} of {groups} groups audited,"
+
+
 def check(name: str, driver: str, runs: int, mode: str) -> bool:
     command, good = APPLICATIONS[name], True
     with tempfile.TemporaryDirectory() as folder:
@@ -69,6 +79,7 @@ def check(name: str, driver: str, runs: int, mode: str) -> bool:
             print(
                 f"{name} on {driver}, {'warm' if run else 'cold'}:",
                 f"{checked} of {launches} checked,",
+                *([audit_coverage(result)] if mode == "deep" else []),
                 f"status {result.status}, {'same output' if same else 'OUTPUT CHANGED'},",
                 f"{time.monotonic() - start:.0f} s",
                 *(s["skipped"] | s["inconclusive_reasons"] or "" for s in summaries),

@@ -66,7 +66,9 @@ def run_on_engine(root: Path, test: Path, driver: str) -> collections.Counter[st
     lines = outcome(result)[1]
     verdict = next(iter(re.findall(r'"result": "(\w+)"', "".join(lines[-1:]))), "crashed")
     if verdict != "pass":
-        reasons = re.findall(r"^(?:engine: |Error at |.*error: ).*$", result.stderr + result.stdout, re.MULTILINE)
+        reasons = re.findall(
+            r"^(?:engine: |Error at |.*error: ).*$", result.stderr + result.stdout, re.MULTILINE
+        )
         print(f"{test.name}: {verdict}", *reasons[:2], sep="; ", flush=True)
     return collections.Counter({"tests": 1, verdict: 1})
 

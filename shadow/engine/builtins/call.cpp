@@ -1,11 +1,18 @@
 #include "shadow/engine/builtins/call.h"
 
 #include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 #include "shadow/model/text.h"
 
 namespace clshadow::engine {
 namespace {
+
+// Some of clang's own __builtin functions come as these.
+bool has_unchecked_effect(const llvm::IntrinsicInst& call) {
+  return call.mayReadOrWriteMemory() && !call.isAssumeLikeIntrinsic() &&
+         !llvm::isa<llvm::MemIntrinsic>(call);
+}
 
 // Returns the name of a function that none of them knew, if there is one.
 std::string lower_calls(Build& build, llvm::Function& function,
@@ -13,9 +20,11 @@ std::string lower_calls(Build& build, llvm::Function& function,
   std::string unknown;
   for (llvm::CallInst* instruction : instructions_of<llvm::CallInst>(function)) {
     const llvm::Function* callee = instruction->getCalledFunction();
-    if (!callee || !callee->isDeclaration() || callee->isIntrinsic() ||
-        callee->getName().startswith("clshadow."))
+    if (!callee || !callee->isDeclaration() || callee->getName().startswith("clshadow.")) continue;
+    if (const auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(instruction)) {
+      if (has_unchecked_effect(*intrinsic)) unknown = callee->getName();
       continue;
+    }
     Call call(build, *instruction);
     llvm::Value* result = nullptr;
     for (const Lowering lowering : lowerings)
