@@ -96,6 +96,8 @@ struct Site {
   bool guesses_for_atomic = false;
   bool only_tests = false;
   bool stores_constant = false;
+  // What it reads goes into local memory, so a barrier that fences only that still waits for it.
+  bool feeds_local_memory = false;
   // For an atomic.
   bool acquires = false;
   bool releases = false;

@@ -57,12 +57,12 @@ def test_a_budget_that_cuts_the_audit_short_is_in_the_summary(tmp_path):
 
 @pytest.mark.parametrize("bug", [False, True])
 def test_a_kernel_that_the_engine_cannot_run_never_blames_the_driver(tmp_path, bug):
-    body = "d[i] = __builtin_readcyclecounter() * 0 + (1 + 0);"
+    body = "__sync_fetch_and_add(d + i, (1 + 0));"
     case = write_case(tmp_path, body, above=f"//! miscompile {BUG[0]} => {BUG[1]}" if bug else "")
     result = audit(tmp_path, case)
     assert result.summary["audited_groups"] == 4
     assert not result.summary.get("audited_groups_covered")
-    assert "readcyclecounter" in result.stderr
+    assert "own atomic functions" in str(result.records)
     assert [finding["cause"] for finding in result.findings] == (["unknown"] if bug else [])
 
 

@@ -35,6 +35,7 @@ APPLICATIONS: dict[str, list[str]] = {
 REAL_FAULTS = {
     ("merge_sort_on_cpu_merge_blocks", "miscompile"),
     ("reduce", "data-race"),
+    ("scan_lev1", "data-race"),
     ("FAST_nonmaxSupression", "miscompile"),
     ("stage1_with_sobel", "uninitialized-read"),
 }

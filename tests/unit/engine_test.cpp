@@ -78,6 +78,8 @@ TEST(Engine, FindsRaces) {
        "out[i] = i; barrier(CLK_GLOBAL_MEM_FENCE); g[i] = out[i ^ 1];"},
       {Seen::race, "out[i] = g[i - me]; SYNC; if (me == 0) g[i] = -1;",
        "out[i] = g[i - me]; barrier(CLK_GLOBAL_MEM_FENCE); if (me == 0) g[i] = -1;"},
+      {Seen::race, "out[i] = g[i]; SYNC; g[i ^ 1] = -1;",
+       "l[me] = g[i] + 1; SYNC; g[i ^ 1] = -l[me];"},
       {Seen::race, "((global int2*)out)[i / 2] = (int2)(i);",
        "global int2* p = (global int2*)out + i / 2; if (i & 1) p->y = i; else p->x = i;"},
       {Seen::race, "if (i < 64) vstore4((int4)(i), 0, out + 3 * i);",

@@ -11,7 +11,7 @@ namespace {
 // Some of clang's own __builtin functions come as these.
 bool has_unchecked_effect(const llvm::IntrinsicInst& call) {
   return call.mayReadOrWriteMemory() && !call.isAssumeLikeIntrinsic() &&
-         !llvm::isa<llvm::MemIntrinsic>(call);
+         !llvm::isa<llvm::MemIntrinsic>(call) && call.getIntrinsicID() != llvm::Intrinsic::prefetch;
 }
 
 // Returns the name of a function that none of them knew, if there is one.

@@ -20,6 +20,10 @@ bool is_only_compared(const llvm::Value& value) {
   });
 }
 
+bool is_test(const Access& access) {
+  return llvm::isa<llvm::LoadInst>(access.instruction) && is_only_compared(*access.instruction);
+}
+
 class Planner {
  public:
   Planner(Build& build, const std::vector<Access>& accesses)
@@ -45,6 +49,8 @@ class Planner {
       if (can_race) stamp(access);
       if (site.stamp != 0 && site.action == Action::read) classify_read(access);
     }
+    include_other_tests_of_flags();
+    mark_reads_that_feed_local_memory();
   }
 
  private:
@@ -112,8 +118,7 @@ class Planner {
 
   // Some reads race on purpose, ahead of the write that makes their answer safe.
   void classify_read(const Access& read) {
-    const bool may_test =
-        llvm::isa<llvm::LoadInst>(read.instruction) && is_only_compared(*read.instruction);
+    const bool may_test = is_test(read);
     if (!may_test && llvm::none_of(read.targets->objects,
                                    [&](uint32_t object) { return storage_of(object).has_atomics; }))
       return;
@@ -131,6 +136,46 @@ class Planner {
         site.guesses_for_atomic = true;
       if (may_test && writing.stores_constant && is_same_address(read.pointer, write.pointer))
         site.only_tests = true;
+    }
+  }
+
+  // A flood fill looks at its flags in more places than the one where it tests and sets them.
+  void include_other_tests_of_flags() {
+    std::vector<const Access*> tests_before_setting;
+    for (const Access& access : accesses_)
+      if (kernel_.sites[access.site].only_tests) tests_before_setting.push_back(&access);
+    for (const Access& read : accesses_)
+      if (is_test(read) && llvm::any_of(tests_before_setting, [&](const Access* test) {
+            return share_storage(read, *test);
+          }))
+        kernel_.sites[read.site].only_tests = true;
+  }
+
+  void mark_reads_that_feed_local_memory() {
+    llvm::SetVector<const llvm::Instruction*> feeding;
+    std::multimap<const llvm::Instruction*, const Access*> reads;
+    std::map<uint32_t, std::vector<const llvm::Instruction*>> private_writes;
+    for (const Access& access : accesses_) {
+      if (kernel_.sites[access.site].action == Action::read) {
+        reads.emplace(access.instruction, &access);
+        continue;
+      }
+      for (const uint32_t object : access.targets->objects)
+        if (is_local(object))
+          feeding.insert(access.instruction);
+        else if (!is_shared(object))
+          private_writes[object].push_back(access.instruction);
+    }
+    for (size_t i = 0; i < feeding.size(); ++i) {
+      for (const llvm::Value* operand : feeding[i]->operands())
+        if (const auto* source = llvm::dyn_cast<llvm::Instruction>(operand)) feeding.insert(source);
+      for (const auto& [instruction, read] : llvm::make_range(reads.equal_range(feeding[i]))) {
+        Site& site = kernel_.sites[read->site];
+        site.feeds_local_memory = !site.is_asynchronous;
+        for (const uint32_t object : read->targets->objects)
+          for (const llvm::Instruction* write : std::exchange(private_writes[object], {}))
+            feeding.insert(write);
+      }
     }
   }
 

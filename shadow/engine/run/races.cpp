@@ -111,6 +111,12 @@ class RaceCheck {
   [[nodiscard]] bool is_past_fence(Stamp earlier) const {
     return earlier - group_.first_stamp < fenced_;
   }
+  // Kernels that work in place count on this, and no device can do otherwise.
+  [[nodiscard]] bool is_past_fence_or_used(Stamp earlier) const {
+    return is_past_fence(earlier) ||
+           (!cells_.is_local && earlier - group_.first_stamp < group_.fenced[1] &&
+            site_of(earlier).feeds_local_memory);
+  }
   [[nodiscard]] bool is_fenced(Stamp earlier) const {
     return earlier == 0 || (is_past_fence(earlier) && group_.pending_copies.empty());
   }
@@ -129,7 +135,8 @@ class RaceCheck {
     if (then.item == whole_group)
       return (then.tick == group_.tick && actor_ == whole_group) ||
              std::ranges::count(group_.pending_copies, then.tick, &Group::Copy::tick) == 0;
-    if (then.item == actor_ || is_past_fence(earlier) || group_.items.size() == 1) return true;
+    if (then.item == actor_ || is_past_fence_or_used(earlier) || group_.items.size() == 1)
+      return true;
     const uint64_t sub_group = then.item / group_.sub_group_width;
     return group_.launch.kernel.uses_sub_groups && sub_group == actor_ / group_.sub_group_width &&
            then.tick < group_.sub_group_fence_ticks[sub_group];
@@ -164,7 +171,7 @@ class RaceCheck {
 
   void compare_with_several(Stamp earlier) {
     if (earlier == 0 || (is_fenced(earlier) && (earlier & kShared) == 0)) return;
-    const bool is_accompanied = (earlier & kAccompanied) != 0 && !is_past_fence(earlier);
+    const bool is_accompanied = (earlier & kAccompanied) != 0 && !is_past_fence_or_used(earlier);
     if (!compare_with(earlier) && (is_accompanied || (earlier & kShared) != 0))
       report(earlier, false);
   }
@@ -196,7 +203,7 @@ class RaceCheck {
       if (locks_ && (kept & kChanged) == (access & kChanged)) kept |= kShared;
     } else if ((kept & kChanged) == (access & kChanged)) {
       if (is_ordered_in_group(kept))
-        kept = access | (kept & (is_past_fence(kept) ? kShared : kShared | kAccompanied));
+        kept = access | (kept & (is_past_fence_or_used(kept) ? kShared : kShared | kAccompanied));
       else if (only_a_barrier_can_order(kept))
         kept |= kAccompanied;
     }

@@ -109,6 +109,14 @@ void read_arithmetic(const Syntax& syntax, KernelFacts& facts) {
   for (size_t i = 0; i < exact.size(); ++i) facts.parameters[i].is_exact = exact[i];
 }
 
+bool uses_mutable_global(const Syntax& syntax, const Node& node) {
+  if (node.kind == Kind::variable) return node.is_static && is_mutable_global(node);
+  return node.kind == Kind::reference &&
+         std::ranges::any_of(syntax.program_variables, [&](const Node& variable) {
+           return variable.identity == node.identity && is_mutable_global(variable);
+         });
+}
+
 }  // namespace
 
 KernelFacts read_facts(const Syntax& syntax) {
@@ -130,13 +138,7 @@ KernelFacts read_facts(const Syntax& syntax) {
     if (node.kind == Kind::variable && node.type.space == Space::local)
       facts.locals.push_back({node.name, node.type.size, syntax.layouts[node.type.layout].element,
                               node.place, above[0] == &syntax.kernel() ? "" : above[0]->name});
-    const auto is_referred_to = [&](const Node& variable) {
-      return variable.identity == node.identity && is_mutable_global(variable);
-    };
-    if ((node.kind == Kind::variable && node.is_static && is_mutable_global(node)) ||
-        (node.kind == Kind::reference &&
-         std::ranges::any_of(syntax.program_variables, is_referred_to)))
-      facts.obstacle = Skip::program_variables;
+    if (uses_mutable_global(syntax, node)) facts.obstacle = Skip::program_variables;
   });
   read_arithmetic(syntax, facts);
   read_atomics(syntax, facts);
