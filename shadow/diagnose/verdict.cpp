@@ -5,9 +5,7 @@
 namespace clshadow {
 namespace {
 
-using Kind = Verdict::Kind;
-
-Verdict skipped_as(Skip reason) { return {.kind = Kind::skipped, .skip = reason}; }
+Verdict skipped_as(Skip reason) { return {.kind = Verdict::Kind::skipped, .skip = reason}; }
 
 // Why a difference that there is may be nobody's fault.
 Doubt doubt_in(const Evidence& evidence) {
@@ -34,20 +32,20 @@ Verdict reach_verdict(const Evidence& evidence) {
   const Observation& seen = evidence.observation;
   if (const std::vector<Fault>& faults = evidence.kernel.faults; !faults.empty()) {
     const Fault& likeliest = *std::ranges::min_element(faults, {}, &Fault::cause);
-    return {.kind = Kind::finding, .cause = likeliest.cause, .fault = &likeliest};
+    return {.kind = Verdict::Kind::finding, .cause = likeliest.cause, .fault = &likeliest};
   }
   if (seen.symptom == Symptom::nothing_to_compare) return skipped_as(Skip::no_output);
   if (seen.symptom == Symptom::outputs_agree ||
       (evidence.opinion.clears_primary && !evidence.opinion.confirms_shadow))
-    return {.kind = Kind::matched, .is_partial = seen.is_partial};
+    return {.kind = Verdict::Kind::matched, .is_partial = seen.is_partial};
   if (seen.symptom == Symptom::shadow_failed)
     return skipped_as(seen.failure == Status::timed_out ? Skip::shadow_timeout
                                                         : Skip::shadow_crashed);
   if (seen.symptom == Symptom::primary_failed && evidence.repetition.goes_wrong != Answer::yes)
     return skipped_as(seen.failure == Status::lost ? Skip::unfinished : Skip::primary_failed);
   if (const Doubt doubt = doubt_in(evidence); doubt != Doubt::none)
-    return {.kind = Kind::inconclusive, .doubt = doubt};
-  return {.kind = Kind::finding,
+    return {.kind = Verdict::Kind::inconclusive, .doubt = doubt};
+  return {.kind = Verdict::Kind::finding,
           .cause = shows_driver_at_fault(evidence) ? Cause::miscompile : Cause::unknown};
 }
 

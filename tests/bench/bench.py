@@ -176,7 +176,9 @@ class Bench:
             case = CASES / f"large/{name}.cl"
             with peak_memory(("clshadow", "runcase")) as peak:
                 self.ratio(name, [str(RUNCASE), str(case)], driver, "deep", against="pocl")
-            print(f"  all processes: {peak() >> 10} MiB")
+            with peak_memory(("runcase",)) as bare:
+                self.time([str(RUNCASE), str(case)], self.fresh_caches(driver))
+            print(f"  all processes: {peak() >> 10} MiB; unchecked: {bare() >> 10} MiB")
             print(f"  the audit alone: {self.engine_alone(case, driver)}", flush=True)
         case = self.scratch / "long.cl"
         case.write_text(long_kernel())

@@ -84,7 +84,7 @@ KernelResult run_experiments(const Subject& subject, const EngineReport& engine,
   return all;
 }
 
-Coverage coverage_of(const Subject& subject, const Audited& audited, std::string other_gap) {
+Coverage coverage_of(const Subject& subject, const Audited& audited, const std::string& other_gap) {
   const EngineReport& engine = audited.engine;
   Coverage coverage{engine.groups_covered, volume(with_groups(subject.launch().range).groups())};
   // Only groups that ran to their end have writers, unless one never ended.
@@ -93,7 +93,7 @@ Coverage coverage_of(const Subject& subject, const Audited& audited, std::string
                                  audited.writers.size() == subject.wrong.count();
   coverage.clears_kernel =
       other_gap.empty() && (coverage.groups == coverage.total || knows_all_writers);
-  coverage.gap = engine.gap.empty() ? std::move(other_gap) : engine.gap;
+  coverage.gap = engine.gap.empty() ? other_gap : engine.gap;
   return coverage;
 }
 
@@ -121,7 +121,7 @@ Audited audit_kernel(const Subject& subject, Symptom symptom, const Runner& runn
   KernelAudit& audit = audited.audit;
   audit.faults = std::move(found.faults);
   audit.faults.insert(audit.faults.end(), in_source.faults.begin(), in_source.faults.end());
-  audit.coverage = coverage_of(subject, audited, std::move(found.gap));
+  audit.coverage = coverage_of(subject, audited, found.gap);
   if (symptom == Symptom::outputs_differ) audit.doubt = doubt_after(subject, audited.engine);
   if (!subject.model->syntax())
     audit.facts.push_back(cat("The source could not be analysed (", subject.model->problem(),

@@ -11,7 +11,7 @@
 namespace clshadow {
 namespace {
 
-using Kind = Sighting::Kind;
+using Seen = Sighting::Kind;
 using Action = Step::Action;
 
 constexpr const char* kCheckTheIndex =
@@ -65,7 +65,7 @@ class Description {
     const std::vector<Place> others = seen_.other ? seen_.other->places : std::vector<Place>();
     add(seen_.step.places, 0, 1);
     add(others, 0, 1);
-    if (seen_.kind == Kind::unset) all.push_back(variable_.place);
+    if (seen_.kind == Seen::unset) all.push_back(variable_.place);
     add(seen_.related, 0, SIZE_MAX);
     add(seen_.step.places, 1, SIZE_MAX);
     add(others, 1, SIZE_MAX);
@@ -138,7 +138,7 @@ class Description {
   [[nodiscard]] Fault divergence() const {
     const Step& other = seen_.other.value();
     const std::string meeting = meeting_of(seen_.step);
-    if (seen_.kind == Kind::divergent_arguments)
+    if (seen_.kind == Seen::divergent_arguments)
       return {Cause::barrier_divergence,
               cat(who(), " and ", who(other), " give ", meeting, here(), " different arguments"),
               "Give the function the same arguments in every work-item of the group."};
@@ -171,71 +171,71 @@ class Description {
   [[nodiscard]] Fault words() const {
     constexpr Cause kOutside = Cause::out_of_bounds;
     switch (seen_.kind) {
-      case Kind::divergence:
-      case Kind::divergent_arguments: return divergence();
-      case Kind::race:
-      case Kind::possible_race: return race();
-      case Kind::unset: return unset();
-      case Kind::outside:
+      case Seen::divergence:
+      case Seen::divergent_arguments: return divergence();
+      case Seen::race:
+      case Seen::possible_race: return race();
+      case Seen::unset: return unset();
+      case Seen::outside:
         return {kOutside,
                 cat(access(), ": ", counted(seen_.bytes, "byte"), " at offset ", seen_.offset,
                     " of ", name(), ", which has ", counted(variable_.size, "byte")),
                 kCheckTheIndex};
-      case Kind::outside_member:
+      case Seen::outside_member:
         return {kOutside,
                 cat(who(), ' ', verb_of(seen_.step), " offset ", seen_.offset,
                     " of an array or vector", seen_.variable ? " inside " + name() : "", here(),
                     ", which has ", counted(seen_.count, "byte")),
                 kCheckTheIndex};
-      case Kind::outside_image:
+      case Seen::outside_image:
         return {kOutside, cat(who(), " writes outside the image ", name(), here()),
                 "Test the coordinates against the image's size first."};
-      case Kind::image_coordinate:
+      case Seen::image_coordinate:
         return {kOutside,
                 cat(who(), " reads outside the image ", name(), here(), " with no addressing mode"),
                 "Use a sampler with CLK_ADDRESS_CLAMP_TO_EDGE or another mode, or clamp the "
                 "coordinates."};
-      case Kind::null_pointer:
+      case Seen::null_pointer:
         return {kOutside,
                 access_through(seen_.variable ? name() + ", which is null," : "a null pointer"),
                 "Test the pointer first, or pass a buffer."};
-      case Kind::wild_pointer:
+      case Seen::wild_pointer:
         return {kOutside, access_through("a pointer that is into no buffer or variable"),
                 "Make pointers only from the kernel's arguments and variables."};
-      case Kind::unset_pointer:
+      case Seen::unset_pointer:
         return {Cause::uninitialized_read, access_through("a pointer that nothing has set"),
                 "Give the pointer a value on every path."};
-      case Kind::misaligned:
+      case Seen::misaligned:
         return {Cause::undefined_behavior,
                 cat(access(), ", at offset ", seen_.offset, " of ", name(),
                     ", through a pointer that must be aligned to ", seen_.count, " bytes"),
                 "Use vloadn and vstoren, which need only the scalar's alignment, or pad the data."};
-      case Kind::constant_write:
+      case Seen::constant_write:
         return {Cause::undefined_behavior, access() + ", which is constant memory",
                 "Keep data that the kernel changes in __global or private memory."};
-      case Kind::unawaited_copy:
+      case Seen::unawaited_copy:
         return {Cause::undefined_behavior,
                 cat("the kernel ends without waiting for the asynchronous copy", here()),
                 "Pass the copy's event to wait_group_events."};
-      case Kind::invalid_event:
+      case Seen::invalid_event:
         return undefined("waits for an event that no copy has returned",
                          "Wait only for copies that were made.");
-      case Kind::unreachable:
+      case Seen::unreachable:
         return undefined("gets to code that is marked unreachable", "Handle that case.");
-      case Kind::missing_return:
+      case Seen::missing_return:
         return undefined(cat("leaves `", seen_.step.function, "` without returning a value"),
                          "Return a value on every path.");
-      case Kind::division:
+      case Seen::division:
         return undefined("divides an integer by zero, or the least one by -1,",
                          "Test the divisor first.");
-      case Kind::conversion:
+      case Seen::conversion:
         return undefined("converts a float that is NaN or outside the integer's range",
                          "Use a convert_..._sat function, or clamp the value first.");
-      case Kind::narrow_multiply:
+      case Seen::narrow_multiply:
         return undefined(
             cat("gives `", seen_.step.function, "` an operand that does not fit 24 bits"),
             "Use an ordinary multiplication.");
-      case Kind::overflow:
+      case Seen::overflow:
         return undefined(
             cat("overflows a signed integer", at(seen_.related), ", and uses the value"),
             "Compute in a wider type, or in an unsigned one if it should wrap.");

@@ -94,7 +94,8 @@ void inline_everything(llvm::CallBase& first) {
     if (callee->isDeclaration()) continue;
     const std::string name = callee->getName().str();
     if (depth > kDeepest) throw NotCovered(cat('`', name, "` calls itself"));
-    if ((size += callee->getInstructionCount()) > kMostInstructions)
+    size += callee->getInstructionCount();
+    if (size > kMostInstructions)
       throw NotCovered("the kernel is too large with all its calls inlined");
     llvm::InlineFunctionInfo info;
     if (!llvm::InlineFunction(*call, info).isSuccess())

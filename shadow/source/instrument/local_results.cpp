@@ -7,7 +7,7 @@
 namespace clshadow {
 namespace {
 
-constexpr uint64_t kMostBytes = uint64_t{256} << 20;
+constexpr uint64_t kMostResultBytes = uint64_t{256} << 20;
 
 constexpr std::string_view kPrelude = R"(
 #define __CS_EACH(i, count)                                                                      \
@@ -52,7 +52,7 @@ std::optional<Launch> with_local_results(const Syntax& syntax, Launch launch) {
     const std::string& type = layout.record ? layout.record->name : layout.element.name;
     const uint64_t count = bytes / layout.element.size;
     const uint64_t size = count * layout.element.size * volume(launch.range.groups());
-    if (type.empty() || size == 0 || size > kMostBytes) return std::nullopt;
+    if (type.empty() || size == 0 || size > kMostResultBytes) return std::nullopt;
     // The kernel may move a parameter on. Both devices start from zeros, so that a slot that
     // nothing writes cannot differ.
     const std::string start = cat("__cs_local_", variable->name);
