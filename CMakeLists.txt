@@ -34,6 +34,8 @@ include_directories(${PROJECT_SOURCE_DIR})
 # process with a driver brings its own, and exports none of it.
 add_library(own_runtime INTERFACE)
 if(CLSHADOW_SANITIZE)
+  # With sanitizers, g++ 12 warns falsely inside std::regex.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   add_compile_options(-fsanitize=${CLSHADOW_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
   add_link_options(-fsanitize=${CLSHADOW_SANITIZE})
 else()

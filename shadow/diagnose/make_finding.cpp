@@ -78,8 +78,7 @@ std::string next_step(const Evidence& evidence) {
   if (evidence.repetition.goes_wrong == Answer::not_known)
     return "Replay the capture on a machine that has the application's device.";
   return "Look at what the evidence says was left out; `clshadow reproduce CAPTURE -o DIR` writes "
-         "a "
-         "test case for other devices.";
+         "a test case for other devices.";
 }
 
 Facts facts_of(const Subject& subject, const Evidence& evidence, const Fault* fault) {

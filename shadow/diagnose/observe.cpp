@@ -49,11 +49,16 @@ bool may_print(const Subject& subject) {
 
 bool has_output_memory(const Subject& subject) {
   const std::vector<Parameter>& parameters = subject.model->facts().parameters;
-  return std::ranges::any_of(subject.comparison.views, [&](const View& view) {
-    return parameters.empty() || !parameters[view.arg].is_const ||
-           (subject.capture.outcome.completed() &&
-            view.bytes(subject.primary_memory()) != view.bytes(memory_before(subject.launch())));
-  });
+  const auto is_writable = [&](const View& view) {
+    return parameters.empty() || !parameters[view.arg].is_const;
+  };
+  const auto was_written = [&](const View& view) {
+    return view.bytes(subject.primary_memory()) != view.bytes(memory_before(subject.launch()));
+  };
+  // The second test reads all of the memory, so it comes last.
+  const std::vector<View>& views = subject.comparison.views;
+  return std::ranges::any_of(views, is_writable) ||
+         (subject.capture.outcome.completed() && std::ranges::any_of(views, was_written));
 }
 
 Observation same_memory(const Subject& subject) {

@@ -29,8 +29,7 @@ constexpr std::array<SkipText, kSkipReasons> kTexts{{
     {"group-size", "no CPU driver takes this work-group size; launch smaller, uniform groups"},
     {"address-bits",
      "size_t and pointers have another width on the shadow, and the kernel could tell; keep "
-     "indexes "
-     "in int or uint, and use no 64-bit integers or sizeof"},
+     "indexes in int or uint, and use no 64-bit integers or sizeof"},
     {"byte-order",
      "the device's byte order is not the shadow's; check on a machine that shares it"},
     {"embedded-profile",
