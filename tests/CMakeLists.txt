@@ -34,8 +34,9 @@ add_module(apps/early_library.cpp)
 target_link_libraries(early_library PRIVATE ${OPENCL_LOADER})
 add_module(bench/idle_layer.cpp tools/test_layer.cpp)
 
-add_module(tools/engine_layer.cpp tools/test_layer.cpp ../layer/sources/includes.cpp)
-target_link_libraries(engine_layer PRIVATE execute opencl source)
+add_library(engine_layer MODULE EXCLUDE_FROM_ALL
+  tools/engine_layer.cpp tools/test_layer.cpp ../layer/sources/includes.cpp)
+target_link_libraries(engine_layer PRIVATE execute opencl source own_runtime ${CMAKE_DL_LIBS})
 # The tests that use the engine directly look for it beside themselves.
 file(CREATE_LINK ../clshadow-engine ${PROJECT_BINARY_DIR}/tests/clshadow-engine SYMBOLIC)
 
