@@ -9,8 +9,9 @@ from labels import CLEAN, FAULTY, MISCOMPILED, UNDECIDED, assert_explained, asse
 from test_features import APP, FEATURES
 
 GPU = os.environ.get("TEST_GPU", "nvidia")
-# NVIDIA 580 faults in that valid kernel, with the layer or without.
-SCENARIOS = sorted({scenario for scenario, _ in FEATURES} - {"image 1d_array UNSIGNED_INT8"})
+# NVIDIA 580 faults in the first, and puts -I folders before embedded headers in the second.
+DRIVER_FAULTS = {"image 1d_array UNSIGNED_INT8", "header_order"}
+SCENARIOS = sorted({scenario for scenario, _ in FEATURES} - DRIVER_FAULTS)
 # A GPU takes nodes in one order and links them in another.
 UNDECIDED_ON_A_GPU = UNDECIDED | {"clean-transparency-fragment-lists": "atomic-order"}
 # The other faults can hang a GPU, or take its context down.
