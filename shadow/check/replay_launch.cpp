@@ -23,9 +23,11 @@ Subject with_local_size(Subject subject, KernelRecord& kernel, const Runner& run
 // Whether a*b+c is fused is the commonest difference between devices. Where the primary does not
 // fuse, a shadow that does not either matches at once from then on.
 Subject with_nearest_fusing(Subject subject, KernelRecord& kernel, const Runner& runner) {
+  // Another build pays off if the kernel comes again, or if measuring its rounding would be slow.
+  const bool is_worth_a_build = kernel.checks > 0 || subject.shadow.time > Seconds(1);
   if (!subject.capture.outcome.completed() || !subject.shadow.outcome.completed() ||
-      !kernel.model->syntax() || !kernel.model->facts().computes_with_floats ||
-      kernel.checks == 0 || kernel.tried_unfused)
+      !kernel.model->syntax() || !kernel.model->facts().computes_with_floats || !is_worth_a_build ||
+      kernel.tried_unfused)
     return subject;
   const auto differing = [&](const Memory& memory) {
     return subject.comparison.compare(subject.primary_memory(), memory).count();
