@@ -3,7 +3,7 @@
 # shadow/system/installation.cpp finds each part from the others by this layout.
 install(TARGETS clshadow RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})
 install(TARGETS clshadow-executor clshadow-engine RUNTIME DESTINATION ${CMAKE_INSTALL_LIBEXECDIR})
-install(TARGETS layer LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+install(TARGETS layer heap_helper LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(FILES docs/clshadow.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN "*.1" EXCLUDE)
 install(FILES config/example.toml DESTINATION ${CMAKE_INSTALL_DOCDIR})

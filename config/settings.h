@@ -44,12 +44,19 @@ struct Settings {
   uint64_t audit_launches = 0;
   double budget = 0;
   double cpu_budget = 0;
+  bool host_checks = false;
+  bool heap_helper = false;
+  bool leaks = false;
+  bool warnings_fail = false;
   bool confine = false;
   bool quiet = false;
 
   std::vector<Rule> rules;
   std::vector<Suppression> suppressions;
 
+  [[nodiscard]] bool checks_host() const {
+    return host_checks && (mode == Mode::full || mode == Mode::deep);
+  }
   [[nodiscard]] bool selects_launch(uint64_t number) const {
     return std::ranges::any_of(launches, [&](const LaunchNumbers& span) {
       return number >= span.first && number <= span.last;

@@ -140,8 +140,10 @@ class FileReader {
         suppression.kernel = pattern(name.str(), node);
       else if (name == "cause")
         suppression.cause = cause(node);
+      else if (name == "caller")
+        suppression.caller = pattern(name.str(), node);
       else
-        refuse_key(node, name.str(), {"kernel", "cause"});
+        refuse_key(node, name.str(), {"kernel", "cause", "caller"});
     }
     if (table.empty()) refuse(table, "this would suppress everything; add `kernel` or `cause`");
     file_.suppressions.push_back(std::move(suppression));
@@ -151,8 +153,7 @@ class FileReader {
     const std::string name = lower_case(value_text(node).value_or(""));
     if (const auto found = cause_named(name)) return found;
     std::vector<std::string> names;
-    for (int i = 0; i <= static_cast<int>(Cause::unknown); ++i)
-      names.emplace_back(cause_name(static_cast<Cause>(i)));
+    for (int i = 0; i < kCauseCount; ++i) names.emplace_back(cause_name(static_cast<Cause>(i)));
     refuse(node, cat('"', abridged(name), "\" is not a cause; did you mean \"",
                      nearest(name, names), "\"?"));
     return std::nullopt;

@@ -52,6 +52,12 @@ std::optional<bool> parse_refusal(std::string_view text) {
   return word == "refuse";
 }
 
+std::optional<bool> parse_severity(std::string_view text) {
+  const std::string word = lower_case(text);
+  if (word != "warn" && word != "error") return std::nullopt;
+  return word == "error";
+}
+
 std::optional<double> parse_budget(std::string_view text) {
   const auto share = parse_share(text);
   return share > 0.0 ? share : std::nullopt;
@@ -121,6 +127,15 @@ constexpr auto kSpecs = std::to_array<SettingSpec>({
     {"cpu_budget", "25%", kBudget,
      "The share of the time that field mode may keep the shadow busy.",
      store<&Settings::cpu_budget, parse_budget>},
+    {"host_checks", "true", kSwitch, "Check the host's calls too, in full and deep mode.",
+     store<&Settings::host_checks, parse_switch>},
+    {"heap_helper", "true", kSwitch,
+     "Let `run` preload the library that knows the sizes of the application's heap blocks.",
+     store<&Settings::heap_helper, parse_switch>},
+    {"leaks", "false", kSwitch, "Warn of OpenCL objects that the application never releases.",
+     store<&Settings::leaks, parse_switch>},
+    {"warnings", "warn", "warn or error", "With error, a warning fails a run as a finding does.",
+     store<&Settings::warnings_fail, parse_severity>},
     {"confine", "true", kSwitch,
      "Deny the shadow, the engine and the simulator the network, and writes outside their cache.",
      store<&Settings::confine, parse_switch>},

@@ -1,4 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX /layer/heap/)
 add_library(layer MODULE ${sources})
 set_target_properties(layer PROPERTIES OUTPUT_NAME clshadow LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(layer PRIVATE capture config opencl own_runtime)
@@ -12,3 +13,11 @@ if(can_inline_across_files AND NOT CMAKE_UNITY_BUILD)
   set_target_properties(layer PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
 endif()
 target_compile_options(layer PRIVATE -fno-plt)
+
+# It runs before any sanitizer is ready. Without -fno-builtin, calloc could become a call to itself.
+add_library(heap_helper MODULE heap/allocator.cpp)
+set_target_properties(heap_helper PROPERTIES OUTPUT_NAME clshadow-heap)
+target_compile_options(heap_helper PRIVATE -fno-builtin -fno-exceptions -fno-sanitize=all)
+target_link_options(heap_helper PRIVATE -fno-sanitize=all LINKER:--as-needed LINKER:-z,now)
+target_link_libraries(heap_helper PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(layer heap_helper)

@@ -11,6 +11,7 @@ set(CLSHADOW_LLVM_ROOT /usr/lib/llvm-16 CACHE PATH "Where LLVM 16 and its clang 
 set(llvm_root ${CLSHADOW_LLVM_ROOT})
 find_path(LIBCLANG_HEADERS clang-c/Index.h PATHS ${llvm_root}/include NO_DEFAULT_PATH REQUIRED)
 find_library(LIBCLANG clang PATHS ${llvm_root}/lib NO_DEFAULT_PATH REQUIRED)
+find_library(LIBLLVM LLVM PATHS ${llvm_root}/lib NO_DEFAULT_PATH REQUIRED)
 find_library(LIBZSTD NAMES libzstd.a zstd REQUIRED)
 find_package(spdlog REQUIRED)
 
@@ -25,7 +26,7 @@ add_folder(replay execute source compare)
 add_folder(judge replay)
 add_folder(diagnose judge)
 add_folder(report model system spdlog::spdlog)
-add_folder(check diagnose report)
+add_folder(check diagnose report ${LIBLLVM})
 add_folder(reproduce diagnose report)
 
 embed_texts(report shadow/report/templates.h templates report/templates/report.css
@@ -37,6 +38,7 @@ target_compile_definitions(system PRIVATE CLSHADOW_LIB_DIR="${CMAKE_INSTALL_LIBD
                            CLSHADOW_LIBEXEC_DIR="${CMAKE_INSTALL_LIBEXECDIR}")
 target_compile_definitions(source PRIVATE CLSHADOW_LLVM_ROOT="${llvm_root}")
 target_include_directories(source SYSTEM PRIVATE ${LIBCLANG_HEADERS})
+target_include_directories(check SYSTEM PRIVATE ${llvm_root}/include)
 set_source_files_properties(compare/close_floats.cpp PROPERTIES COMPILE_OPTIONS -O3
                             SKIP_PRECOMPILE_HEADERS ON)
 

@@ -2,9 +2,11 @@
 // list layers, so it calls no OpenCL and starts nothing.
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <string_view>
 
+#include "layer/host/hooks/hooks.h"
 #include "layer/intercept/hooks.h"
 #include "layer/quietly.h"
 #include "layer/record/lifecycle.h"
@@ -30,10 +32,26 @@ cl_icd_dispatch hooks() {
   return table;
 }
 
+// Field mode's calls never pass through the host checks, so those cost it nothing.
+cl_icd_dispatch with_host_checks(cl_icd_dispatch table) {
+  bool is_wanted = false;
+  quietly([&] { is_wanted = load_settings().settings.checks_host(); });
+  if (!is_wanted) return table;
+  using Entries = std::array<void*, kTableEntries>;
+  auto filled = std::bit_cast<Entries>(table);
+  const auto next = std::bit_cast<Entries>(driver);
+  for (size_t i = 0; i < kTableEntries; ++i)
+    if (!filled[i]) filled[i] = next[i];
+  host::recorded = std::bit_cast<cl_icd_dispatch>(filled);
+  for (const auto hook :
+       {host::hook_commands, host::hook_creations, host::hook_references, host::hook_waits})
+    hook(table);
+  return table;
+}
+
 // A process can have several loaders: PyOpenCL's wheels bring their own. Our hooks call the first,
 // which passes on any driver's objects but knows only its own list of platforms.
-cl_icd_dispatch hooks_for_later_loaders() {
-  cl_icd_dispatch table = hooks();
+cl_icd_dispatch for_later_loaders(cl_icd_dispatch table) {
   table.clCreateContext = nullptr;
   table.clCreateContextFromType = nullptr;
   table.clGetExtensionFunctionAddress = nullptr;
@@ -47,16 +65,17 @@ cl_int initialise(const void* caller, cl_uint entries, const cl_icd_dispatch* ta
   if (has_raised_privileges()) return CL_INVALID_OPERATION;
   keep_library_loaded(caller);
   keep_library_loaded(reinterpret_cast<const void*>(target->clGetPlatformIDs));
-  static const cl_icd_dispatch for_first = hooks();
-  static const cl_icd_dispatch for_later = hooks_for_later_loaders();
-  *table_out = &for_later;
+  bool is_first = false;
   static const cl_uint first_entries = [&] {
     const cl_uint known = std::min(entries, kTableEntries);
     std::memcpy(&driver, target, known * sizeof(void*));
-    quietly(begin_lifecycle);
-    *table_out = &for_first;
+    quietly([] { begin_lifecycle(host::report_leaks); });
+    is_first = true;
     return known;
   }();
+  static const cl_icd_dispatch for_first = with_host_checks(hooks());
+  static const cl_icd_dispatch for_later = for_later_loaders(for_first);
+  *table_out = is_first ? &for_first : &for_later;
   *entries_out = std::min(entries, first_entries);
   return CL_SUCCESS;
 }

@@ -1,5 +1,7 @@
 // Launches. Most of field mode's are only counted, so that path is kept short and in one piece.
 
+#include "layer/intercept/launches.h"
+
 #include "layer/intercept/hooks.h"
 #include "layer/intercept/memory_retry.h"
 #include "layer/record/launch_plan.h"
@@ -17,9 +19,15 @@ bool is_launch(const LaunchCall& call) {
   return true;
 }
 
-template <class Enqueue>
-cl_int enqueue_between(std::unique_ptr<LaunchSnapshots> snapshots, const LaunchCall& call,
-                       Enqueue enqueue) {
+cl_int enqueue(const LaunchCall& call, cl_uint wait_count, const cl_event* wait_list,
+               cl_event* event) {
+  if (call.is_task)
+    return driver.clEnqueueTask(call.queue, call.kernel, wait_count, wait_list, event);
+  return driver.clEnqueueNDRangeKernel(call.queue, call.kernel, call.dimensions, call.offset,
+                                       call.global, call.local, wait_count, wait_list, event);
+}
+
+cl_int enqueue_between(std::unique_ptr<LaunchSnapshots> snapshots, const LaunchCall& call) {
   cl_event snapshot = snapshots->enqueue_before({call.wait_list, call.wait_count});
   std::vector<cl_event> waits;
   if (snapshot)
@@ -29,12 +37,13 @@ cl_int enqueue_between(std::unique_ptr<LaunchSnapshots> snapshots, const LaunchC
       waits.push_back(snapshot);
     });
   cl_event kernel = nullptr;
-  const cl_int status = waits.empty() ? enqueue(call.wait_count, call.wait_list, &kernel)
-                                      : enqueue(call.wait_count + 1, waits.data(), &kernel);
+  const cl_int status = waits.empty() ? enqueue(call, call.wait_count, call.wait_list, &kernel)
+                                      : enqueue(call, call.wait_count + 1, waits.data(), &kernel);
   cl_event event =
       snapshots->enqueue_after(status == CL_SUCCESS ? kernel : nullptr,
                                {call.wait_list, call.wait_count}, call.event != nullptr);
   if (event) *call.event = event;
+  if (call.receipt) call.receipt->ticket = snapshots->ticket();
   return status;
 }
 
@@ -47,22 +56,30 @@ cl_int count_skipped(Recorder& recorder, Skip reason, cl_int status) {
   return status;
 }
 
-template <class Enqueue>
 [[gnu::noinline]] cl_int launch_by_plan(Recorder& recorder, const LaunchCall& call,
-                                        const LaunchChoice& choice, Enqueue enqueue) {
-  const auto pass_through = [&] { return enqueue(call.wait_count, call.wait_list, call.event); };
+                                        const LaunchChoice& choice) {
+  const auto pass_through = [&] {
+    return enqueue(call, call.wait_count, call.wait_list, call.event);
+  };
   LaunchPlan plan(recorder, layer_settings().settings, call, choice);
   auto snapshots = plan.take_snapshots();
-  if (!snapshots) return count_skipped(recorder, plan.skip(), retry_if_out_of_memory(pass_through));
-  cl_int status = enqueue_between(std::move(snapshots), call, enqueue);
-  if (status == CL_SUCCESS) return status;
-  if (is_out_of_memory(status) && recorder.give_back_memory()) status = pass_through();
+  if (call.receipt) call.receipt->number = choice.number;
+  cl_int status = CL_SUCCESS;
+  if (snapshots) {
+    status = enqueue_between(std::move(snapshots), call);
+    if (status == CL_SUCCESS) return status;
+    if (is_out_of_memory(status) && recorder.give_back_memory()) status = pass_through();
+  } else {
+    status = retry_if_out_of_memory(pass_through);
+  }
+  if (call.receipt) call.receipt->skip = plan.skip();
   return count_skipped(recorder, plan.skip(), status);
 }
 
-template <class Enqueue>
-cl_int launch(const LaunchCall& call, Enqueue enqueue) {
-  const auto pass_through = [&] { return enqueue(call.wait_count, call.wait_list, call.event); };
+cl_int launch(const LaunchCall& call) {
+  const auto pass_through = [&] {
+    return enqueue(call, call.wait_count, call.wait_list, call.event);
+  };
   Recorder* running = is_launch(call) ? recorder() : nullptr;
   if (!running) return pass_through();
 
@@ -70,7 +87,7 @@ cl_int launch(const LaunchCall& call, Enqueue enqueue) {
   const LaunchChoice choice = choose_launch(*running, loaded, call);
   if (choice.skip && loaded.settings.mode == Mode::field)
     return count_skipped(*running, *choice.skip, retry_if_out_of_memory(pass_through));
-  return launch_by_plan(*running, call, choice, enqueue);
+  return launch_by_plan(*running, call, choice);
 }
 
 [[gnu::flatten]] cl_int CL_API_CALL enqueue_range(cl_command_queue queue, cl_kernel kernel,
@@ -78,18 +95,7 @@ cl_int launch(const LaunchCall& call, Enqueue enqueue) {
                                                   const size_t* global, const size_t* local,
                                                   cl_uint wait_count, const cl_event* wait_list,
                                                   cl_event* event) {
-  return launch({queue, kernel, dimensions, offset, global, local, wait_count, wait_list, event},
-                [&](auto... events) {
-                  return driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global,
-                                                       local, events...);
-                });
-}
-
-cl_int CL_API_CALL enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count,
-                                const cl_event* wait_list, cl_event* event) {
-  const size_t one = 1;
-  return launch({queue, kernel, 1, nullptr, &one, &one, wait_count, wait_list, event},
-                [&](auto... events) { return driver.clEnqueueTask(queue, kernel, events...); });
+  return launch({queue, kernel, dimensions, offset, global, local, wait_count, wait_list, event});
 }
 
 constexpr auto kNativeKernelEnqueued = [](cl_int status, auto... /*arguments*/) {
@@ -100,9 +106,11 @@ constexpr auto kNativeKernelEnqueued = [](cl_int status, auto... /*arguments*/) 
 
 }  // namespace
 
+cl_int enqueue_launch(const LaunchCall& call) { return launch(call); }
+
 void hook_launches(cl_icd_dispatch& table) {
   table.clEnqueueNDRangeKernel = enqueue_range;
-  table.clEnqueueTask = enqueue_task;
+  table.clEnqueueTask = [](auto... arguments) { return launch(task_call(arguments...)); };
   observe<&cl_icd_dispatch::clEnqueueNativeKernel, kNativeKernelEnqueued>(table);
 }
 

@@ -94,6 +94,7 @@ void CheckerLink::restart() {
                        " keeps ending before it checks anything; run `clshadow doctor`"));
   hello_.restarted = true;
   ledger_->summarized = false;
+  ledger_->unread_entries = 0;
   start();
 }
 

@@ -12,6 +12,20 @@ uint64_t shape_of(const LaunchCall& call) {
 
 }  // namespace
 
+Range range_of(const LaunchCall& call) {
+  Range range{.dimensions = std::clamp(call.dimensions, 1U, 3U)};
+  for (cl_uint d = 0; call.global && call.dimensions <= 3 && d < call.dimensions; ++d) {
+    range.global[d] = call.global[d];
+    if (call.offset) range.offset[d] = call.offset[d];
+    // Some drivers take zeros for "choose".
+    if (!call.local || call.local[d] == 0)
+      range.local_size = LocalSize::unknown;
+    else
+      range.local[d] = call.local[d];
+  }
+  return range;
+}
+
 LaunchChoice choose_launch(Recorder& recorder, const LoadedSettings& loaded,
                            const LaunchCall& call) {
   LaunchChoice choice{recorder.ledger().launches++, kernels().borrow(call.kernel)};

@@ -7,6 +7,15 @@
 
 namespace clshadow {
 
+// What the host checks and the recording tell each other of one launch.
+struct LaunchReceipt {
+  SharedCall call;
+  // Nothing if it was no launch.
+  std::optional<uint64_t> number;
+  uint64_t ticket = 0;
+  std::optional<Skip> skip;
+};
+
 // The arguments of clEnqueueNDRangeKernel.
 struct LaunchCall {
   cl_command_queue queue;
@@ -18,7 +27,16 @@ struct LaunchCall {
   cl_uint wait_count;
   const cl_event* wait_list;
   cl_event* event;
+  bool is_task = false;
+  LaunchReceipt* receipt = nullptr;
+
+  [[nodiscard]] const char* function() const {
+    return is_task ? "clEnqueueTask" : "clEnqueueNDRangeKernel";
+  }
 };
+
+// Sizes that the call does not give, or cannot have, are left at their defaults.
+Range range_of(const LaunchCall& call);
 
 // What is decided of every launch. It is all that field mode does for most.
 struct LaunchChoice {

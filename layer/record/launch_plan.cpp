@@ -5,20 +5,6 @@
 namespace clshadow {
 namespace {
 
-Range range_of(const LaunchCall& call) {
-  Range range{.dimensions = call.dimensions};
-  for (cl_uint d = 0; d < call.dimensions; ++d) {
-    range.global[d] = call.global[d];
-    if (call.offset) range.offset[d] = call.offset[d];
-    // Some drivers take zeros for "choose".
-    if (!call.local || call.local[d] == 0)
-      range.local_size = LocalSize::unknown;
-    else
-      range.local[d] = call.local[d];
-  }
-  return range;
-}
-
 // The local memory that the kernel uses, and the local size where only one is possible.
 void add_group_facts(Launch& launch, cl_kernel kernel, cl_device_id device) {
   const auto get = driver.clGetKernelWorkGroupInfo;
@@ -69,6 +55,8 @@ void LaunchPlan::prepare(Recorder& recorder, const LaunchCall& call, const Launc
     return;
   }
   recording->history = kernel.history;
+  recording->call = call.receipt ? call.receipt->call : nullptr;
+  if (!recording->call) recording->call = recorder.calls().here(call.function());
   recording->launch = {choice.number,  kernel.name,
                        program,        recording->queue.primary,
                        range_of(call), std::move(bound.arguments)};

@@ -22,6 +22,8 @@ class LaunchSnapshots {
   // Takes the kernel's event, null if the driver refused it. Returns one for the application.
   cl_event enqueue_after(cl_event kernel, std::span<const cl_event> wait_list,
                          bool wants_event) noexcept;
+  // Known once `enqueue_before` has been called.
+  [[nodiscard]] uint64_t ticket() const { return recording_->ticket; }
 
  private:
   [[nodiscard]] std::vector<cl_event> waits_behind_last(std::span<const cl_event> wait_list) const;

@@ -19,6 +19,7 @@ struct ProcessState {
   std::atomic<Recorder*> recorder = nullptr;
   std::atomic<bool> ended = false;
   std::atomic<int> handlers = 0;
+  std::atomic<void (*)()> last_words = nullptr;
   // A pointer, so that a forked child can leave behind one that another thread held.
   std::mutex* starting = new std::mutex;
 };
@@ -43,6 +44,7 @@ void watch_this_thread() { thread_local const DrainAtExit watcher; }
 
 void finish() {
   Recorder* running = running_recorder();
+  if (running) quietly(process().last_words.load());
   if (running && !process().ended.exchange(true)) quietly([&] { running->finish(); });
 }
 
@@ -52,9 +54,12 @@ void finish_at_exit(int status, void* /*unused*/) {
   finish();
   Recorder* finished = process().recorder;
   // The parent sees only the lowest byte.
-  if (!finished || finished->ledger().findings == 0 || (status & 0xff) != 0) return;
+  if (!finished || (status & 0xff) != 0) return;
+  const Settings& settings = layer_settings().settings;
+  const Ledger& ledger = finished->ledger();
+  if (ledger.findings == 0 && !(settings.warnings_fail && ledger.warnings > 0)) return;
   // glibc runs the remaining handlers, flushes, and ends with the later status.
-  if (const auto exitcode = layer_settings().settings.exitcode)
+  if (const auto exitcode = settings.exitcode)
     std::exit(*exitcode);  // NOLINT(concurrency-mt-unsafe)
 }
 
@@ -83,7 +88,8 @@ void keep_library_loaded(const void* address_in_it) {
     dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
-void begin_lifecycle() {
+void begin_lifecycle(void (*last_words)()) {
+  process().last_words = last_words;
   locate(Component::command);
   watch_this_thread();
   on_exit(finish_at_exit, nullptr);

@@ -76,7 +76,10 @@ void Recorder::step(Lock& lock) {
   bool moved = false;
   quietly([&] {
     const Recordings arrivals = backlog_.take_arrivals();
+    // A launch's entry should be there before its memory.
+    JournalPage page{journal_.take(is_last || backlog_.any_on_device())};
     lock.unlock();
+    if (link_.channel() && !page.entries.empty()) link_.channel()->post(page);
     forwarder_.add(arrivals);
     moved = may_poll && forwarder_.poll_device();
     if (is_last) forwarder_.say_goodbye();
@@ -86,6 +89,7 @@ void Recorder::step(Lock& lock) {
   thread_is_in_driver_ = false;
   backlog_.note_flushed();
   has_checker_ = link_.channel() != nullptr;
+  if (!has_checker_ || link_.channel()->unsent_bytes() == 0) journal_.note_flushed();
   if (phase_ == Phase::finishing && !has_checker_) phase_ = Phase::finished;
   schedule_.end_step(moved);
 }
@@ -150,6 +154,32 @@ void Recorder::await_announcement(const Recording& recording) {
   schedule_.wait(lock, kBriefly, [&] { return recording.announced || Clock::now() > deadline; });
 }
 
+void Recorder::post(JournalEntry entry) {
+  const Lock lock(mutex_);
+  if (!has_checker_) return;
+  journal_.add(std::move(entry));
+  ++ledger().unread_entries;
+  schedule_.wake_if_asleep();
+}
+
+bool Recorder::is_journal_behind() const {
+  constexpr int64_t kMostUnread = 8192;
+  return link_.ledger().unread_entries > kMostUnread && has_checker_;
+}
+
+void Recorder::await_journal(bool is_urgent) {
+  constexpr uint64_t kLooks = 2;
+  if ((!is_urgent && !is_journal_behind()) || is_in_callback()) return;
+  Lock lock(mutex_);
+  if (is_urgent) {
+    journal_.hurry();
+    schedule_.wait_for_steps(lock, kLooks, kBriefly,
+                             [&] { return journal_.is_sent() || !has_checker_; });
+  }
+  while (is_journal_behind() && phase_ == Phase::running)
+    schedule_.wait(lock, kBriefly, [&] { return !is_journal_behind(); });
+}
+
 void Recorder::hand_over_finished() {
   constexpr int kOnePartIn = 20;
   constexpr auto kCredit = std::chrono::seconds(2);
@@ -158,10 +188,11 @@ void Recorder::hand_over_finished() {
   if (settings_.mode == Mode::field || is_in_callback()) return;
   Lock lock(mutex_);
   const Clock::time_point start = Clock::now();
-  if (backlog_.is_handed_over() || !thread_may_call_driver_ || phase_ == Phase::finished ||
-      start < next_hand_over_)
+  const auto is_done = [&] { return backlog_.is_handed_over() && !journal_.may_show_fault(); };
+  if (is_done() || !thread_may_call_driver_ || phase_ == Phase::finished || start < next_hand_over_)
     return;
-  schedule_.wait_for_steps(lock, kLooks, kBriefly, [&] { return backlog_.is_handed_over(); });
+  journal_.hurry();
+  schedule_.wait_for_steps(lock, kLooks, kBriefly, is_done);
   next_hand_over_ =
       std::max(next_hand_over_, start - kCredit) + kOnePartIn * (Clock::now() - start);
 }

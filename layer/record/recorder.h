@@ -4,7 +4,9 @@
 #include <mutex>
 
 #include "config/settings.h"
+#include "layer/record/call_stacks.h"
 #include "layer/record/forwarder.h"
+#include "layer/record/journal_pages.h"
 #include "layer/record/poll_schedule.h"
 
 namespace clshadow {
@@ -17,6 +19,7 @@ class Recorder {
 
   Ledger& ledger() { return link_.ledger(); }
   SnapshotMemory& memory() { return memory_; }
+  CallStacks& calls() { return calls_; }
   // Held round a launch and its snapshots, so that no other launch comes between them.
   std::mutex& lock_for(cl_command_queue queue);
   [[nodiscard]] bool has_checker() const { return has_checker_; }
@@ -28,6 +31,11 @@ class Recorder {
   void submit(const std::shared_ptr<Recording>& recording);
   // Waits briefly for the checker to have the launch, in case it kills the process.
   void await_announcement(const Recording& recording);
+
+  void post(JournalEntry entry);
+  // Waits while the checker is far behind with the journal. If `is_urgent`, also waits briefly for
+  // it to have every entry.
+  void await_journal(bool is_urgent);
 
   // For when the application has waited for the device: it may now see a wrong result and abort.
   // Waits briefly for the checker to have what has finished, unless that is costing too much.
@@ -50,7 +58,11 @@ class Recorder {
   void run();
   void step(Lock& lock);
   void sleep_until_needed(Lock& lock);
-  [[nodiscard]] bool has_work() const { return !backlog_.empty() || phase_ != Phase::running; }
+  [[nodiscard]] bool has_work() const {
+    return !backlog_.empty() || !journal_.is_sent() || is_journal_behind() ||
+           phase_ != Phase::running;
+  }
+  [[nodiscard]] bool is_journal_behind() const;
   void wait_for_device(Lock& lock, Seconds patience);
 
   const Settings& settings_;
@@ -58,11 +70,13 @@ class Recorder {
   std::atomic<bool> has_checker_ = false;
   SnapshotMemory memory_;
   Forwarder forwarder_;
+  CallStacks calls_;
   std::array<std::mutex, 16> queue_locks_;
 
   // Guards all that follows it.
   std::mutex mutex_;
   Backlog backlog_;
+  JournalPages journal_;
   PollSchedule schedule_;
   Phase phase_ = Phase::running;
   Clock::time_point next_hand_over_;

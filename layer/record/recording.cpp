@@ -22,7 +22,7 @@ Snapshot::State poll_all(const std::vector<std::shared_ptr<Snapshot>>& snapshots
 }  // namespace
 
 void Recording::begin(Channel& channel) {
-  LaunchBegun message{ticket, launch};
+  LaunchBegun message{ticket, launch, call};
   for (size_t i = 0; i < before.size(); ++i)
     message.launch.allocations[i].before = before[i]->blob();
   channel.post(message);
@@ -50,7 +50,8 @@ void Recording::end(Channel* channel, Ledger& ledger, cl_int kernel_status, bool
         contended || unseen_launches_may_interleave() ||
         std::ranges::any_of(storages, [](const auto& one) { return one->is_shared(); });
   }
-  if (begun) channel->post(message);
+  // The host checks wait for word of every launch.
+  if (channel) channel->post(message);
   kernel = nullptr;
   stage = begun ? Stage::sent : Stage::dropped;
 }

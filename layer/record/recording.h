@@ -16,6 +16,7 @@ struct Recording {
   // The application's thread fills these before it submits the recording.
   uint64_t ticket = 0;
   Launch launch;
+  SharedCall call;
   QueueFacts queue;
   uint64_t reserved_bytes = 0;
   std::shared_ptr<KernelHistory> history;

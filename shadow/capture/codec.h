@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <string>
 #include <type_traits>
+#include <variant>
 #include <vector>
 
 #include "shadow/capture/fields.h"
@@ -83,6 +84,11 @@ class Writer {
     put(maybe.has_value());
     if (maybe) put(*maybe);
   }
+  template <class... Ts>
+  void put(const std::variant<Ts...>& choice) {
+    put(static_cast<uint8_t>(choice.index()));
+    std::visit([this](const auto& chosen) { this->put(chosen); }, choice);
+  }
   template <class T>
   void put(const std::shared_ptr<const T>& object) {
     if (references_) {
@@ -155,6 +161,12 @@ class Reader {
   template <class T>
   void get(std::optional<T>& maybe) {
     if (next<bool>()) get(maybe.emplace());
+  }
+  template <class... Ts>
+  void get(std::variant<Ts...>& choice) {
+    auto index = next<uint8_t>();
+    if (!((index-- == 0 && (get(choice.template emplace<Ts>()), true)) || ...))
+      throw DecodeError("it is of no known kind");
   }
   template <class T>
   void get(std::shared_ptr<const T>& object) {

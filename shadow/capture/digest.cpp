@@ -18,6 +18,10 @@ std::string digest_of(std::string_view bytes) {
   return digits;
 }
 
+uint64_t hash_of(std::string_view bytes, uint64_t seed) {
+  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+}
+
 std::shared_ptr<const Program> seal(Program program) {
   program.digest.clear();
   program.digest = digest_of(encode(program));

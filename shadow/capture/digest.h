@@ -11,6 +11,9 @@ namespace clshadow {
 // 32 hexadecimal digits of XXH3.
 std::string digest_of(std::string_view bytes);
 
+// 64 bits of the same, going on from `seed`.
+uint64_t hash_of(std::string_view bytes, uint64_t seed);
+
 // Gives the program its digest.
 std::shared_ptr<const Program> seal(Program program);
 

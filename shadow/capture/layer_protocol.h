@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "shadow/capture/fields.h"
+#include "shadow/capture/journal_fields.h"
 
 // What the layer and its checker say to each other.
 namespace clshadow {
@@ -22,6 +22,8 @@ struct LaunchBegun {
   static constexpr uint8_t kTag = 2;
   uint64_t ticket = 0;
   Launch launch;
+  // Never null.
+  SharedCall call;
 };
 
 struct LaunchEnded {
@@ -44,8 +46,14 @@ struct LaunchReleased {
   double seconds_spent = 0;
 };
 
+struct JournalPage {
+  static constexpr uint8_t kTag = 6;
+  std::vector<JournalEntry> entries;
+};
+
+void fields(auto& visit, JournalPage& v) { visit(v.entries); }
 void fields(auto& visit, Hello& v) { visit(v.process, v.started, v.restarted); }
-void fields(auto& visit, LaunchBegun& v) { visit(v.ticket, v.launch); }
+void fields(auto& visit, LaunchBegun& v) { visit(v.ticket, v.launch, v.call); }
 void fields(auto& visit, LaunchEnded& v) { visit(v.ticket, v.outcome, v.withdrawn); }
 void fields(auto& /*visit*/, Goodbye& /*v*/) {}
 void fields(auto& visit, LaunchReleased& v) { visit(v.ticket, v.seconds_spent); }

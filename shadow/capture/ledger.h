@@ -20,6 +20,10 @@ struct Ledger {
   Count inconclusive;
   std::array<Count, kSkipReasons> skipped;
   Count findings;
+  Count warnings;
+  // Entries of the journal that the checker has yet to take up. A restart starts it again from 0,
+  // so it can be less than that.
+  std::atomic<int64_t> unread_entries;
   // Rises for as long as the checker runs.
   Count heartbeat;
   // Set once the checker has written its summary.

@@ -42,6 +42,17 @@ bool is_due_for_audit(const Launch& launch, KernelRecord& kernel, const Settings
   return kernel.audits[audit_key(launch)]++ < settings.audit_launches;
 }
 
+CheckedLaunch checked_launch_of(const Suspicion& suspicion) {
+  using Agreement = CheckedLaunch::Agreement;
+  const Subject& subject = suspicion.observed.subject;
+  CheckedLaunch checked{suspicion.kernel, subject.launch().range, Agreement::none,
+                        subject.shadow.time};
+  if (!suspicion.went_wrong())
+    checked.agreement =
+        subject.shadow_memory() == subject.primary_memory() ? Agreement::exact : Agreement::close;
+  return checked;
+}
+
 }  // namespace
 
 Checker::Checker(const Settings& settings, Results& results, Drivers::Launches launches)
@@ -67,18 +78,21 @@ std::shared_ptr<KernelRecord> Checker::record_of(const Launch& launch) {
   const std::string key = kernel_key(launch);
   if (const auto known = kernels_.find(key); known != kernels_.end()) return known->second;
   if (kernels_.size() >= kMostRecords) kernels_.clear();
-  Executor& shadow = *drivers_.shadow();
-  const auto model = std::make_shared<KernelModel>(launch, *shadow.device());
-  return kernels_[key] =
-             std::make_shared<KernelRecord>(model, Reference{shadow.spec(), model->portable()});
+  // The host checks need the kernel's facts even where there is no shadow.
+  Executor* shadow = drivers_.shadow();
+  const auto model =
+      std::make_shared<KernelModel>(launch, shadow ? *shadow->device() : *launch.primary);
+  return kernels_[key] = std::make_shared<KernelRecord>(
+             model, Reference{shadow ? shadow->spec() : DriverSpec(), model->portable()});
 }
 
-Seconds Checker::check(const Capture& capture) {
+CheckedLaunch Checker::check(const Capture& capture) {
   const Launch& launch = capture.launch;
   const Clock::time_point start = Clock::now();
+  CheckedLaunch checked{.range = launch.range};
   const auto skip = [&](Skip reason) {
-    results_.count(launch.kernel, skipped(reason));
-    return Seconds();
+    results_.count(launch.kernel, launch.number, skipped(reason));
+    return checked;
   };
   Executor* shadow = settings_.mode == Mode::capture ? nullptr : drivers_.shadow();
   if (std::exchange(last_primary_, launch.primary) != launch.primary)
@@ -88,21 +102,26 @@ Seconds Checker::check(const Capture& capture) {
       return skip(results_.save(capture) ? Skip::captured : Skip::capture_failed);
     if (!shadow) {
       results_.note("shadow", drivers_.shadow_problem(), true);
+      if (settings_.checks_host()) checked.kernel = record_of(launch);
       return skip(Skip::no_shadow);
     }
-    const auto kernel = record_of(launch);
-    if (auto examined = examine(capture, kernel); const Skip* reason = std::get_if<Skip>(&examined))
+    const auto kernel = checked.kernel = record_of(launch);
+    if (auto examined = examine(capture, kernel);
+        const Skip* reason = std::get_if<Skip>(&examined)) {
+      if (*reason == Skip::unknown_memory) checked.kernel = nullptr;
       skip(*reason);
-    else
+    } else {
+      checked = checked_launch_of(std::get<Suspicion>(examined));
       conclude(with_local_memory_compared(std::move(std::get<Suspicion>(examined))));
+    }
     // The lesser of two in a row leaves out a build.
-    const Seconds time =
-        std::min(since(start), std::exchange(kernel->last_check_time, since(start)));
-    if (kernel->checks++ == 0) kernel->last_check_time = time;
-    return time;
+    checked.time = std::min(since(start), std::exchange(kernel->last_check_time, since(start)));
+    if (kernel->checks++ == 0) kernel->last_check_time = checked.time;
+    return checked;
   } catch (const std::exception& error) {
     results_.note("internal", cat("could not check kernel `", launch.kernel, "`: ", error.what()),
                   true);
+    checked = {};
     return skip(Skip::internal_error);
   }
 }
@@ -201,7 +220,8 @@ void Checker::conclude(Suspicion suspicion) {
   const Observation& seen = suspicion.observed.observation;
   const std::string& kernel = suspicion.observed.subject.launch().kernel;
   if (!suspicion.went_wrong() && !suspicion.is_due_for_audit)
-    return results_.count(kernel, conclusion_of(reach_verdict({seen})));
+    return results_.count(kernel, suspicion.observed.subject.launch().number,
+                          conclusion_of(reach_verdict({seen})));
   if (!seen.obstacle.empty())
     results_.note("variation " + kernel, cat("the valid variation of kernel `", kernel,
                                              "` could not be measured: ", seen.obstacle));

@@ -4,6 +4,7 @@
 #include <unordered_set>
 #include <variant>
 
+#include "shadow/check/checked_launch.h"
 #include "shadow/check/diagnoser.h"
 
 namespace clshadow {
@@ -18,12 +19,12 @@ class Checker {
   // Replays in one batch those small launches that are likely to match, ahead of `check`.
   void look_ahead(const std::vector<const Capture*>& captures);
   // Counts the launch, now or when its diagnosis ends, and keeps no reference to its memory.
-  // Returns the time that such a launch takes once its kernel is built.
-  Seconds check(const Capture& capture);
+  CheckedLaunch check(const Capture& capture);
   // Whether a launch of this kernel has been through `check`.
   [[nodiscard]] bool has_checked(const Launch& launch) const;
   // Waits for the diagnoses.
   void finish();
+  Drivers& drivers() { return drivers_; }
 
  private:
   std::shared_ptr<KernelRecord> record_of(const Launch& launch);

@@ -63,16 +63,19 @@ void Diagnoser::finish() {
 }
 
 // A second opinion cleared only the launch that it saw.
-void Diagnoser::count_alike(const std::string& kernel, const Conclusion& conclusion) {
+void Diagnoser::count_alike(const std::string& kernel, uint64_t launch,
+                            const Conclusion& conclusion) {
   const bool cleared = conclusion.kind == Verdict::Kind::matched;
-  results_.count(kernel, cleared ? Conclusion{.kind = Verdict::Kind::inconclusive,
-                                              .doubt = Doubt::shadow_disputed}
-                                 : conclusion);
+  results_.count(
+      kernel, launch,
+      cleared ? Conclusion{.kind = Verdict::Kind::inconclusive, .doubt = Doubt::shadow_disputed}
+              : conclusion);
 }
 
 void Diagnoser::submit(Suspicion suspicion) {
   std::string key = suspicion.went_wrong() ? case_key(suspicion) : "";
   const uint64_t bytes = bytes_held_by(suspicion);
+  const Launch& launch = suspicion.observed.subject.launch();
   std::unique_lock lock(mutex_);
   const auto has_room = [&] {
     return queued_bytes_ == 0 || queued_bytes_ + bytes <= settings_.memory_limit;
@@ -86,11 +89,11 @@ void Diagnoser::submit(Suspicion suspicion) {
     const bool is_due =
         known.seen <= 2 || std::has_single_bit(known.seen) || suspicion.is_due_for_audit;
     if (known.queued > 0 && !(is_due && has_room())) {
-      ++known.waiting;
+      known.waiting.push_back(launch.number);
       return;
     }
     if (known.conclusion && (is_settled(known.conclusion) || !is_due))
-      return count_alike(suspicion.observed.subject.launch().kernel, *known.conclusion);
+      return count_alike(launch.kernel, launch.number, *known.conclusion);
     ++known.queued;
   }
   queued_bytes_ += bytes;
@@ -118,13 +121,14 @@ void Diagnoser::run(Drivers::Launches launches) {
       }
       lock.lock();
     }
-    results_.count(kernel, *conclusion);
+    results_.count(kernel, suspicion.observed.subject.launch().number, *conclusion);
     queued_bytes_ -= bytes_held_by(suspicion);
     room_made_.notify_one();
     if (!known) continue;
     known->conclusion = conclusion;
     if (--known->queued == 0)
-      for (; known->waiting > 0; --known->waiting) count_alike(kernel, *conclusion);
+      for (const uint64_t launch : std::exchange(known->waiting, {}))
+        count_alike(kernel, launch, *conclusion);
     lock.unlock();
     // The application's device gets its memory back.
     if (queue_.empty()) drivers.stop_all();

@@ -44,14 +44,14 @@ class Diagnoser {
     uint64_t seen = 0;
     uint64_t queued = 0;
     // Launches that share the next conclusion without being looked at.
-    uint64_t waiting = 0;
+    std::vector<uint64_t> waiting;
   };
 
   void run(Drivers::Launches launches);
   Conclusion diagnose(const Suspicion& suspicion, Drivers& drivers);
   Conclusion report(const Diagnosis& diagnosis, const Verdict& verdict, Drivers& drivers);
   void explain_no_finding(const Diagnosis& diagnosis, const Verdict& verdict);
-  void count_alike(const std::string& kernel, const Conclusion& conclusion);
+  void count_alike(const std::string& kernel, uint64_t launch, const Conclusion& conclusion);
 
   const Settings& settings_;
   Results& results_;

@@ -7,6 +7,7 @@
 #include "shadow/capture/channel.h"
 #include "shadow/capture/layer_protocol.h"
 #include "shadow/check/checker.h"
+#include "shadow/check/host/host_checker.h"
 #include "shadow/model/text.h"
 
 namespace clshadow {
@@ -19,6 +20,8 @@ struct Ticketed {
   // Nothing for a launch that only needs releasing.
   std::optional<Capture> capture;
 };
+
+using Work = std::variant<Ticketed, JournalPage>;
 
 class LayerServer {
  public:
@@ -53,7 +56,7 @@ class LayerServer {
 
  private:
   void receive_all() {
-    std::map<uint64_t, Launch> begun;
+    std::map<uint64_t, LaunchBegun> begun;
     while (channel_.receive() == Channel::Progress::done) {
       if (channel_.holds<Goodbye>()) {
         leaving_ = true;
@@ -61,48 +64,71 @@ class LayerServer {
       }
       if (channel_.holds<LaunchBegun>()) {
         auto message = channel_.take<LaunchBegun>();
-        begun[message.ticket] = std::move(message.launch);
+        begun.emplace(uint64_t{message.ticket}, std::move(message));
+        continue;
+      }
+      if (channel_.holds<JournalPage>()) {
+        queue_.push(channel_.take<JournalPage>());
         continue;
       }
       auto message = channel_.take<LaunchEnded>();
       auto launch = begun.extract(message.ticket);
       Ticketed work{message.ticket};
       if (launch && !message.withdrawn)
-        work.capture = {hello_.process, std::move(launch.mapped()), std::move(message.outcome)};
+        work.capture = {hello_.process, std::move(launch.mapped().launch),
+                        std::move(message.outcome), launch.mapped().call};
       queue_.push(std::move(work));
     }
     // The application died or closed the socket. If it died, one of these may be the cause.
     leaving_ = true;
-    for (auto& [ticket, launch] : begun)
-      queue_.push({ticket, Capture{hello_.process,
-                                   std::move(launch),
+    for (auto& [ticket, message] : begun)
+      queue_.push(
+          Ticketed{ticket, Capture{hello_.process,
+                                   std::move(message.launch),
                                    {.detail = "the application ended, or closed the layer's "
-                                              "socket, before the result came"}}});
+                                              "socket, before the result came"},
+                                   message.call}});
   }
 
   void check_all() {
     Checker checker(loaded_.settings, results_, Drivers::Launches::live);
+    host::HostChecker calls(loaded_.settings, results_, checker.drivers());
     if (loaded_.errors.empty()) checker.warm_up();
     for (auto batch = queue_.pop_some(kBatchSize); !batch.empty();
          batch = queue_.pop_some(kBatchSize)) {
+      std::vector<Ticketed*> launches;
       std::vector<const Capture*> captures;
-      for (const Ticketed& work : batch)
-        if (work.capture) captures.push_back(&*work.capture);
+      for (Work& work : batch) {
+        if (auto* page = std::get_if<JournalPage>(&work)) {
+          for (JournalEntry& entry : page->entries) calls.add(std::move(entry));
+          ledger_.unread_entries -= std::ssize(page->entries);
+          continue;
+        }
+        launches.push_back(&std::get<Ticketed>(work));
+        if (const auto& capture = launches.back()->capture) captures.push_back(&*capture);
+      }
       checker.look_ahead(captures);
       Clock::time_point last_flush = Clock::now();
-      for (Ticketed& work : batch) {
-        const Seconds time = work.capture ? check(checker, *work.capture) : Seconds();
-        work.capture.reset();
-        channel_.post(LaunchReleased{work.ticket, time.count()});
-        if (&work != &batch.back() && since(last_flush) < Seconds(1e-3)) continue;
+      for (Ticketed* launch : launches) {
+        check_and_release(checker, calls, *launch);
+        if (launch != launches.back() && since(last_flush) < Seconds(1e-3)) continue;
         channel_.flush(from_now(Seconds(1)));
         last_flush = Clock::now();
       }
     }
+    calls.finish();
     checker.finish();
   }
 
-  Seconds check(Checker& checker, const Capture& capture) {
+  void check_and_release(Checker& checker, host::HostChecker& calls, Ticketed& launch) {
+    const Capture* capture = launch.capture ? &*launch.capture : nullptr;
+    const CheckedLaunch checked = capture ? check(checker, *capture) : CheckedLaunch();
+    if (loaded_.settings.checks_host()) calls.add_launch(launch.ticket, capture, checked);
+    launch.capture.reset();
+    channel_.post(LaunchReleased{launch.ticket, checked.time.count()});
+  }
+
+  CheckedLaunch check(Checker& checker, const Capture& capture) {
     const bool is_surplus = leaving_ && loaded_.settings.mode == Mode::field &&
                             capture.outcome.completed() && checker.has_checked(capture.launch);
     if (!is_surplus) return checker.check(capture);
@@ -115,7 +141,7 @@ class LayerServer {
   const Hello& hello_;
   const LoadedSettings& loaded_;
   Results results_;
-  WorkQueue<Ticketed> queue_;
+  WorkQueue<Work> queue_;
   std::atomic<bool> leaving_ = false;
 };
 

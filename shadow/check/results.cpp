@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "shadow/capture/digest.h"
+#include "shadow/check/suppressions.h"
 #include "shadow/model/text.h"
 #include "shadow/report/log.h"
 #include "shadow/report/text_view.h"
@@ -10,8 +11,9 @@
 namespace clshadow {
 namespace {
 
-constexpr size_t kMostKernels = 4096;
 constexpr size_t kMostNotes = 40;
+constexpr size_t kMostOfOneCause = 100;
+constexpr size_t kMostHostFaults = 1 << 14;
 
 std::string results_name(const Process& process, uint64_t run_id) {
   std::string name = process.name.substr(0, 60);
@@ -22,7 +24,27 @@ std::string results_name(const Process& process, uint64_t run_id) {
 }
 
 std::string finding_key(const Finding& finding, std::string_view identity) {
-  return cat(finding.kernel, '/', cause_name(finding.cause), '/', identity);
+  // One call site may be given many kernels.
+  return cat(finding.cause == Cause::refused_call ? "" : finding.kernel, '/',
+             cause_name(finding.cause), '/', identity);
+}
+
+Finding finding_of(HostFault fault) {
+  Finding finding{.kernel = std::move(fault.kernel),
+                  .cause = fault.cause,
+                  .in_host = true,
+                  .headline = std::move(fault.headline),
+                  .lines = std::move(fault.lines),
+                  .excerpt = std::move(fault.excerpt),
+                  .calls = std::move(fault.calls),
+                  .evidence = std::move(fault.evidence),
+                  .fix = std::move(fault.fix)};
+  if (!fault.launches.empty()) {
+    finding.kernel = fault.launches.back().kernel;
+    finding.launch = fault.launches.back().number;
+    finding.range = fault.launches.back().range;
+  }
+  return finding;
 }
 
 }  // namespace
@@ -55,53 +77,92 @@ void Results::add(Record record) {
   if (file_) check_written(file_->append(records_.back()));
 }
 
-void Results::count(const std::string& kernel, const Conclusion& conclusion) {
-  const std::lock_guard lock(mutex_);
-  using Kind = Verdict::Kind;
-  if (summary_.kernels.size() < kMostKernels || summary_.kernels.contains(kernel))
-    summary_.kernels[kernel] +=
-        conclusion.kind == Kind::matched || conclusion.kind == Kind::finding ? 1 : 0;
-  switch (conclusion.kind) {
-    case Kind::matched:
-      ++ledger_.matched;
-      if (conclusion.partial) ++summary_.partial;
-      break;
-    case Kind::finding:
-      ++ledger_.diverged;
-      if (!counted_findings_.insert(conclusion.finding).second)
-        ++std::get<Finding>(records_[conclusion.finding]).repeats;
-      break;
-    case Kind::inconclusive:
-      ++ledger_.inconclusive;
-      ++summary_.inconclusive_reasons[std::string(doubt_name(conclusion.doubt))];
-      if (conclusion.doubt == Doubt::suppressed) ++summary_.suppressed;
-      break;
-    case Kind::skipped: ledger_.skip(conclusion.skip); break;
-  }
+void Results::note_repeats(size_t finding, uint64_t times) {
+  if (times == 0) return;
+  const bool is_first = counted_findings_.insert(finding).second;
+  std::get<Finding>(records_[finding]).repeats += times - (is_first ? 1 : 0);
 }
 
-Conclusion Results::report(Finding finding, const std::string& identity, const Capture& capture) {
+void Results::count(const std::string& kernel, uint64_t launch, const Conclusion& conclusion) {
   const std::lock_guard lock(mutex_);
-  for (const Suppression& suppression : settings_.suppressions) {
-    if (!matches_pattern(suppression.kernel, finding.kernel) ||
-        suppression.cause.value_or(finding.cause) != finding.cause)
-      continue;
-    used_rules_.insert(suppression.place);
-    return {.kind = Verdict::Kind::inconclusive, .doubt = Doubt::suppressed};
-  }
+  tally_.count(kernel, launch, conclusion);
+  if (conclusion.kind == Verdict::Kind::finding) note_repeats(conclusion.finding, 1);
+}
+
+bool Results::is_suppressed(const Finding& finding) {
+  const auto found = std::ranges::find_if(
+      settings_.suppressions, [&](const Suppression& one) { return suppresses(one, finding); });
+  if (found != settings_.suppressions.end()) used_rules_.insert(found->place);
+  return found != settings_.suppressions.end();
+}
+
+size_t Results::add_unless_known(Finding finding, const std::string& identity,
+                                 const Capture* capture) {
   const auto earlier = findings_.find(finding_key(finding, "earlier"));
   const auto [entry, is_new] =
       findings_.try_emplace(finding_key(finding, identity),
                             earlier == findings_.end() ? records_.size() : earlier->second);
-  if (is_new && earlier == findings_.end()) {
-    finding.capture = save_locked(capture);
-    entry->second = records_.size();
-    const std::string text = finding_text(finding, settings_.out);
-    add(std::move(finding));
-    ++ledger_.findings;
-    log_error(text);
-  }
-  return {.kind = Verdict::Kind::finding, .finding = entry->second};
+  if (!is_new || earlier != findings_.end()) return entry->second;
+  if (capture) finding.capture = save_locked(*capture);
+  finding.silence = suppression_for(finding);
+  entry->second = records_.size();
+  const bool warns = is_warning(finding.cause);
+  const std::string text = finding_text(finding, settings_.out);
+  add(std::move(finding));
+  ++(warns ? ledger_.warnings : ledger_.findings);
+  (warns ? log_warning : log_error)(text);
+  return entry->second;
+}
+
+Conclusion Results::report(Finding finding, const std::string& identity, const Capture& capture) {
+  const std::lock_guard lock(mutex_);
+  finding.calls = symbols_.looked_up(std::move(finding.calls));
+  if (is_suppressed(finding))
+    return {.kind = Verdict::Kind::inconclusive, .doubt = Doubt::suppressed};
+  return {.kind = Verdict::Kind::finding,
+          .finding = add_unless_known(std::move(finding), identity, &capture)};
+}
+
+std::optional<size_t> Results::add_unless_suppressed(HostFault fault) {
+  const std::string detail = std::move(fault.detail);
+  Finding finding = finding_of(std::move(fault));
+  finding.origin = summary_.origin;
+  finding.calls = symbols_.looked_up(std::move(finding.calls));
+  if (is_suppressed(finding)) return std::nullopt;
+  const std::string identity = sites_of(finding.calls) + detail;
+  std::vector<size_t> alike;
+  for (size_t i = 0; i < records_.size(); ++i)
+    if (const auto* old = std::get_if<Finding>(&records_[i]); old && old->cause == finding.cause)
+      alike.push_back(i);
+  if (alike.size() < kMostOfOneCause || findings_.contains(finding_key(finding, identity)))
+    return add_unless_known(std::move(finding), identity, nullptr);
+  const std::string cause(cause_name(finding.cause));
+  note_locked(cause,
+              cat(cause, " has been reported in ", kMostOfOneCause,
+                  " places; any others count as repeats of the last"),
+              false);
+  return alike.back();
+}
+
+void Results::report(HostFault fault) {
+  const std::lock_guard lock(mutex_);
+  std::string key = cat(cause_name(fault.cause), sites_of(fault.calls), fault.detail, fault.kernel);
+  const uint64_t times = fault.times;
+  const bool blames = !fault.is_forecast && !is_warning(fault.cause);
+  const std::vector<LaunchNote> launches = fault.launches;
+  if (!launches.empty()) key += launches.back().kernel;
+  if (host_faults_.size() >= kMostHostFaults) host_faults_.clear();
+  const auto [known, is_new] = host_faults_.try_emplace(std::move(key));
+  if (is_new) known->second = add_unless_suppressed(std::move(fault));
+  const std::optional<size_t> finding = known->second;
+  if (!finding) return;
+  note_repeats(*finding, times);
+  for (size_t i = 0; blames && i < launches.size(); ++i) tally_.blame(launches[i]);
+}
+
+std::optional<Symbols::Variable> Results::variable_at(const Frame& place) {
+  const std::lock_guard lock(mutex_);
+  return symbols_.variable_at(place);
 }
 
 std::string Results::save_locked(const Capture& capture) {
@@ -162,6 +223,12 @@ void Results::note_audit(uint64_t groups, uint64_t covered) {
   summary_.audited_groups_covered += covered;
 }
 
+void Results::note_host(uint64_t commands, const std::set<HostGap>& gaps) {
+  const std::lock_guard lock(mutex_);
+  summary_.host_commands += commands;
+  for (const HostGap gap : gaps) ++summary_.host_gaps[std::string(host_gap_name(gap))];
+}
+
 Summary Results::finish(Skip remainder) {
   const std::lock_guard lock(mutex_);
   Summary summary = summary_;
@@ -169,6 +236,8 @@ Summary Results::finish(Skip remainder) {
   summary.diverged = ledger_.diverged;
   summary.inconclusive = ledger_.inconclusive;
   summary.findings = ledger_.findings;
+  summary.warnings = ledger_.warnings;
+  summary.warnings_fail = settings_.warnings_fail;
   for (size_t i = 0; i < kSkipReasons; ++i) {
     const uint64_t count = ledger_.skipped.at(i);
     if (count > 0) summary.skipped[std::string(skip_text(static_cast<Skip>(i)).name)] = count;
@@ -187,9 +256,9 @@ Summary Results::finish(Skip remainder) {
   std::string text = summary_text(summary);
   for (const Record& record : records_)
     if (const auto* finding = std::get_if<Finding>(&record))
-      text += cat("\n  finding       ", cause_name(finding->cause), " in `", finding->kernel,
-                  "`, first at launch ", finding->launch, ", seen in ",
-                  counted(finding->repeats, "launch"));
+      text += listing_row(*finding,
+                          cat(finding->launch ? cat(", first at launch ", *finding->launch) : "",
+                              ", seen in ", repeats_text(*finding)));
   records_.emplace_back(summary);
   if (file_) check_written(file_->finish(records_));
   if (!settings_.quiet) log_info(text);

@@ -13,7 +13,7 @@ int status_of(const Summary& total, bool is_complete, const Settings& settings) 
   };
   if (skipped_for(total, Skip::bad_setting) > 0)
     return fail(kWrongCall, "a process was given a bad setting, named above");
-  if (total.findings > 0 || total.diverged > 0) return kFindings;
+  if (total.fails()) return kFindings;
   if (!is_complete)
     return fail(kToolFailed,
                 "a summary is missing or a results file is damaged, so there is no verdict");

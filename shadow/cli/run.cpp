@@ -48,6 +48,19 @@ Environment layer_environment(const LoadedSettings& loaded, const Flags& flags,
   return environment;
 }
 
+void preload_heap_helper(Environment& environment) {
+  const auto helper = locate(Component::heap_helper);
+  // LD_PRELOAD has no way to quote. The summary says if the helper was not there.
+  if (!helper || helper->string().find_first_of(": $") != std::string::npos) return;
+  const auto put_first = [&](const char* name, const std::string& item) {
+    std::string& list = environment[name];
+    list = cat(item, list.empty() ? "" : ":", list);
+  };
+  put_first("LD_PRELOAD", *helper);
+  // AddressSanitizer wants to come first, lest it miss allocations. The helper passes on all.
+  put_first("ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
 }  // namespace
 
 int run(const RunOptions& options, const Flags& flags) {
@@ -58,6 +71,7 @@ int run(const RunOptions& options, const Flags& flags) {
   RunFolder folder(fs::absolute(out));
   Environment environment = layer_environment(loaded, flags, folder.path());
   ensure_good_loader(options.command, options.preload_loader, environment);
+  if (settings.checks_host() && settings.heap_helper) preload_heap_helper(environment);
 
   const int application_status = supervise(options.command, environment);
   const Report merged = merge_results(folder.collect());

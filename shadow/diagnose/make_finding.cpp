@@ -10,21 +10,15 @@
 namespace clshadow {
 namespace {
 
-constexpr size_t kMostGroupIds = 4096;
 constexpr size_t kMostPrintedLines = 8;
 constexpr uint32_t kExcerptMargin = 2;
 
 LocalMemory local_memory_of(const Subject& subject, const Evidence& evidence) {
   const Launch& launch = subject.launch();
-  const KernelFacts& facts = subject.model->facts();
   LocalMemory memory{.limit_bytes = launch.primary->local_memory_limit};
   for (const Probed& probe : evidence.probes)
     if (probe.local_difference) memory.first_difference = probe.local_difference;
-  for (size_t i = 0; i < facts.parameters.size(); ++i)
-    if (facts.parameters[i].space == Space::local)
-      memory.variables.push_back({facts.parameters[i].name, launch.arguments[i].size, true});
-  for (const DeclaredLocal& local : facts.locals)
-    memory.variables.push_back({local.name, local.bytes, false});
+  memory.variables = subject.model->local_variables(launch);
   // Some drivers answer 0 however much there is; the total is then that of the variables.
   uint64_t sum = 0;
   for (const LocalVariable& variable : memory.variables) sum += variable.bytes;
@@ -45,25 +39,12 @@ std::optional<WorkGroups> work_groups_of(const Subject& subject, const Evidence&
     groups.ids = fault->groups;
     // A group that is given up at a fault has been looked at too. The list of them is bounded.
     const Coverage& coverage = evidence.kernel.coverage;
-    const bool has_all = coverage.gap.empty() && groups.ids.size() < kMostGroupIds;
+    const bool has_all = coverage.gap.empty() && groups.ids.size() < Sighting::kMostGroups;
     groups.examined = has_all ? groups.total : groups.ids.size();
     if (has_all) groups.pattern = group_pattern(groups.ids, range.groups(), groups.examined);
   }
-  groups.ids.resize(std::min(groups.ids.size(), kMostGroupIds));
+  groups.ids.resize(std::min(groups.ids.size(), Sighting::kMostGroups));
   return groups;
-}
-
-std::vector<SourceLine> excerpt_of(const Subject& subject, const std::vector<uint32_t>& lines) {
-  const Syntax* syntax = subject.model->syntax();
-  std::map<uint32_t, std::string> kept;
-  for (const uint32_t line : syntax ? lines : std::vector<uint32_t>())
-    for (auto& [number, text] :
-         own_source_lines(syntax->source, std::max(line, kExcerptMargin) - kExcerptMargin,
-                          line + kExcerptMargin))
-      kept[number] = text.substr(0, 400);
-  std::vector<SourceLine> excerpt;
-  for (auto& [number, text] : kept) excerpt.push_back({number, std::move(text)});
-  return excerpt;
 }
 
 // What would settle a difference that is not explained.
@@ -128,6 +109,19 @@ void explain(Finding& finding, const Evidence& evidence, const Fault* fault) {
 
 }  // namespace
 
+std::vector<SourceLine> excerpt_of(const KernelModel& model, const std::vector<uint32_t>& lines) {
+  const Syntax* syntax = model.syntax();
+  std::map<uint32_t, std::string> kept;
+  for (const uint32_t line : syntax ? lines : std::vector<uint32_t>())
+    for (auto& [number, text] :
+         own_source_lines(syntax->source, std::max(line, kExcerptMargin) - kExcerptMargin,
+                          line + kExcerptMargin))
+      kept[number] = text.substr(0, 400);
+  std::vector<SourceLine> excerpt;
+  for (auto& [number, text] : kept) excerpt.push_back({number, std::move(text)});
+  return excerpt;
+}
+
 Finding make_finding(const Subject& subject, const Evidence& evidence, const Verdict& verdict) {
   const Launch& launch = subject.launch();
   Finding finding{.kernel = launch.kernel, .launch = launch.number, .cause = verdict.cause};
@@ -135,15 +129,14 @@ Finding make_finding(const Subject& subject, const Evidence& evidence, const Ver
   finding.evidence = facts_of(subject, evidence, verdict.fault);
   finding.printed = subject.misprinted;
   finding.printed.resize(std::min(finding.printed.size(), kMostPrintedLines));
-  finding.excerpt = excerpt_of(subject, finding.lines);
+  finding.excerpt = excerpt_of(*subject.model, finding.lines);
   finding.options = trim(launch.program->units[0].options);
   finding.range = launch.range;
   finding.buffers = describe_mismatch(subject.comparison, subject.wrong, subject.primary_memory(),
                                       subject.shadow_memory());
   finding.work_groups = work_groups_of(subject, evidence, verdict.fault);
   finding.local_memory = local_memory_of(subject, evidence);
-  finding.silence = cat("[[suppress]]\nkernel = \"", launch.kernel, "\"\ncause = \"",
-                        cause_name(verdict.cause), "\"\n");
+  if (subject.capture.call) finding.calls = {*subject.capture.call};
   return finding;
 }
 

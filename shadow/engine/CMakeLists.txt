@@ -1,4 +1,3 @@
-find_library(LIBLLVM LLVM PATHS ${llvm_root}/lib NO_DEFAULT_PATH REQUIRED)
 find_library(LIBCLANG_CPP clang-cpp PATHS ${llvm_root}/lib NO_DEFAULT_PATH REQUIRED)
 find_program(SPIRV_TRANSLATOR NAMES llvm-spirv-16 llvm-spirv-15 llvm-spirv REQUIRED)
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "shadow/capture/fields.h"
+#include "shadow/capture/journal_fields.h"
 #include "shadow/source/parse/syntax.h"
 
 // What a checker asks of the engine, and what the engine answers. It is all data: the words of a
@@ -43,6 +43,8 @@ struct Step {
 };
 
 struct Sighting {
+  static constexpr size_t kMostGroups = 4096;
+
   enum class Kind : uint8_t {
     divergence,  // `count` work-items got to the step, and the other one did not
     divergent_arguments,
@@ -100,6 +102,19 @@ struct Address {
   uint64_t offset = 0;
 };
 
+// The bytes that a launch reads, writes or updates atomically through one argument.
+struct Touch {
+  static constexpr size_t kMostRanges = 1 << 20;
+
+  uint32_t argument = 0;
+  Step::Action action = Step::Action::read;
+  // Counted from the start of the allocation.
+  ByteSet bytes;
+  bool is_cut_short = false;
+  // Where it touches the first of them, or the first of EngineOptions::traced_bytes.
+  std::vector<Place> places;
+};
+
 struct EngineOptions {
   // Groups and work-items run from the last to the first.
   bool reversed = false;
@@ -113,6 +128,9 @@ struct EngineOptions {
   double budget = 0;
   // The run is given up when no group has ended for this many seconds.
   double patience = 0;
+  // Whether to report the launch's touches, and by allocation which bytes' places are wanted.
+  bool traces = false;
+  std::vector<ByteSet> traced_bytes;
 };
 
 struct EngineJob {
@@ -148,6 +166,7 @@ struct EngineReport {
   bool order_matters = false;
   // It uses sub-groups, and does not fix their width.
   bool width_matters = false;
+  std::vector<Touch> touches;
   double seconds = 0;
 };
 
@@ -163,14 +182,18 @@ void fields(auto& visit, Sighting& v) {
 }
 void fields(auto& visit, Poison& v) { visit(v.pattern, v.sites); }
 void fields(auto& visit, Address& v) { visit(v.allocation, v.offset); }
+void fields(auto& visit, Touch& v) {
+  visit(v.argument, v.action, v.bytes, v.is_cut_short, v.places);
+}
 void fields(auto& visit, EngineOptions& v) {
-  visit(v.reversed, v.sub_group_width, v.poison, v.watched, v.wants_output, v.budget, v.patience);
+  visit(v.reversed, v.sub_group_width, v.poison, v.watched, v.wants_output, v.budget, v.patience,
+        v.traces, v.traced_bytes);
 }
 void fields(auto& visit, EngineJob& v) { visit(v.launch, v.extensions, v.options); }
 void fields(auto& visit, EngineProgress& v) { visit(v.groups_done); }
 void fields(auto& visit, EngineReport& v) {
   visit(v.groups_covered, v.gap, v.never_ended, v.sightings, v.writers, v.completed, v.after,
-        v.printed, v.order_matters, v.width_matters, v.seconds);
+        v.printed, v.order_matters, v.width_matters, v.touches, v.seconds);
 }
 
 }  // namespace clshadow

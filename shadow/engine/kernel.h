@@ -181,6 +181,8 @@ struct Kernel {
   bool uses_sub_groups = false;
   uint32_t required_sub_group_width = 0;
   bool is_optimized = false;
+  // Every access to an argument's memory goes through a hook.
+  bool is_traced = false;
   StepFunction step = nullptr;
 };
 

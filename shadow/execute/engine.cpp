@@ -15,6 +15,8 @@ EngineReport completed_from(EngineReport report, const EngineJob& job) {
     if (report.after[i].empty()) report.after[i] = allocations[i].before;
     if (report.after[i].size() != allocations[i].before.size()) throw DecodeError("damaged answer");
   }
+  for (const Touch& touch : report.touches)
+    if (touch.argument >= job.launch.arguments.size()) throw DecodeError("damaged answer");
   return report;
 }
 

@@ -10,19 +10,29 @@ struct CauseText {
   std::string_view meaning;
 };
 
-constexpr std::array<CauseText, 9> kCauses{{
+constexpr std::array<CauseText, kCauseCount> kCauses{{
     {"barrier-divergence", "Work-items of one group do not reach the same barriers."},
     {"local-in-called-kernel",
      "A kernel that declares __local memory is called from another kernel."},
     {"out-of-bounds", "An access falls outside a buffer or an array."},
     {"data-race", "Unordered accesses to local or global memory change the result."},
-    {"uninitialized-read", "The result depends on local or private memory that nothing wrote."},
+    {"uninitialized-read", "The result depends on memory that nothing wrote."},
     {"undefined-behavior", "The kernel does something whose result OpenCL leaves open."},
     {"device-dependent", "The kernel assumes a local size, a sub-group width or a vendor's macro."},
     {"miscompile",
      "No fault was found in the kernel, independent runs agree, and the application's device "
      "repeatably does not."},
     {"unknown", "The devices really differ, and the evidence does not say why."},
+    {"command-race", "Two commands touch the same bytes, one writes, and nothing orders them."},
+    {"host-race", "The host changes, reuses or frees memory that the runtime still owns."},
+    {"mapping-misuse",
+     "A command uses memory that is mapped, or the host writes through a map made for reading."},
+    {"access-flags", "A kernel writes a read-only object, or reads a write-only one."},
+    {"host-out-of-bounds", "A transfer runs past the host's own block."},
+    {"use-after-release", "A call or a launch uses an object that the application has released."},
+    {"refused-call", "The driver refused to set an argument, move data or launch a kernel."},
+    {"not-portable", "A launch works here, and needs more than common GPUs have."},
+    {"leaked-object", "The application never released an object."},
 }};
 
 }  // namespace

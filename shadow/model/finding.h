@@ -11,7 +11,8 @@
 
 namespace clshadow {
 
-// In the order of likelihood when one launch shows several: each can produce the next ones' signs.
+// Up to `unknown`, in the order of likelihood when one launch shows several: each can produce the
+// next ones' signs.
 enum class Cause : uint8_t {
   barrier_divergence,
   local_in_called_kernel,
@@ -22,7 +23,20 @@ enum class Cause : uint8_t {
   device_dependent,
   miscompile,
   unknown,
+  command_race,
+  host_race,
+  mapping_misuse,
+  access_flags,
+  host_out_of_bounds,
+  use_after_release,
+  // The causes from here on make warnings.
+  refused_call,
+  not_portable,
+  leaked_object,
 };
+
+inline constexpr int kCauseCount = static_cast<int>(Cause::leaked_object) + 1;
+inline bool is_warning(Cause cause) { return cause >= Cause::refused_call; }
 
 std::string_view cause_name(Cause cause);
 std::optional<Cause> cause_named(std::string_view name);
@@ -103,13 +117,18 @@ struct SourceLine {
   std::string text;
 };
 
+// A warning has the same parts.
 struct Finding {
   Origin origin;
+  // Empty if no kernel is involved.
   std::string kernel;
-  uint64_t launch = 0;
+  // Nothing if no launch took place. `range` then means nothing.
+  std::optional<uint64_t> launch;
   Cause cause = Cause::unknown;
+  // The fault is in the host's calls, so no outputs were compared for it.
+  bool in_host = false;
   std::string headline;
-  // Launches that showed the fault, the first included.
+  // Launches that showed the fault, or times that the host made it, the first included.
   uint64_t repeats = 1;
   std::vector<uint32_t> lines;
   // The source round `lines`.
@@ -121,6 +140,7 @@ struct Finding {
   std::vector<PrintedDifference> printed;
   std::optional<WorkGroups> work_groups;
   LocalMemory local_memory;
+  std::vector<Call> calls;
   std::vector<std::string> evidence;
   std::string fix;
   // TOML that would silence this finding.
@@ -147,6 +167,13 @@ struct Summary {
   // Matched launches of which only some groups or values were compared.
   uint64_t partial = 0;
   uint64_t findings = 0;
+  uint64_t warnings = 0;
+  // The process ran with `warnings = "error"`.
+  bool warnings_fail = false;
+  // Commands that went through the host checks, and how often part of those was left out, by
+  // reason.
+  uint64_t host_commands = 0;
+  std::map<std::string, uint64_t> host_gaps;
   // Launches whose finding a suppression hid. They count as inconclusive.
   uint64_t suppressed = 0;
   uint64_t captures = 0;
@@ -164,6 +191,9 @@ struct Summary {
   bool shadow_is_primary = false;
 
   [[nodiscard]] uint64_t checked() const { return matched + diverged; }
+  [[nodiscard]] bool fails() const {
+    return findings > 0 || diverged > 0 || (warnings_fail && warnings > 0);
+  }
   // Equals `launches` in a finished summary.
   [[nodiscard]] uint64_t accounted_for() const {
     uint64_t sum = checked() + inconclusive;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "shadow/model/blob.h"
+#include "shadow/model/call.h"
 
 namespace clshadow {
 
@@ -172,6 +173,8 @@ struct Capture {
   Process process;
   Launch launch;
   Outcome outcome;
+  // The call that made a live launch. A capture file does not keep it.
+  SharedCall call;
 };
 
 // Why a launch cannot have come from a driver, or nothing if it can.

@@ -31,6 +31,8 @@ struct Rule {
 struct Suppression {
   std::string kernel = "*";
   std::optional<Cause> cause;
+  // A pattern for a function, file or module in the stack of one of the calls; empty for any.
+  std::string caller;
   std::string place;
 };
 

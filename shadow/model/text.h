@@ -56,6 +56,8 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
 std::string wrapped(std::string_view text, size_t width);
 // "1 launch", "2 launches".
 std::string counted(uint64_t count, std::string_view noun);
+// What follows the last slash.
+inline std::string file_name(const std::string& path) { return path.substr(path.rfind('/') + 1); }
 // Shell wildcards; commas separate alternatives.
 bool matches_pattern(std::string_view pattern, const std::string& name);
 

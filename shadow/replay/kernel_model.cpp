@@ -148,6 +148,16 @@ std::string KernelModel::argument_name(size_t index) const {
   return index < facts_.parameters.size() ? facts_.parameters[index].name : cat("argument ", index);
 }
 
+std::vector<LocalVariable> KernelModel::local_variables(const Launch& launch) const {
+  std::vector<LocalVariable> variables;
+  for (size_t i = 0; i < facts_.parameters.size(); ++i)
+    if (facts_.parameters[i].space == Space::local)
+      variables.push_back({facts_.parameters[i].name, launch.arguments[i].size, true});
+  for (const DeclaredLocal& local : facts_.locals)
+    variables.push_back({local.name, local.bytes, false});
+  return variables;
+}
+
 const Syntax* KernelModel::expanded() {
   std::call_once(expanded_once_, [&] {
     if (syntax_) expanded_ = parse_expanded({syntax_->source, syntax_->options}, kernel_, reader_);

@@ -29,6 +29,7 @@ class KernelModel {
   [[nodiscard]] Comparison comparison(const Launch& launch, std::span<const Rule> rules) const;
   // The parameter's name, or "argument 3".
   [[nodiscard]] std::string argument_name(size_t index) const;
+  [[nodiscard]] std::vector<LocalVariable> local_variables(const Launch& launch) const;
 
   // Each is null if it cannot be made.
   const Syntax* expanded();

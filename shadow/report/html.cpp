@@ -114,9 +114,21 @@ std::string source_table(const Finding& finding) {
   return rows.empty() ? "" : element("table", rows, R"(class="source")");
 }
 
+std::string call_list(const std::vector<Call>& calls) {
+  std::string html;
+  for (const Call& call : calls) {
+    std::string frames;
+    for (const Frame& frame : call.stack)
+      frames += element("li", text_in("code", frame_text(frame)));
+    html += text_in("p", call_text(call)) + element("ol", frames, R"(class="stack")");
+  }
+  return html;
+}
+
 std::string title_of(const Finding& finding) {
-  return cat(text_in("span", cause_name(finding.cause), R"(class="bad")"), " in ",
-             text_in("code", finding.kernel));
+  return cat(is_warning(finding.cause) ? "warning: " : "",
+             text_in("span", cause_name(finding.cause), R"(class="bad")"), " in ",
+             text_in("code", finding.kernel.empty() ? subject_text(finding) : finding.kernel));
 }
 
 std::string article(const MergedFinding& merged, size_t number) {
@@ -124,17 +136,19 @@ std::string article(const MergedFinding& merged, size_t number) {
   const Origin& origin = finding.origin;
   const std::string facts =
       cat(fact("seen in",
-               cat(counted(finding.repeats, "launch"), " of ", counted(merged.processes, "process"),
-                   "; shown is launch ", finding.launch, " of ", origin.process.name)),
+               cat(repeats_text(finding), " of ", counted(merged.processes, "process"),
+                   "; shown is ", finding.launch ? cat("launch ", *finding.launch) : "a call",
+                   " of ", origin.process.name)),
           fact("primary", origin.primary), fact("shadow", origin.shadow),
-          fact("range", range_text(finding.range)), fact("options", finding.options),
+          fact("range", finding.launch ? range_text(finding.range) : ""),
+          fact("options", finding.options),
           fact("capture", finding.capture.empty() ? "" : cat(merged.folder, '/', finding.capture)));
   return element(
       "article",
       cat(element("h2", title_of(finding)), prose("p", finding.headline), element("dl", facts),
           panels(finding), section("Printed", printed_table(finding.printed)),
-          section("Source", source_table(finding)), section("Evidence", bullets(finding.evidence)),
-          section("Fix", prose("p", finding.fix)),
+          section("Source", source_table(finding)), section("Calls", call_list(finding.calls)),
+          section("Evidence", bullets(finding.evidence)), section("Fix", prose("p", finding.fix)),
           element("details", "<summary>To silence it</summary>" + text_in("pre", finding.silence))),
       cat("id=\"finding-", number, '"'));
 }
@@ -142,10 +156,11 @@ std::string article(const MergedFinding& merged, size_t number) {
 std::string page_header(const Report& report) {
   const Summary& total = report.total;
   const bool is_complete = report.is_complete();
-  const bool passed = report.findings.empty() && is_complete && total.checked() > 0;
+  const bool passed = !total.fails() && is_complete && total.checked() > 0;
   const std::string verdict =
-      cat(total.checked() == 0 && report.findings.empty() ? "nothing was checked"
-                                                          : counted(total.findings, "finding"),
+      cat(total.checked() == 0 && total.findings == 0 ? "nothing was checked"
+                                                      : counted(total.findings, "finding"),
+          total.warnings > 0 ? ", " + counted(total.warnings, "warning") : "",
           is_complete ? "" : ", incomplete");
   std::string links;
   for (size_t i = 0; report.findings.size() > 1 && i < report.findings.size(); ++i)

@@ -13,9 +13,11 @@ class Suite {
            std::string_view message = "", std::string_view detail = "") {
     ++tests_;
     ++counts_[result];
-    const std::string content =
-        result.empty() ? ""
-                       : element(result, escaped(detail), cat("message=\"", escaped(message), '"'));
+    std::string content;
+    if (!result.empty())
+      content = element(result, escaped(detail), cat("message=\"", escaped(message), '"'));
+    else if (!detail.empty())
+      content = element("system-out", escaped(detail));
     cases_ += cat(
         element("testcase", content, cat("classname=\"", group, "\" name=\"", escaped(name), '"')),
         '\n');
@@ -41,14 +43,20 @@ class Suite {
 
 std::string as_junit(const Report& report) {
   constexpr std::string_view kKernels = "clshadow.kernels";
+  constexpr std::string_view kHost = "clshadow.host";
   constexpr std::string_view kRun = "clshadow.run";
   Suite suite;
   std::map<std::string, uint64_t> faults;
   for (const MergedFinding& merged : report.findings) {
     const Finding& finding = merged.finding;
-    const uint64_t number = ++faults[finding.kernel];
-    suite.add(kKernels, number == 1 ? finding.kernel : cat(finding.kernel, " (", number, ')'),
-              "failure", cat(cause_name(finding.cause), ": ", finding.headline),
+    const bool fails = report.fails_for(finding);
+    const bool is_of_kernel = !is_warning(finding.cause) && !finding.kernel.empty();
+    const std::string name = is_of_kernel
+                                 ? finding.kernel
+                                 : cat(cause_name(finding.cause), " in ", subject_text(finding));
+    const uint64_t number = ++faults[name];
+    suite.add(is_of_kernel ? kKernels : kHost, number == 1 ? name : cat(name, " (", number, ')'),
+              fails ? "failure" : "", cat(cause_name(finding.cause), ": ", finding.headline),
               finding_text(finding, merged.folder));
   }
   for (const auto& [kernel, checked] : report.total.kernels)

@@ -19,6 +19,7 @@ constexpr size_t kMostDamagedLines = 100;
 // A kernel's fault is the same on any device and however it was built; a driver's is not.
 std::string identity_of(const Finding& finding) {
   const std::string name = cat(finding.kernel, '/', cause_name(finding.cause), '/');
+  if (finding.in_host) return name + sites_of(finding.calls);
   std::string place = finding.options;
   if (!finding.lines.empty()) {
     const auto line = std::ranges::find(finding.excerpt, finding.lines[0], &SourceLine::number);
@@ -38,9 +39,10 @@ void add_counts(Summary& total, const Summary& one) {
        {&Summary::launches, &Summary::matched, &Summary::diverged, &Summary::inconclusive,
         &Summary::partial, &Summary::suppressed, &Summary::captures, &Summary::sliced_groups,
         &Summary::sliced_groups_covered, &Summary::audited, &Summary::audited_groups,
-        &Summary::audited_groups_covered})
+        &Summary::audited_groups_covered, &Summary::host_commands})
     total.*count += one.*count;
-  for (const auto counts : {&Summary::skipped, &Summary::inconclusive_reasons, &Summary::kernels})
+  for (const auto counts :
+       {&Summary::skipped, &Summary::inconclusive_reasons, &Summary::kernels, &Summary::host_gaps})
     for (const auto& [name, count] : one.*counts) (total.*counts)[name] += count;
 }
 
@@ -63,7 +65,10 @@ class Merger {
   }
 
   Report finish() {
-    report_.total.findings = report_.findings.size();
+    const auto warnings = std::ranges::stable_partition(
+        report_.findings, [](const MergedFinding& one) { return !is_warning(one.finding.cause); });
+    report_.total.warnings = warnings.size();
+    report_.total.findings = report_.findings.size() - warnings.size();
     return std::move(report_);
   }
 
@@ -131,6 +136,7 @@ class Merger {
     add_counts(total, summary);
     add_labels(total.origin.primary, summary.origin.primary);
     add_labels(total.origin.shadow, summary.origin.shadow);
+    total.warnings_fail |= summary.warnings_fail;
     total.shadow_is_primary |= summary.shadow_is_primary;
     if (summaries_++ == 0) {
       total.mode = summary.mode;

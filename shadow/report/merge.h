@@ -22,6 +22,7 @@ struct MergedFinding {
 
 // The results of any number of processes.
 struct Report {
+  // The warnings come last.
   std::vector<MergedFinding> findings;
   std::vector<std::string> notes;
   Summary total;
@@ -31,6 +32,9 @@ struct Report {
   // Those of the gaps that come from a file past a limit, which was not read to its end.
   std::vector<std::string> past_limits;
 
+  [[nodiscard]] bool fails_for(const Finding& finding) const {
+    return !is_warning(finding.cause) || total.warnings_fail;
+  }
   // Whether every launch has a result, if only a reason for skipping it.
   [[nodiscard]] bool is_complete() const;
   // Whether any launch was checked, or saved to be checked later.

@@ -196,22 +196,40 @@ void list(Fields<W>& field, SourceLine& v) {
 }
 
 template <bool W>
+void list(Fields<W>& field, Frame& v) {
+  field.unless_empty("function", v.function);
+  field.unless_empty("file", v.file);
+  field.unless_empty("line", v.line);
+  field.unless_empty("module", v.module);
+  field("offset", v.offset);
+}
+
+template <bool W>
+void list(Fields<W>& field, Call& v) {
+  field("function", v.function);
+  field("status", v.status);
+  field("stack", v.stack);
+}
+
+template <bool W>
 void list(Fields<W>& field, Finding& v) {
   std::string cause(cause_name(v.cause));
-  field("kernel", v.kernel);
+  field.unless_empty("kernel", v.kernel);
   field("launch", v.launch);
   field("cause", cause);
   v.cause = cause_named(cause).value_or(Cause::unknown);
+  field.unless_empty("in_host", v.in_host);
   field("headline", v.headline);
   field("repeats", v.repeats);
   field.unless_none("lines", v.lines);
   field.unless_none("excerpt", v.excerpt);
-  field("options", v.options);
-  field("range", v.range);
+  if (!v.in_host) field("options", v.options);
+  if (!W || v.launch) field("range", v.range);
   field("buffers", v.buffers);
   field.unless_none("printed", v.printed);
   field("work_groups", v.work_groups);
-  field("local_memory", v.local_memory);
+  if (!v.in_host) field("local_memory", v.local_memory);
+  field.unless_none("calls", v.calls);
   field("evidence", v.evidence);
   field("fix", v.fix);
   field("silence", v.silence);
@@ -234,6 +252,10 @@ void list(Fields<W>& field, Summary& v) {
   field("inconclusive_reasons", v.inconclusive_reasons);
   field("partial", v.partial);
   field("findings", v.findings);
+  field("warnings", v.warnings);
+  field.unless_empty("warnings_fail", v.warnings_fail);
+  field.unless_empty("host_commands", v.host_commands);
+  field.unless_empty("host_gaps", v.host_gaps);
   field("suppressed", v.suppressed);
   field("captures", v.captures);
   field.unless_empty("sliced_groups", v.sliced_groups);
@@ -295,6 +317,8 @@ std::string to_json_line(const Record& record) {
   using Json = RecordJson<true>;
   static constexpr std::array kTypes{"finding", "note", "summary"};
   Json json{{"schema", kSchema}, {"type", kTypes.at(record.index())}};
+  if (const auto* finding = std::get_if<Finding>(&record); finding && is_warning(finding->cause))
+    json["type"] = "warning";
   std::visit([&](const auto& one) { transfer<true>(json, one); }, record);
   if (json["devices"].is_null()) json["devices"] = Json::object();
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -308,7 +332,12 @@ std::optional<Record> from_json_line(std::string_view line) {
     if (json.at("schema").get<int>() > kSchema)
       throw std::runtime_error("it was written by a newer clshadow");
     const auto type = json.at("type").get<std::string>();
-    if (type == "finding") return transfer<false>(json, Finding{});
+    if (type == "finding" || type == "warning") {
+      Finding finding = transfer<false>(json, Finding{});
+      // A later version's warning must not pass for a finding.
+      if (type == "warning" && !is_warning(finding.cause)) return std::nullopt;
+      return finding;
+    }
     if (type == "note") return transfer<false>(json, Note{});
     if (type == "summary") return adding_up(transfer<false>(json, Summary{}));
     return std::nullopt;

@@ -21,7 +21,7 @@ Json message(std::string text) {
 
 Json rules() {
   Json list = Json::array();
-  for (int i = 0; i <= static_cast<int>(Cause::unknown); ++i) {
+  for (int i = 0; i < kCauseCount; ++i) {
     const auto cause = static_cast<Cause>(i);
     list.push_back(
         {{"id", cause_name(cause)}, {"shortDescription", content(cause_meaning(cause))}});
@@ -46,17 +46,55 @@ Json location(const Finding& finding, uint32_t line) {
   return {{"physicalLocation", physical}, {"logicalLocations", Json::array({kernel})}};
 }
 
-Json result(const MergedFinding& merged) {
+std::string uri_of(const std::string& path) {
+  std::string uri = path.starts_with('/') ? "file://" : "";
+  for (const char c : path) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte < 0x80 && (is_identifier_char(c) || contains("/.-~", {&c, 1})))
+      uri += c;
+    else
+      uri += cat('%', "0123456789ABCDEF"[byte >> 4], "0123456789ABCDEF"[byte & 15]);
+  }
+  return uri;
+}
+
+Json location(const Frame& frame) {
+  Json physical{
+      {"artifactLocation", {{"uri", uri_of(frame.line > 0 ? frame.file : frame.module)}}}};
+  if (frame.line > 0)
+    physical["region"]["startLine"] = frame.line;
+  else
+    physical["address"]["relativeAddress"] = frame.offset;
+  return {{"physicalLocation", physical}, {"message", message(frame_text(frame))}};
+}
+
+Json stack(const Call& call) {
+  Json frames = Json::array();
+  for (const Frame& frame : call.stack) frames.push_back({{"location", location(frame)}});
+  return {{"message", message(call_text(call))}, {"frames", frames}};
+}
+
+// A fault of the host's is where the application made its last call, if that is known.
+Json main_location(const Finding& finding) {
+  if (finding.in_host && !finding.calls.empty() && !finding.calls.back().stack.empty()) {
+    const std::vector<Frame>& frames = finding.calls.back().stack;
+    const auto known = std::ranges::find_if(frames, [](const Frame& one) { return one.line > 0; });
+    return location(known == frames.end() ? frames[0] : *known);
+  }
+  return location(finding, finding.lines.empty() ? 0 : finding.lines[0]);
+}
+
+Json result(const MergedFinding& merged, bool fails) {
   const Finding& finding = merged.finding;
-  Json json{
-      {"ruleId", cause_name(finding.cause)},
-      {"ruleIndex", static_cast<int>(finding.cause)},
-      {"level", "error"},
-      {"message", message(finding_text(finding, merged.folder))},
-      {"locations", Json::array({location(finding, finding.lines.empty() ? 0 : finding.lines[0])})},
-      {"occurrenceCount", std::max<uint64_t>(finding.repeats, 1)},
-      {"partialFingerprints", {{"clshadowFault/v1", plain_text(merged.identity)}}}};
-  for (size_t i = 1; i < finding.lines.size(); ++i) {
+  Json json{{"ruleId", cause_name(finding.cause)},
+            {"ruleIndex", static_cast<int>(finding.cause)},
+            {"level", fails ? "error" : "warning"},
+            {"message", message(finding_text(finding, merged.folder))},
+            {"locations", Json::array({main_location(finding)})},
+            {"occurrenceCount", std::max<uint64_t>(finding.repeats, 1)},
+            {"partialFingerprints", {{"clshadowFault/v1", plain_text(merged.identity)}}}};
+  for (const Call& call : finding.calls) json["stacks"].push_back(stack(call));
+  for (size_t i = finding.in_host ? 0 : 1; i < finding.lines.size(); ++i) {
     Json related = location(finding, finding.lines[i]);
     related["id"] = i;
     json["relatedLocations"].push_back(std::move(related));
@@ -83,7 +121,8 @@ std::string as_sarif(const Report& report) {
   run["tool"]["driver"] = {{"name", "clshadow"}, {"version", CLSHADOW_VERSION}, {"rules", rules()}};
   run["invocations"].push_back(invocation(report));
   run["results"] = Json::array();
-  for (const MergedFinding& merged : report.findings) run["results"].push_back(result(merged));
+  for (const MergedFinding& merged : report.findings)
+    run["results"].push_back(result(merged, report.fails_for(merged.finding)));
   const Json log{{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
                  {"version", "2.1.0"},
                  {"runs", Json::array({run})}};

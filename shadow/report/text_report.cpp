@@ -8,10 +8,8 @@ namespace clshadow {
 std::string overview_text(const Report& report) {
   std::string text = cat(summary_text(report.total), "\n  processes     ", report.processes);
   for (const MergedFinding& merged : report.findings)
-    text += cat("\n  finding       ", cause_name(merged.finding.cause), " in `",
-                replace_all(merged.finding.kernel, "\n", " "), "`, seen in ",
-                counted(merged.finding.repeats, "launch"), " of ",
-                counted(merged.processes, "process"));
+    text += listing_row(merged.finding, cat(", seen in ", repeats_text(merged.finding), " of ",
+                                            counted(merged.processes, "process")));
   for (const std::string& gap : report.gaps) text += cat("\n  incomplete    ", gap);
   return printable(text);
 }

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "shadow/model/doubt.h"
+#include "shadow/model/host_gap.h"
 #include "shadow/model/skip.h"
 #include "shadow/model/text.h"
 
@@ -94,7 +95,61 @@ std::string excerpt_rows(const Finding& finding) {
   return text;
 }
 
+std::string launch_rows(const Finding& finding) {
+  constexpr size_t kLongestOptions = 400;
+  if (finding.in_host) return finding.launch ? row("range", range_text(finding.range)) : "";
+  std::string text = row("primary", finding.origin.primary) + row("shadow", finding.origin.shadow) +
+                     row("range", range_text(finding.range));
+  if (!finding.options.empty())
+    text += row("options", cat(finding.options.substr(0, kLongestOptions),
+                               finding.options.size() > kLongestOptions ? " ..." : ""));
+  for (const BufferDifference& buffer : finding.buffers) text += buffer_rows(buffer);
+  text += printed_rows(finding.printed);
+  if (finding.work_groups) text += group_row(*finding.work_groups, finding.range.dimensions);
+  return text + local_memory_rows(finding.local_memory);
+}
+
+std::string call_rows(const Call& call) {
+  constexpr size_t kMostShown = 8;
+  std::string text = row("call", call_text(call));
+  for (size_t i = 0; i < std::min(call.stack.size(), kMostShown); ++i)
+    text += row("", "  from " + frame_text(call.stack[i]));
+  return call.stack.size() > kMostShown ? text + row("", "  ...") : text;
+}
+
 }  // namespace
+
+std::string call_text(const Call& call) {
+  return call.status == 0 ? call.function : cat(call.function, ", which returned ", call.status);
+}
+
+std::string frame_text(const Frame& frame) {
+  constexpr size_t kLongestName = 160;
+  std::array<char, 16> digits{};
+  const std::string_view offset(digits.data(),
+                                std::to_chars(digits.begin(), digits.end(), frame.offset, 16).ptr);
+  std::string place =
+      frame.line > 0 ? cat(frame.file, ':', frame.line) : cat(frame.module, "+0x", offset);
+  if (frame.function.empty()) return place;
+  return cat(frame.function.substr(0, kLongestName),
+             frame.function.size() > kLongestName ? "... (" : " (", place, ')');
+}
+
+std::string subject_text(const Finding& finding) {
+  return replace_all(finding.kernel.empty() && !finding.calls.empty()
+                         ? finding.calls.back().function
+                         : cat('`', finding.kernel, '`'),
+                     "\n", " ");
+}
+
+std::string repeats_text(const Finding& finding) {
+  return counted(finding.repeats, finding.in_host ? "call" : "launch");
+}
+
+std::string listing_row(const Finding& finding, std::string_view more) {
+  return row(is_warning(finding.cause) ? "warning" : "finding",
+             cat(cause_name(finding.cause), " in ", subject_text(finding), more));
+}
 
 std::string printable(std::string_view text) {
   std::string safe;
@@ -128,21 +183,14 @@ std::string range_text(const Range& range) {
 
 std::string facts_text(const Finding& finding) {
   const Origin& origin = finding.origin;
-  std::string text = cat(cause_name(finding.cause), " in kernel `",
-                         replace_all(finding.kernel, "\n", " "), "`, launch ", finding.launch,
-                         " of ", origin.process.name, " (pid ", origin.process.pid, ')');
+  std::string text =
+      cat(cause_name(finding.cause), finding.kernel.empty() ? " in " : " in kernel ",
+          subject_text(finding), finding.launch ? cat(", launch ", *finding.launch) : "", " of ",
+          origin.process.name, " (pid ", origin.process.pid, ')');
   text += row("what", finding.headline);
-  if (finding.repeats > 1) text += row("seen in", counted(finding.repeats, "launch"));
-  text += row("primary", origin.primary) + row("shadow", origin.shadow) +
-          row("range", range_text(finding.range));
-  constexpr size_t kLongestOptions = 400;
-  if (!finding.options.empty())
-    text += row("options", cat(finding.options.substr(0, kLongestOptions),
-                               finding.options.size() > kLongestOptions ? " ..." : ""));
-  for (const BufferDifference& buffer : finding.buffers) text += buffer_rows(buffer);
-  text += printed_rows(finding.printed);
-  if (finding.work_groups) text += group_row(*finding.work_groups, finding.range.dimensions);
-  text += local_memory_rows(finding.local_memory) + excerpt_rows(finding);
+  if (finding.repeats > 1) text += row("seen in", repeats_text(finding));
+  text += launch_rows(finding) + excerpt_rows(finding);
+  for (const Call& call : finding.calls) text += call_rows(call);
   for (const std::string& fact : finding.evidence)
     text += row(&fact == finding.evidence.data() ? "evidence" : "", fact);
   return printable(text);
@@ -150,9 +198,10 @@ std::string facts_text(const Finding& finding) {
 
 std::string finding_text(const Finding& finding, std::string_view out) {
   std::string text = facts_text(finding) + row("fix", finding.fix);
-  text += row("capture", !finding.capture.empty() ? cat(out, '/', finding.capture)
-                         : out.empty()            ? "none; set CLSHADOW_OUT to a folder to save one"
-                                                  : "none was saved");
+  if (!finding.in_host)
+    text += row("capture", !finding.capture.empty() ? cat(out, '/', finding.capture)
+                           : out.empty() ? "none; set CLSHADOW_OUT to a folder to save one"
+                                         : "none was saved");
   const auto silence = split(finding.silence, '\n');
   for (const std::string_view& line : silence)
     text += row(&line == silence.data() ? "to silence" : "", line);
@@ -166,7 +215,8 @@ std::string summary_text(const Summary& summary) {
       cat("summary", process.pid == 0 ? "" : cat(" of ", process.name, " (pid ", process.pid, ')'),
           ": ", counted(summary.launches, "launch"), ", ", summary.matched, " matched, ",
           summary.diverged, " diverged, ", summary.inconclusive, " inconclusive, ", skipped,
-          " skipped; ", counted(summary.findings, "finding"));
+          " skipped; ", counted(summary.findings, "finding"),
+          summary.warnings > 0 ? ", " + counted(summary.warnings, "warning") : "");
   if (!summary.origin.primary.empty()) text += row("primary", summary.origin.primary);
   if (!summary.origin.shadow.empty()) text += row("shadow", summary.origin.shadow);
   for (const auto& [reason, count] : summary.skipped)
@@ -184,6 +234,11 @@ std::string summary_text(const Summary& summary) {
     text += row("audited", cat(counted(summary.audited, "launch"), ", covering ",
                                summary.audited_groups_covered, " of the ",
                                counted(summary.audited_groups, "work-group"), " due an audit"));
+  if (summary.host_commands > 0)
+    text += row("host calls", cat(counted(summary.host_commands, "command"), " checked",
+                                  summary.host_gaps.empty() ? "" : ", with these gaps:"));
+  for (const auto& [reason, count] : summary.host_gaps)
+    text += row("", cat(count, ' ', reason, ": ", host_gap_meaning(reason)));
   if (summary.captures > 0) text += row("saved", counted(summary.captures, "capture"));
   for (const std::string& place : summary.unused_rules) text += row("unused rule", place);
   if (summary.shadow_is_primary)
@@ -191,7 +246,9 @@ std::string summary_text(const Summary& summary) {
         "note",
         cat("the shadow is the application's own driver, so it shares that driver's faults",
             summary.mode == "deep" ? "" : "; CLSHADOW_MODE=deep also finds those of the kernel"));
-  if (summary.checked() == 0) text += row("note", "nothing was checked");
+  if (summary.checked() == 0)
+    text +=
+        row("note", summary.host_commands > 0 ? "no launch was checked" : "nothing was checked");
   return printable(text);
 }
 

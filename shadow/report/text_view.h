@@ -13,6 +13,15 @@ std::string facts_text(const Finding& finding);
 // `out` is the folder that the finding's capture is relative to.
 std::string finding_text(const Finding& finding, std::string_view out);
 std::string summary_text(const Summary& summary);
+// A line for the list behind a summary, with its leading newline. `more` ends it.
+std::string listing_row(const Finding& finding, std::string_view more);
+// The kernel between backquotes, or else the call.
+std::string subject_text(const Finding& finding);
+// "3 launches", or "3 calls".
+std::string repeats_text(const Finding& finding);
+std::string call_text(const Call& call);
+// "main (app.c:41)", or "/usr/bin/app+0x11d4" where there are no symbols.
+std::string frame_text(const Frame& frame);
 // One side of a PrintedDifference.
 std::string printed_text(const std::string& line);
 // "global 64x64, local 8x8".

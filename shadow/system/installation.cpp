@@ -12,7 +12,8 @@ namespace {
 // By Component, relative to the prefix.
 constexpr std::array kInstalledPaths{
     CLSHADOW_LIB_DIR "/libclshadow.so", CLSHADOW_BIN_DIR "/clshadow",
-    CLSHADOW_LIBEXEC_DIR "/clshadow-executor", CLSHADOW_LIBEXEC_DIR "/clshadow-engine"};
+    CLSHADOW_LIBEXEC_DIR "/clshadow-executor", CLSHADOW_LIBEXEC_DIR "/clshadow-engine",
+    CLSHADOW_LIB_DIR "/libclshadow-heap.so"};
 
 fs::path own_folder() {
   Dl_info symbol{};

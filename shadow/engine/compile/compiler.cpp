@@ -111,7 +111,8 @@ void optimize(Build& build, llvm::TargetMachine& machine) {
 
 // The code depends on which arguments share memory, and on where their pointers start.
 std::string kernel_key(const EngineJob& job) {
-  std::string key = cat(job.launch.program->digest, job.extensions, '/', job.launch.kernel);
+  std::string key = cat(job.launch.program->digest, job.extensions, job.options.traces ? '+' : '/',
+                        job.launch.kernel);
   for (const Argument& argument : job.launch.arguments)
     key += cat('/', static_cast<int>(argument.kind), ':', argument.allocation, ':',
                argument.offset % kWidestAlignment, ':', argument.value.size());
@@ -147,7 +148,8 @@ struct Compiler::State {
     // Both lay every OpenCL type out alike.
     module->setTargetTriple(machine->getTargetTriple().str());
     module->setDataLayout(machine->createDataLayout());
-    Build build{*module, {.is_optimized = tier == Tier::optimized}};
+    Build build{*module,
+                {.is_optimized = tier == Tier::optimized, .is_traced = job.options.traces}};
     instrument(build, job.launch, *machine);
     build.step->setName(kStepSymbol);
     optimize(build, *machine);

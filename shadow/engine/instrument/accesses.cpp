@@ -121,8 +121,11 @@ class AccessChecks {
       const Site& site = site_of(access);
       if (!access.targets->is_settled || (llvm::isa<llvm::MemIntrinsic>(at) && site.stamp != 0))
         return false;
-      return site.action == Action::read ||
-             build_.kernel.objects[access.targets->objects[0]].variable.space != Space::constant;
+      const Variable& variable = build_.kernel.objects[access.targets->objects[0]].variable;
+      if (build_.kernel.is_traced && variable.argument && variable.space != Space::local &&
+          variable.space != Space::private_memory)
+        return false;
+      return site.action == Action::read || variable.space != Space::constant;
     };
     // The two halves of a copy go the same way.
     return can_be(index - 1) && can_be(index) && can_be(index + 1);

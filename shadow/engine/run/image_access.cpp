@@ -25,6 +25,8 @@ void hook::read_image(GroupState* state, uint64_t site, uint64_t image, uint64_t
   for (const Image::Tap& tap : std::span(footprint.taps).first(footprint.count)) {
     if (tap.position)
       check_read(group, site, {object, *tap.position, format.pixel_bytes()}, current_actor(group));
+    if (tap.position && tap.weight != 0 && group.launch.trace)
+      group.launch.trace->note(object, site, *tap.position, format.pixel_bytes());
     const Image::Colour texel =
         tap.position ? format.decode(group.objects[object].data + *tap.position) : format.border();
     for (size_t i = 0; i < 4; ++i) sum[i] += tap.weight * texel[i];
@@ -54,6 +56,7 @@ void hook::write_image(GroupState* state, uint64_t site, uint64_t image, const c
   for (size_t i = 0; i < 4; ++i) value[i] = static_cast<double>(number_at(colour + 4 * i, lane));
   std::array<char, 16> pixel{};
   format.encode(value, pixel.data());
+  if (group.launch.trace) group.launch.trace->note(object, site, *position, format.pixel_bytes());
   check_and_write(group, site, {object, *position, format.pixel_bytes()}, current_actor(group),
                   pixel.data());
 }

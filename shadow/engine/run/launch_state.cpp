@@ -35,6 +35,7 @@ LaunchState::LaunchState(const Kernel& compiled, const EngineJob& asked, unsigne
       storage_(asked.launch.allocations.size(), kNullObject),
       pointers_(asked.launch.arguments.size()) {
   if (kernel.order_matters) hand_overs.emplace(format.whole_group());
+  if (kernel.is_traced) trace.emplace(kernel, job);
   for (size_t i = 0; i < objects.size(); ++i)
     objects[i] = {.data = const_cast<char*>(kernel.objects[i].constant_data),
                   .size = kernel.objects[i].variable.size};

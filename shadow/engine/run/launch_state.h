@@ -5,6 +5,7 @@
 
 #include "shadow/engine/run/hand_overs.h"
 #include "shadow/engine/run/image.h"
+#include "shadow/engine/run/trace.h"
 #include "shadow/system/mapping.h"
 
 namespace clshadow::engine {
@@ -38,6 +39,7 @@ struct LaunchState {
   std::vector<std::optional<Image>> images;
   std::vector<const char*> arguments;
   std::optional<HandOvers> hand_overs;
+  std::optional<Trace> trace;
 
   std::mutex print_mutex;
   std::string printed;

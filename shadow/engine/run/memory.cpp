@@ -105,7 +105,10 @@ Span locate(Group& group, uint64_t site, uint64_t address) {
   const uint32_t named =
       settled != kNullObject && group.objects[settled].data == group.objects[object].data ? settled
                                                                                           : object;
-  return check_place(group, site, named, address - address_of(object) - group.objects[named].start);
+  const Span span =
+      check_place(group, site, named, address - address_of(object) - group.objects[named].start);
+  if (group.launch.trace) group.launch.trace->note(named, site, span.position, span.bytes);
+  return span;
 }
 
 void read_bytes(Group& group, uint64_t site, const Span& from, char* value) {

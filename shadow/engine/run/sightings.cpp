@@ -4,11 +4,7 @@
 #include <utility>
 
 namespace clshadow::engine {
-namespace {
-
-constexpr size_t kMostGroups = 4096;
-
-}  // namespace
+namespace {}  // namespace
 
 Sighting* Sightings::note(Sighting::Kind kind, uint32_t site, uint64_t group) {
   if (kind == Sighting::Kind::race || kind >= Sighting::Kind::possible_race)
@@ -17,7 +13,7 @@ Sighting* Sightings::note(Sighting::Kind kind, uint32_t site, uint64_t group) {
       return nullptr;
   const auto [entry, is_new] = all_.try_emplace({kind, site});
   Sighting& sighting = entry->second;
-  if (sighting.groups.size() < kMostGroups) sighting.groups.push_back(group);
+  if (sighting.groups.size() < Sighting::kMostGroups) sighting.groups.push_back(group);
   if (!is_new && sighting.step.who.group <= group) return nullptr;
   return &(sighting = {.kind = kind, .site = site, .groups = std::move(sighting.groups)});
 }
@@ -37,7 +33,7 @@ std::vector<Sighting> Sightings::take() {
     std::vector<uint64_t>& groups = sighting.groups;
     std::ranges::sort(groups);
     groups.erase(std::unique(groups.begin(), groups.end()), groups.end());
-    groups.resize(std::min(groups.size(), kMostGroups));
+    groups.resize(std::min(groups.size(), Sighting::kMostGroups));
     list.push_back(std::move(sighting));
   }
   return list;

@@ -54,14 +54,16 @@ void read_printing(KernelFacts& facts, const Syntax& syntax, const Node& call) {
 Parameter read_parameter(const Syntax& syntax, const Node& node) {
   const bool is_pointer = node.type.shape == Shape::pointer || node.type.shape == Shape::array;
   const bool is_array = node.type.shape == Shape::array;
-  return {.name = node.name,
-          .shape = is_pointer ? Shape::pointer : node.type.shape,
-          .space = is_array ? node.type.space : node.type.target_space,
-          .is_const = node.type.target_is_const || node.type.target_space == Space::constant,
-          .element =
-              is_pointer ? element_as_used(syntax, node) : syntax.layouts[node.type.layout].element,
-          .place = node.place,
-          .has_atomics = is_pointer && reaches_atomics(syntax, node)};
+  return {
+      .name = node.name,
+      .shape = is_pointer ? Shape::pointer : node.type.shape,
+      .space = is_array ? node.type.space : node.type.target_space,
+      .is_const = node.type.target_is_const || node.type.target_space == Space::constant,
+      .element =
+          is_pointer ? element_as_used(syntax, node) : syntax.layouts[node.type.layout].element,
+      .place = node.place,
+      .has_atomics = is_pointer && reaches_atomics(syntax, node),
+      .use = is_pointer || node.type.shape == Shape::image ? use_of(syntax, node) : PointerUse{}};
 }
 
 bool is_mutable_global(const Node& variable) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "shadow/model/skip.h"
-#include "shadow/source/parse/syntax.h"
+#include "shadow/source/analyse/pointer_uses.h"
 
 namespace clshadow {
 
@@ -20,6 +20,7 @@ struct Parameter {
   bool has_atomics = false;
   // It gets floats that every device must compute to the same bits.
   bool is_exact = false;
+  PointerUse use;
 };
 
 struct DeclaredLocal {

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "shadow/opencl/api.h"
+
+// The entry points of the host checks. They stand in front of those that record launches, so they
+// see the application's calls and none of the layer's own.
+namespace clshadow::host {
+
+// What they forward to. Set once, before any call.
+inline cl_icd_dispatch recorded{};  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+
+void hook_commands(cl_icd_dispatch& table);
+void hook_creations(cl_icd_dispatch& table);
+void hook_references(cl_icd_dispatch& table);
+void hook_waits(cl_icd_dispatch& table);
+
+// Warns of the objects that have not been released, if the settings ask for that.
+void report_leaks();
+
+// A function's name as a template argument.
+template <size_t Size>
+struct Name {
+  // NOLINTNEXTLINE(*-avoid-c-arrays): it is made from a literal
+  constexpr Name(const char (&literal)[Size]) { std::copy_n(literal, Size, text.begin()); }
+  std::array<char, Size> text{};
+};
+
+// The two template arguments that stand for an entry point.
+#define CL_ENTRY(name) &cl_icd_dispatch::name, #name
+
+}  // namespace clshadow::host

@@ -1,0 +1,68 @@
+#include "shadow/check/host/command.h"
+
+#include "shadow/diagnose/make_finding.h"
+#include "shadow/model/text.h"
+
+namespace clshadow::host {
+
+PointerUse Command::possible(const Use& use) const {
+  using UseKind = Use::Kind;
+  if (use.kind != UseKind::argument)
+    return {use.kind == UseKind::read || use.kind == UseKind::unknown,
+            use.kind != UseKind::read && use.kind != UseKind::migrate};
+  if (!checked.kernel || use.argument >= checked.kernel->model->facts().parameters.size())
+    return {};
+  const Parameter& parameter = checked.kernel->model->facts().parameters[use.argument];
+  return {parameter.use.may_read, parameter.use.may_write && parameter.space != Space::constant};
+}
+
+std::vector<Access> Command::accesses(const Use& use) const {
+  if (use.kind == Use::Kind::migrate || use.kind == Use::Kind::unknown) return {};
+  if (use.kind != Use::Kind::argument)
+    return {
+        {use.kind == Use::Kind::read ? Step::Action::read : Step::Action::write, use.area.bytes()}};
+  std::vector<Access> all;
+  for (const Touch& touch : touches)
+    if (touch.argument == use.argument)
+      all.push_back({touch.action, touch.bytes.moved_by(use.area.start),
+                     touch.places.empty() ? std::nullopt : std::optional(touch.places[0])});
+  return all;
+}
+
+std::string Command::text() const {
+  return cat(launch ? cat("launch ", launch->number, " of `", launch->kernel, '`') : call->function,
+             " on queue ", queue);
+}
+
+std::string Command::text_of(const Use& use) const {
+  if (!checked.kernel) return use.object->name();
+  return cat(use.object->name(), " (`", checked.kernel->model->argument_name(use.argument), "`)");
+}
+
+void Command::add_to(HostFault& fault, const std::optional<Place>& place) const {
+  fault.calls.push_back(*call);
+  if (!launch) return;
+  fault.launches.push_back(*launch);
+  fault.detail += '/' + launch->kernel;
+  if (place)
+    fault.evidence.push_back(cat('`', launch->kernel, "` does so at ", place->text(), '.'));
+  // The lines are those of the last launch's kernel.
+  fault.lines.clear();
+  if (place && place->header.empty()) fault.lines = {place->line};
+  if (checked.kernel) fault.excerpt = excerpt_of(*checked.kernel->model, fault.lines);
+}
+
+const char* verb_for(Step::Action action) {
+  if (action == Step::Action::atomic) return "atomically updates";
+  return action == Step::Action::read ? "reads" : "writes";
+}
+
+std::vector<Access> HostServices::accesses(Command& command, const Use& use, const Call& other) {
+  if (use.kind == Use::Kind::argument) {
+    trace(command, other);
+    if (command.untraced) note_gap(*command.untraced);
+  }
+  return command.accesses(use);
+}
+
+}  // namespace clshadow::host

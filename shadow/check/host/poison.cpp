@@ -1,0 +1,97 @@
+#include "shadow/check/host/poison.h"
+
+#include <algorithm>
+#include <span>
+
+#include "shadow/system/shareable.h"
+
+namespace clshadow::host {
+namespace {
+
+// As floats: zero, about 3156, and a NaN.
+constexpr std::array<char, kFillings> kFillingBytes{'\0', '\x45', '\xff'};
+// Copying a pixel need not keep a NaN's bits, and a sampler may give it a weight of zero.
+constexpr char kLastForImages = '\x3c';
+
+// Past this, only the start of a set is kept.
+constexpr size_t kMostPoisonRanges = 1 << 16;
+
+void add_byte(ByteSet& set, uint64_t position) {
+  if (!set.empty() && set.ranges.back().end == position)
+    ++set.ranges.back().end;
+  else if (set.ranges.size() < kMostPoisonRanges)
+    set.ranges.push_back({position, position + 1});
+}
+
+void classify(std::span<const std::string_view> runs, ByteSet& copied, ByteSet& computed) {
+  constexpr size_t kBlock = 4096;
+  const std::string_view first = runs[0];
+  const std::string_view last = runs.back();
+  for (size_t start = 0; start < first.size(); start += kBlock) {
+    const std::string_view block = first.substr(start, kBlock);
+    if (block == runs[1].substr(start, kBlock) && block == last.substr(start, kBlock)) continue;
+    for (size_t i = start; i < start + block.size(); ++i) {
+      if (first[i] == runs[1][i] && first[i] == last[i]) continue;
+      const bool is_copy =
+          first[i] == kFillingBytes[0] && runs[1][i] == kFillingBytes[1] &&
+          (runs.size() < kFillings || last[i] == kFillingBytes[2] || last[i] == kLastForImages);
+      add_byte(is_copy ? copied : computed, i);
+    }
+  }
+}
+
+}  // namespace
+
+Launch with_filling(Launch launch, const ByteSets& unwritten, size_t filling) {
+  for (size_t i = 0; i < unwritten.size(); ++i) {
+    if (unwritten[i].empty()) continue;
+    Allocation& allocation = launch.allocations[i];
+    const char byte =
+        allocation.image && filling == kFillings - 1 ? kLastForImages : kFillingBytes.at(filling);
+    std::string bytes(allocation.before.view());
+    for (const ByteRange& range : unwritten[i].ranges)
+      std::fill_n(bytes.data() + range.start, range.size(), byte);
+    allocation.before = shareable(bytes);
+  }
+  return launch;
+}
+
+bool holds_first_filling(const Launch& launch, const ByteSets& unwritten) {
+  for (size_t i = 0; i < unwritten.size(); ++i) {
+    for (const ByteRange& range : unwritten[i].ranges) {
+      const auto bytes = launch.allocations[i].before.view().substr(range.start, range.size());
+      if (bytes[0] != kFillingBytes[0] || !bytes.ends_with(bytes.substr(0, bytes.size() - 1)))
+        return false;
+    }
+  }
+  return true;
+}
+
+PoisonEffect effect_of(const std::vector<Memory>& outputs) {
+  const size_t count = outputs[0].size();
+  PoisonEffect effect{ByteSets(count), ByteSets(count)};
+  for (size_t i = 0; i < count; ++i) {
+    if (std::ranges::all_of(outputs, [&](const Memory& run) { return run[i] == outputs[0][i]; }))
+      continue;
+    std::vector<std::string_view> runs;
+    for (const Memory& run : outputs) runs.push_back(run[i].view());
+    classify(runs, effect.copied[i], effect.computed[i]);
+  }
+  return effect;
+}
+
+bool shows_through(std::string_view first_output, std::string_view second_output,
+                   const ByteSet& bytes) {
+  constexpr uint64_t kWord = 4;
+  for (const ByteRange& range : bytes.ranges) {
+    for (uint64_t at = range.start; at + kWord <= range.end; at += kWord) {
+      const std::string_view word = second_output.substr(at, kWord);
+      if (word.back() == kFillingBytes[1] && first_output[at + kWord - 1] != kFillingBytes[1] &&
+          word.find_first_not_of(kFillingBytes[1]) != std::string_view::npos)
+        return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace clshadow::host

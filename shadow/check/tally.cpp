@@ -1,0 +1,52 @@
+#include "shadow/check/tally.h"
+
+namespace clshadow {
+
+Tally::Slot* Tally::slot_of(uint64_t launch) {
+  const size_t place = launch % kRemembered;
+  if (slots_.size() <= place) slots_.resize(place + 1);
+  Slot& slot = slots_[place];
+  if (slot.launch < launch) slot = {launch};
+  return slot.launch == launch ? &slot : nullptr;
+}
+
+void Tally::count(const std::string& kernel, uint64_t launch, const Conclusion& conclusion) {
+  Slot* slot = slot_of(launch);
+  if (slot) slot->counted = conclusion;
+  change(kernel, slot && slot->is_blamed ? Conclusion{Verdict::Kind::finding} : conclusion, 1);
+}
+
+void Tally::blame(const LaunchNote& launch) {
+  Slot* slot = slot_of(launch.number);
+  if (!slot || std::exchange(slot->is_blamed, true)) return;
+  if (launch.skip) slot->counted = skipped(*launch.skip);
+  if (!slot->counted) return;
+  change(launch.kernel, *slot->counted, -1);
+  change(launch.kernel, {Verdict::Kind::finding}, 1);
+}
+
+void Tally::change(const std::string& kernel, const Conclusion& conclusion, int64_t by) {
+  using Kind = Verdict::Kind;
+  constexpr size_t kMostKernels = 4096;
+  const auto step = static_cast<uint64_t>(by);
+  if (summary_.kernels.size() < kMostKernels || summary_.kernels.contains(kernel))
+    summary_.kernels[kernel] +=
+        conclusion.kind == Kind::matched || conclusion.kind == Kind::finding ? step : 0;
+  switch (conclusion.kind) {
+    case Kind::matched:
+      ledger_.matched += step;
+      if (conclusion.partial) summary_.partial += step;
+      break;
+    case Kind::finding: ledger_.diverged += step; break;
+    case Kind::inconclusive:
+      ledger_.inconclusive += step;
+      if (const std::string name(doubt_name(conclusion.doubt));
+          (summary_.inconclusive_reasons[name] += step) == 0)
+        summary_.inconclusive_reasons.erase(name);
+      if (conclusion.doubt == Doubt::suppressed) summary_.suppressed += step;
+      break;
+    case Kind::skipped: ledger_.skipped.at(static_cast<size_t>(conclusion.skip)) += step; break;
+  }
+}
+
+}  // namespace clshadow

@@ -1,0 +1,61 @@
+#include "shadow/engine/run/trace.h"
+
+#include <algorithm>
+
+#include "shadow/engine/run/launch_state.h"
+
+namespace clshadow::engine {
+
+Trace::Trace(const Kernel& kernel, const EngineJob& job)
+    : kernel_(kernel), job_(job), marks_(kernel.objects.size()) {
+  for (size_t i = 0; i < job.launch.arguments.size(); ++i)
+    if (const Argument& argument = job.launch.arguments[i]; argument.kind == Argument::Kind::memory)
+      for (Marks& marks : marks_[kernel.parameter_objects[i]])
+        marks.memory = fresh_memory((argument.offset + argument.size) * sizeof(Mark));
+}
+
+void Trace::note(uint32_t object, uint64_t site, uint64_t position, uint64_t bytes) {
+  const auto action = static_cast<size_t>(kernel_.sites[site].action);
+  Marks& marks = marks_[object][action < kActions ? action : 0];
+  if (!marks.memory) return;
+  if (!marks.is_used) marks.is_used = true;
+  Mark* first = reinterpret_cast<Mark*>(marks.memory.data()) + position;
+  // Threads that read the same table would otherwise fight over its cache lines.
+  for (Mark* mark = first; mark != first + bytes; ++mark)
+    if (const std::atomic_ref<Mark> cell(*mark); cell.load(std::memory_order_relaxed) == 0)
+      cell.store(static_cast<Mark>(std::min<uint64_t>(site, kOtherSite)),
+                 std::memory_order_relaxed);
+}
+
+Touch Trace::touch_of(uint32_t argument, Step::Action action, const Mark* marks) const {
+  const Argument& view = job_.launch.arguments[argument];
+  Touch touch{argument, action};
+  const Mark* end = marks + view.offset + view.size;
+  for (const Mark* at = marks; at != end;) {
+    const Mark* first = std::find_if(at, end, [](Mark mark) { return mark != 0; });
+    if (first != end && touch.bytes.ranges.size() == Touch::kMostRanges) {
+      touch.is_cut_short = true;
+      break;
+    }
+    at = std::find(first, end, 0);
+    touch.bytes.append({static_cast<uint64_t>(first - marks), static_cast<uint64_t>(at - marks)});
+  }
+  const std::vector<ByteSet>& wanted = job_.options.traced_bytes;
+  const ByteSet shown =
+      view.allocation < wanted.size() ? touch.bytes.within(wanted[view.allocation]) : touch.bytes;
+  if (!shown.empty() && marks[shown.ranges[0].start] != kOtherSite)
+    touch.places = kernel_.sites[marks[shown.ranges[0].start]].places;
+  return touch;
+}
+
+std::vector<Touch> Trace::touches() const {
+  std::vector<Touch> all;
+  for (uint32_t argument = 0; argument < kernel_.parameter_objects.size(); ++argument)
+    for (size_t action = 0; action < kActions; ++action)
+      if (const Marks& marks = marks_[kernel_.parameter_objects[argument]][action]; marks.is_used)
+        all.push_back(touch_of(argument, static_cast<Step::Action>(action),
+                               reinterpret_cast<const Mark*>(marks.memory.data())));
+  return all;
+}
+
+}  // namespace clshadow::engine
