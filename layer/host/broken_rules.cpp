@@ -1,5 +1,7 @@
 #include "layer/host/broken_rules.h"
 
+#include <bit>
+
 #include "shadow/model/element_type.h"
 #include "shadow/model/text.h"
 
@@ -20,22 +22,26 @@ std::string rule_of_group_size(const LaunchCall& call, cl_device_id device) {
                " the kernel's reqd_work_group_size of ", sizes_text(required));
   if (!call.local) return {};
   if (range.local_size == LocalSize::unknown) return "a local size is 0";
-  const auto limit = query<size_t>(get, call.kernel, device, CL_KERNEL_WORK_GROUP_SIZE);
-  if (limit > 0 && volume(range.local) > limit)
-    return cat(local, call.dimensions > 1 ? cat(" (", volume(range.local), " work-items)") : "",
-               " is above this kernel's limit of ", limit, " on this device");
+  // A driver need not enforce each of its limits, so all that are broken are given.
+  std::vector<std::string> rules;
   const auto limits =
       query_list<size_t>(driver.clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  const auto limit = query<size_t>(get, call.kernel, device, CL_KERNEL_WORK_GROUP_SIZE);
+  const bool is_too_large = limit > 0 && volume(range.local) > limit;
   for (size_t d = 0; d < call.dimensions; ++d) {
     const std::string where = call.dimensions > 1 ? cat(" in dimension ", d) : "";
-    if (d < limits.size() && range.local[d] > limits[d])
-      return cat("the local size ", range.local[d], where, " is above this device's limit of ",
-                 limits[d]);
     if (range.global[d] % range.local[d] != 0)
-      return cat("the global size ", range.global[d], where, " is no multiple of the local size ",
-                 range.local[d]);
+      rules.push_back(cat("the global size ", range.global[d], where,
+                          " is no multiple of the local size ", range.local[d]));
+    if (!is_too_large && d < limits.size() && range.local[d] > limits[d])
+      rules.push_back(cat("the local size ", range.local[d], where,
+                          " is above this device's limit of ", limits[d]));
   }
-  return {};
+  if (is_too_large)
+    rules.push_back(cat(local,
+                        call.dimensions > 1 ? cat(" (", volume(range.local), " work-items)") : "",
+                        " is above this kernel's limit of ", limit, " on this device"));
+  return join(rules, ", and ");
 }
 
 std::string rule_of_local_memory(const LaunchCall& call, const KernelState& kernel,
@@ -106,6 +112,26 @@ std::string rule_of_objects(const Request& request,
   return {};
 }
 
+std::string rule_of_overlap(const Request& request,
+                            const std::array<SharedMemoryObject, 2>& objects) {
+  std::array<ByteSet, 2> bytes;
+  for (size_t i = 0; i < bytes.size(); ++i)
+    if (const auto area = area_of(request.parts[i], *objects[i], 0))
+      bytes[i] = area->bytes().moved_by(objects[i]->offset);
+  const ByteSet common = bytes[0].within(bytes[1]);
+  return cat("the source and the destination overlap in ",
+             common.empty() ? objects[0]->name() : objects[0]->part_text(common));
+}
+
+std::string rule_of_pattern(const Box& box, uint64_t size) {
+  constexpr uint64_t kLargest = 128;
+  if (!std::has_single_bit(size) || size > kLargest)
+    return cat("the pattern's size of ", size, " is no power of two up to ", kLargest);
+  if (box.origin[0] % size == 0 && box.region[0] % size == 0) return {};
+  return cat("the offset ", box.origin[0], " and the size ", box.region[0],
+             " must be multiples of the pattern's ", counted(size, "byte"));
+}
+
 }  // namespace
 
 std::string rule_broken_by_launch(const LaunchCall& call, cl_int status) {
@@ -118,8 +144,8 @@ std::string rule_broken_by_launch(const LaunchCall& call, cl_int status) {
   for (size_t i = 0; i < kernel->arguments.size(); ++i)
     if (kernel->arguments[i].kind == SetArgument::Kind::unset) unset.push_back(i);
   if (status == CL_INVALID_KERNEL_ARGS && !unset.empty())
-    return cat(unset.size() == 1 ? "argument " : "arguments ", join(unset, ", "), " of ",
-               kernel->arguments.size(), unset.size() == 1 ? " was" : " were", " never set");
+    return cat("the kernel has ", counted(kernel->arguments.size(), "argument"),
+               ", and none was set at index ", join(unset, " or "));
   if (const Range range = range_of(call); volume(range.global) == 0)
     return cat("the global size ", sizes_text(range.global, call.dimensions), " has no work-item");
   if (status == CL_INVALID_PROGRAM_EXECUTABLE) return "the program is not built for this device";
@@ -134,13 +160,13 @@ std::string rule_broken_by_launch(const LaunchCall& call, cl_int status) {
 std::string rule_broken_by_transfer(const Request& request,
                                     const std::array<SharedMemoryObject, 2>& objects,
                                     cl_int status) {
-  if (status == CL_MEM_COPY_OVERLAP && objects[0])
-    return cat("the source and the destination overlap in ", objects[0]->name());
+  if (status == CL_MEM_COPY_OVERLAP && objects[0] && objects[1])
+    return rule_of_overlap(request, objects);
   if (status == CL_IMAGE_FORMAT_MISMATCH) return "the two images have different formats";
   if (std::string rule = rule_of_objects(request, objects, status); !rule.empty()) return rule;
   if (status != CL_INVALID_VALUE || !objects[0]) return {};
   if (request.kind == HostCommand::Kind::unmap)
-    return cat("the pointer is not that of an open map of ", objects[0]->name());
+    return cat("the driver knows no map of ", objects[0]->name(), " at that pointer");
   if (request.kind == HostCommand::Kind::transfer && request.host_box) {
     const auto area = area_of(request.parts[0], *objects[0], 0);
     if (!request.host) return "the host pointer is null";
@@ -149,12 +175,8 @@ std::string rule_broken_by_transfer(const Request& request,
                  request.host_box->slice_pitch, " are too small for ",
                  counted(area->extent[1], "row"), " of ", counted(area->extent[0], "byte"));
   }
-  const Box& box = request.parts[0].box;
-  if (const uint64_t size = request.pattern_size;
-      size > 0 && (box.origin[0] % size != 0 || box.region[0] % size != 0))
-    return cat("the offset ", box.origin[0], " and the size ", box.region[0],
-               " must be multiples of the pattern's ", counted(size, "byte"));
-  return {};
+  return request.pattern_size > 0 ? rule_of_pattern(request.parts[0].box, request.pattern_size)
+                                  : "";
 }
 
 std::string rule_broken_by_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value,
@@ -169,12 +191,15 @@ std::string rule_broken_by_argument(cl_kernel kernel, cl_uint index, size_t size
       get && query<cl_uint>(get, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER) ==
                  CL_KERNEL_ARG_ADDRESS_LOCAL;
   const std::string argument = cat("argument ", index, type.empty() ? "" : cat(" (", type, ')'));
+  if (type.empty() && (size == 0 || (value && status == CL_INVALID_ARG_VALUE)))
+    return cat(argument, " was given ", value ? "a value of " : "", counted(size, "byte"),
+               "; one in local memory needs a null value and a size above 0");
   if (is_local && (value || size == 0))
     return cat(argument, " is in local memory, which needs a null value and a size above 0");
   if (status == CL_INVALID_ARG_SIZE && !is_local) {
     const auto known = type_named(type);
     const size_t expected = known ? known->size : type.ends_with('*') ? sizeof(cl_mem) : 0;
-    return cat(argument, " was given ", counted(size, "byte"), ", and has ",
+    return cat(argument, " was given ", counted(size, "byte"), ", and the kernel's parameter has ",
                expected > 0 ? cat(expected) : "another size");
   }
   if (status == CL_INVALID_MEM_OBJECT)

@@ -8,6 +8,7 @@ namespace {
 using Kind = Loan::Kind;
 
 constexpr size_t kMostLoans = 256;
+constexpr size_t kMostCounted = 4096;
 constexpr const char* kWaitFirst =
     "Make the transfer blocking, or wait for its event or its queue before the host touches that "
     "memory again. A flush is not a wait.";
@@ -49,7 +50,6 @@ void Loans::add(Loan loan, const Point& point, bool in_order) {
 }
 
 void Loans::take_print(Loan& loan) {
-  constexpr size_t kMostCounted = 4096;
   if (loan.is_shared || !order_.is_over(forgotten_)) return;
   if (looks_.size() >= kMostCounted) looks_.clear();
   loan.print = Fingerprint::of(loan.area, looks_[loan.call.get()]++);
@@ -128,6 +128,8 @@ void Loans::after_learning() {
   std::erase_if(loans_, [&](Loan& loan) {
     if (!loan.is_pending || !order_.is_over(loan.tick)) return false;
     loan.is_pending = false;
+    if (loan.kind == Kind::download && awaited_downloads_.size() < kMostCounted)
+      awaited_downloads_.insert(loan.call.get());
     if (loan.kind != Kind::read_map) {
       check_unchanged(loan);
       return true;
@@ -156,6 +158,22 @@ void Loans::host_frees(const ByteRange& addresses, const SharedCall& call) {
                     call);
     return true;
   });
+}
+
+// The last download of a loop may be one that nobody needs, so a site that was ever waited for is
+// let off.
+void Loans::report_unawaited() {
+  for (const Loan& loan : loans_) {
+    if (loan.kind != Kind::download || awaited_downloads_.size() >= kMostCounted ||
+        !awaited_downloads_.insert(loan.call.get()).second)
+      continue;
+    journal_.tell(HostFault{Cause::host_race,
+                            cat("the host never waited for the non-blocking ", transfer_text(loan),
+                                ", so the ", counted(loan.area.size(), "byte"),
+                                " of its result may not have come when it read them"),
+                            kWaitFirst,
+                            {*loan.call}});
+  }
 }
 
 void Loans::stop() {

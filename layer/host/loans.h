@@ -47,6 +47,8 @@ class Loans {
   void after_learning();
   [[nodiscard]] bool owns_any_of(const ByteRange& addresses) const;
   void host_frees(const ByteRange& addresses, const SharedCall& call);
+  // At exit: reports the call sites none of whose downloads the host ever waited for.
+  void report_unawaited();
   // Looks for no more changes.
   void stop();
 
@@ -62,6 +64,7 @@ class Loans {
   // Downloads for which there was no room. They may still be writing anywhere.
   Frontier forgotten_;
   std::map<const Call*, uint64_t> looks_;
+  std::set<const Call*> awaited_downloads_;
   bool is_stopped_ = false;
 };
 

@@ -73,6 +73,9 @@ void NewMemory::add(cl_mem handle) {
       memory.kernels_may_read = (flags & CL_MEM_WRITE_ONLY) == 0;
       memory.kernels_may_write = (flags & CL_MEM_READ_ONLY) == 0;
     }
+    if (!base || memory.kernels_may_read != base->memory->kernels_may_read ||
+        memory.kernels_may_write != base->memory->kernels_may_write)
+      memory.flagged = call_;
     object.memory = std::make_shared<const MemoryObject>(std::move(memory));
     object.bytes = base ? base->bytes : std::make_shared<Bytes>();
     ++object.bytes->users;

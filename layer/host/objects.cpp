@@ -99,7 +99,10 @@ std::vector<HostFault> Objects::leaks() const {
 HostFault use_after_release(const Object& object, const std::string& how, const Call& call) {
   return {Cause::use_after_release,
           cat(how, ' ', object.name(), ", whose last reference the application has released"),
-          "Release it after its last use. Setting it as a kernel's argument keeps no reference.",
+          cat("Release it after its last use.",
+              object.kind == Object::Kind::memory || object.kind == Object::Kind::sampler
+                  ? " Setting it as a kernel's argument keeps no reference."
+                  : ""),
           {*object.created, *object.released, call}};
 }
 

@@ -46,6 +46,7 @@ struct Request {
   // The host's side of a transfer or a map, or the pointer to unmap.
   const void* host = nullptr;
   std::optional<Box> host_box;
+  bool invalidates = false;
   uint64_t pattern_size = 0;
   const LaunchCall* launch = nullptr;
 };

@@ -222,6 +222,7 @@ void WatchedCommand::open_map() {
     is_vague_ = true;
     return watch_->stop_watching_host_memory(HostGap::too_concurrent);
   }
+  command_->entry.invalidates = request_.invalidates;
   command_->entry.mapping = ++watch_->maps_made;
   bytes.maps.push_back({watch_->maps_made, use.object->number, use.area,
                         area.value_or(Area::of(reinterpret_cast<uintptr_t>(request_.host), 1)),

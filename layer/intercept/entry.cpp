@@ -69,7 +69,7 @@ cl_int initialise(const void* caller, cl_uint entries, const cl_icd_dispatch* ta
   static const cl_uint first_entries = [&] {
     const cl_uint known = std::min(entries, kTableEntries);
     std::memcpy(&driver, target, known * sizeof(void*));
-    quietly([] { begin_lifecycle(host::report_leaks); });
+    quietly([] { begin_lifecycle(host::report_at_exit); });
     is_first = true;
     return known;
   }();

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <span>
 
+#include "shadow/model/text.h"
 #include "shadow/system/files.h"
 
 namespace clshadow {
@@ -29,8 +30,9 @@ Call described(const char* function, int32_t status, std::span<const uintptr_t> 
   Call call{function, status};
   for (const uintptr_t address : addresses) {
     const Frame frame = place_in_module(address).value_or(Frame{.offset = address});
-    const bool is_plumbing = frame.module == own->module ||
-                             fs::path(frame.module).filename().string().starts_with("libOpenCL");
+    const std::string name = file_name(frame.module);
+    const bool is_plumbing = frame.module == own->module || name.starts_with("libOpenCL") ||
+                             name.starts_with("libclshadow");
     if (!is_plumbing || !call.stack.empty()) call.stack.push_back(frame);
   }
   return call;

@@ -15,14 +15,14 @@ void fields(auto& visit, Tick& v) { visit(v.chain, v.count); }
 void fields(auto& visit, VectorClock& v) { visit(v.counts); }
 void fields(auto& visit, MemoryObject& v) {
   visit(v.number, v.storage, v.offset, v.size, v.image, v.kernels_may_read, v.kernels_may_write,
-        v.created);
+        v.created, v.flagged);
 }
 void fields(auto& visit, Use& v) { visit(v.kind, v.object, v.area, v.argument); }
 void fields(auto& visit, LaunchNote& v) { visit(v.number, v.kernel, v.range, v.ticket, v.skip); }
 void fields(auto& visit, LimitsAsked& v) { visit(v.group_size, v.local_memory, v.constant_memory); }
 void fields(auto& visit, HostCommand& v) {
   visit(v.kind, v.call, v.queue, v.in_order, v.tick, v.after, v.is_doubtful, v.may_meet_others,
-        v.uses, v.mapping, v.launch, v.asked);
+        v.uses, v.mapping, v.invalidates, v.launch, v.asked);
 }
 void fields(auto& visit, HostFault& v) {
   visit(v.cause, v.headline, v.fix, v.calls, v.launches, v.detail, v.kernel, v.times,

@@ -35,8 +35,8 @@ std::string suppression_for(const Finding& finding) {
   std::string scope;
   if (!finding.kernel.empty()) {
     scope = cat("kernel = \"", finding.kernel, "\"\n");
-  } else if (!finding.calls.empty() && !finding.calls[0].stack.empty()) {
-    const auto names = names_of(finding.calls[0].stack[0]);
+  } else if (!finding.calls.empty() && !finding.calls.back().stack.empty()) {
+    const auto names = names_of(finding.calls.back().stack[0]);
     if (const auto* name = std::ranges::find_if(names, is_plain_name); name != names.end())
       scope = cat("caller = \"", *name, "\"\n");
   }

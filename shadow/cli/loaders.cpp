@@ -78,10 +78,6 @@ std::optional<fs::path> folder_with(const fs::path& loader) {
   return folder;
 }
 
-void put_first(std::string& list, const fs::path& item) {
-  list = cat(item.string(), list.empty() ? "" : ":", list);
-}
-
 }  // namespace
 
 std::optional<fs::path> find_program(const std::string& name) {
@@ -137,11 +133,11 @@ void ensure_good_loader(const std::vector<std::string>& command, bool always_pre
 
   // Preloading upsets sanitizers and overrides bundled loaders, so it is the last resort.
   const auto folder = folder_with(*good);
-  if (folder) put_first(environment["LD_LIBRARY_PATH"], *folder);
+  if (folder) put_first(environment, "LD_LIBRARY_PATH", *folder);
   const bool preload = always_preload || !folder ||
                        contains(variable("LD_PRELOAD").value_or(""), "libOpenCL") ||
                        std::ranges::any_of(loaders_of(command, environment), ignores_layers);
-  if (preload) put_first(environment["LD_PRELOAD"], *good);
+  if (preload) put_first(environment, "LD_PRELOAD", *good);
   log_info(cat(problem, "putting the loader ", good->string(), " in front, through ",
                preload ? "LD_PRELOAD" : "LD_LIBRARY_PATH"));
 }

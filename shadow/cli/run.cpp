@@ -52,13 +52,9 @@ void preload_heap_helper(Environment& environment) {
   const auto helper = locate(Component::heap_helper);
   // LD_PRELOAD has no way to quote. The summary says if the helper was not there.
   if (!helper || helper->string().find_first_of(": $") != std::string::npos) return;
-  const auto put_first = [&](const char* name, const std::string& item) {
-    std::string& list = environment[name];
-    list = cat(item, list.empty() ? "" : ":", list);
-  };
-  put_first("LD_PRELOAD", *helper);
+  put_first(environment, "LD_PRELOAD", *helper);
   // AddressSanitizer wants to come first, lest it miss allocations. The helper passes on all.
-  put_first("ASAN_OPTIONS", "verify_asan_link_order=0");
+  put_first(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
 }  // namespace

@@ -54,9 +54,14 @@ struct MemoryObject {
   bool kernels_may_read = true;
   bool kernels_may_write = true;
   SharedCall created;
+  // The call that gave it its access flags, which may be its parent's.
+  SharedCall flagged;
 
   // "buffer 3".
   [[nodiscard]] std::string name() const;
+  // "bytes 0-63 of buffer 3". `bytes` count from the start of the storage, and the text from the
+  // start of the object.
+  [[nodiscard]] std::string part_text(const ByteSet& bytes) const;
 };
 
 using SharedMemoryObject = std::shared_ptr<const MemoryObject>;
@@ -109,6 +114,8 @@ struct HostCommand {
   std::vector<Use> uses;
   // Pairs a map with its unmap.
   uint64_t mapping = 0;
+  // A map that does not give the host the old contents.
+  bool invalidates = false;
   std::optional<LaunchNote> launch;
   LimitsAsked asked;
 };

@@ -147,8 +147,12 @@ std::string repeats_text(const Finding& finding) {
 }
 
 std::string listing_row(const Finding& finding, std::string_view more) {
+  std::string place;
+  if (finding.in_host && !finding.calls.empty() && !finding.calls.back().stack.empty())
+    if (const Frame& frame = finding.calls.back().stack[0]; frame.line > 0)
+      place = cat(" at ", file_name(frame.file), ':', frame.line);
   return row(is_warning(finding.cause) ? "warning" : "finding",
-             cat(cause_name(finding.cause), " in ", subject_text(finding), more));
+             cat(cause_name(finding.cause), " in ", subject_text(finding), place, more));
 }
 
 std::string printable(std::string_view text) {

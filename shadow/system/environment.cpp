@@ -16,6 +16,11 @@ std::optional<std::string> variable(const char* name) {
   return value;
 }
 
+void put_first(Environment& environment, const char* name, const std::string& item) {
+  std::string& list = environment[name];
+  list = list.empty() ? item : item + ':' + list;
+}
+
 Environment current_environment() {
   Environment variables;
   if (has_raised_privileges() || !environ) return variables;

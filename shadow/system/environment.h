@@ -13,5 +13,7 @@ bool has_raised_privileges();
 // Nothing if the variable is unset or empty, or the process has raised privileges.
 std::optional<std::string> variable(const char* name);
 Environment current_environment();
+// For a variable that is a list with colons between its items.
+void put_first(Environment& environment, const char* name, const std::string& item);
 
 }  // namespace clshadow

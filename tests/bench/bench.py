@@ -16,6 +16,7 @@ from pathlib import Path
 from harness import (
     BUILD,
     CASES,
+    CLSHADOW,
     ENGINE_LAYER,
     FFMPEG_CHAIN,
     LAYER,
@@ -142,6 +143,34 @@ class Bench:
         run = self.time(workload("tiny", 64, 100_000), env, "full")
         print(f"full, {driver}, tiny launches: {100_000 / run.seconds:.0f} a second; {run.checked}")
 
+    def host(self, driver: str) -> None:
+        """Under `clshadow run`, so that the heap helper counts too."""
+        env = on_driver(self.scratch, driver)
+        works = {
+            "sgemm": workload("sgemm", 512, 60),
+            "stencil": workload("stencil", 2048, 150),
+            "tiny": workload("tiny", 64, 200_000),
+            "pipeline 64": workload("pipeline", 64, 20_000),
+            "pipeline 1024": workload("pipeline", 1024, 400),
+        }
+        if driver == "pocl":
+            works["ffmpeg chain"] = ffmpeg("640x480", 3)
+        for label, work in works.items():
+            command = [str(CLSHADOW), "run", "--", *work]
+            pairs = [
+                [
+                    self.time(command, env | {"CLSHADOW_HOST_CHECKS": checks}).seconds
+                    for checks in ("false", "true")
+                ]
+                for _ in range(self.pairs + 1)
+            ]
+            warm = [on / off for off, on in pairs[1:]]
+            print(
+                f"host checks, {driver}, {label}: {statistics.median(warm):.2f}x full mode without",
+                f"({min(warm):.2f} to {max(warm):.2f}; {pairs[-1][0]:.1f} s)",
+                flush=True,
+            )
+
     def calls(self, driver: str) -> None:
         idle = BUILD / "tests/libidle_layer.so"
         alone = on_driver(self.scratch, driver) | {"OPENCL_LAYERS": str(idle)}
@@ -216,6 +245,8 @@ class Bench:
             ("stencil", 3232, 40),
             ("tiny", 64, 100_000),
             ("tiny", 64, 1_000_000),
+            ("pipeline", 16, 25_000),
+            ("pipeline", 16, 250_000),
         ):
             with peak_memory(("clshadow", "workload")) as peak:
                 run = self.time(workload(name, size, count), env, "full")
@@ -255,7 +286,7 @@ def peak_memory(names: tuple[str, ...]) -> Iterator[Callable[[], int]]:
 
 
 def main() -> None:
-    parts = ["field", "full", "tiny", "calls", "audit", "simulator", "compare", "growth"]
+    parts = ["field", "full", "tiny", "host", "calls", "audit", "simulator", "compare", "growth"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=parts, help=" ".join(parts))
     parser.add_argument("--driver", default="pocl", help="pocl, rusticl, nvidia or an ICD library")

@@ -88,6 +88,26 @@ void tiny(const Program& app, size_t items, long count) {
   time_loop(app, count, 256, [&](long /*i*/) { app.launch(kernel, items); });
 }
 
+// Each step uploads to a new buffer on one queue, and computes and downloads on another.
+void pipeline(const Program& app, size_t side, long count) {
+  const std::vector<float> values = noise(side * side);
+  std::vector<float> results(values.size());
+  const size_t bytes = values.size() * sizeof(float);
+  cl_command_queue uploads = app.new_queue();
+  cl_kernel kernel = app.kernel("stencil");
+  time_loop(app, count, 4, [&](long i) {
+    cl_mem in = clCreateBuffer(app.context, CL_MEM_READ_ONLY, bytes, nullptr, nullptr);
+    cl_mem out = clCreateBuffer(app.context, CL_MEM_WRITE_ONLY, bytes, nullptr, nullptr);
+    clEnqueueWriteBuffer(uploads, in, CL_FALSE, 0, bytes, values.data(), 0, nullptr, nullptr);
+    clEnqueueWriteBuffer(uploads, in, CL_TRUE, 0, sizeof i, &i, 0, nullptr, nullptr);
+    Program::set_arguments(kernel, in, out, static_cast<int>(side));
+    launch_square(app, kernel, side);
+    clEnqueueReadBuffer(app.queue, out, CL_FALSE, 0, bytes, results.data(), 0, nullptr, nullptr);
+    clReleaseMemObject(in);
+    clReleaseMemObject(out);
+  });
+}
+
 void set_argument(const Program& app, size_t items, long count) {
   cl_mem data = app.buffer(std::vector<unsigned>(items));
   cl_kernel kernel = app.kernel("tiny");
@@ -98,7 +118,11 @@ void set_argument(const Program& app, size_t items, long count) {
 
 int main(int argc, char** argv) {
   const std::map<std::string_view, void (*)(const Program&, size_t, long)> workloads{
-      {"sgemm", sgemm}, {"stencil", stencil}, {"tiny", tiny}, {"set_argument", set_argument}};
+      {"sgemm", sgemm},
+      {"stencil", stencil},
+      {"tiny", tiny},
+      {"pipeline", pipeline},
+      {"set_argument", set_argument}};
   const auto workload = argc == 4 ? workloads.find(argv[1]) : workloads.end();
   if (workload == workloads.end()) return 2;
   workload->second(Program(kSource), std::strtoul(argv[2], nullptr, 10),

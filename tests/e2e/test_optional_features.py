@@ -33,7 +33,7 @@ def test_what_cannot_be_replayed_has_its_own_reason(tmp_path, scenario, driver, 
     result = run_layered(tmp_path, command, env)
     assert (result.status, result.stdout) == (0, run_bare(tmp_path, command, env).stdout)
     assert result.summary["skipped"] == {reason: 1}
-    assert "nothing was checked" in result.stderr
+    assert "no launch was checked" in result.stderr
 
 
 @pytest.mark.parametrize("bug", [None, BUG])

@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import BUILD, FFMPEG_CHAIN, ROOT, Result, on_driver, run_bare, run_layered
+from harness import BUILD, FFMPEG_CHAIN, ROOT, Record, Result, on_driver, run_bare, run_layered
 
 # darktable switches a CPU device off when it first sees it; the eighth word of its entry does that.
 DARKTABLE = r"""cd
@@ -47,6 +47,10 @@ def steady_output(name: str, result: Result) -> tuple[int, str]:
     return result.status, re.sub(r"[\d.]+ *", "", result.stdout) if is_timed else result.stdout
 
 
+def subject(report: Record) -> str:
+    return str(report.get("kernel") or report["calls"][-1]["function"])
+
+
 def audit_coverage(result: Result) -> str:
     kernels, groups, covered = 0, 0, 0
     for summary in result.of_type("summary"):
@@ -70,6 +74,8 @@ def check(name: str, driver: str, runs: int, mode: str) -> bool:
         for home in ("bare", "layered"):
             (scratch / home / ".cache").mkdir(parents=True)
         bare = run_bare(scratch, command, env | {"HOME": f"{folder}/bare"})
+        # As under `clshadow run`.
+        env["LD_PRELOAD"] = str(BUILD / "libclshadow-heap.so")
         for run in range(runs):
             start = time.monotonic()
             result = run_layered(scratch, command, env | {"HOME": f"{folder}/layered"}, mode=mode)
@@ -77,6 +83,7 @@ def check(name: str, driver: str, runs: int, mode: str) -> bool:
             launches = sum(summary["launches"] for summary in summaries)
             checked = sum(summary["matched"] + summary["diverged"] for summary in summaries)
             same = steady_output(name, bare) == steady_output(name, result)
+            reports = result.findings + result.of_type("warning")
             print(
                 f"{name} on {driver}, {'warm' if run else 'cold'}:",
                 f"{checked} of {launches} checked,",
@@ -84,11 +91,12 @@ def check(name: str, driver: str, runs: int, mode: str) -> bool:
                 f"status {result.status}, {'same output' if same else 'OUTPUT CHANGED'},",
                 f"{time.monotonic() - start:.0f} s",
                 *(s["skipped"] | s["inconclusive_reasons"] or "" for s in summaries),
-                *(f"\n  {f['cause']} in {f['kernel']}: {f['headline']}" for f in result.findings),
+                *(s.get("host_gaps", "") for s in summaries),
+                *(f"\n  {f['cause']} in {subject(f)}: {f['headline']}" for f in reports),
                 *(f"\n  {note['text']}" for note in result.of_type("note")),
                 flush=True,
             )
-            untraced = {(f["kernel"], f["cause"]) for f in result.findings} - REAL_FAULTS
+            untraced = {(subject(f), f["cause"]) for f in reports} - REAL_FAULTS
             good = good and same and not untraced and checked >= 0.98 * launches > 0
     return good
 

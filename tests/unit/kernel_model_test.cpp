@@ -25,6 +25,37 @@ std::string element_on(const Device& primary, const Unit& unit) {
   return model.syntax() ? model.facts().parameters[0].element.name : model.problem();
 }
 
+TEST(PointerUses, ANoIsCertain) {
+  const std::vector<std::pair<std::string, std::string>> rows{
+      {"int x = sizeof p[0]; if (p) x++;", ""},
+      {"int x = p[1] + *(p + 2) + vload4(0, p).x;", "r"},
+      {"p[0] = 1; vstore4((int4)(0), 1, p);", "w"},
+      {"__global int* q = p + 4; q++; *q = 1;", "w"},
+      {"__global int* q; q = get_global_id(0) ? p : 0; *q = 1;", "w"},
+      {"((__global int4*)p)[0].y = 1;", "w"},
+      {"put(&p[3]);", "w"},
+      {"SET(p[0]);", "rw"},
+      {"p[0] += 1;", "rw"},
+      {"p[0]++;", "rw"},
+      {"atomic_inc(p);", "rw"},
+      {"*(__global int*)(size_t)p = 1;", "rw"},
+      {"struct { __global int* q; } s = {p}; *s.q = 1;", "rw"},
+      {"__global int* all[1] = {p}; *all[0] = 1;", "rw"},
+      {"*same(p) = 1;", "rw"},
+  };
+  for (const auto& [body, most] : rows) {
+    const KernelModel model(
+        launch_on({}, {cat("#define SET(x) x += 1\nvoid put(__global int* to) { *to = 1; }\n"
+                           "__global int* same(__global int* q) { return q; }\n"
+                           "__kernel void k(__global int* p) {",
+                           body, '}')}),
+        plain_shadow());
+    ASSERT_TRUE(model.syntax()) << model.problem();
+    const PointerUse use = model.facts().parameters[0].use;
+    EXPECT_EQ(cat(use.may_read ? "r" : "", use.may_write ? "w" : ""), most) << body;
+  }
+}
+
 TEST(Mirroring, MacrosAreThePrimarys) {
   const std::vector<std::tuple<std::string, std::string, Device, bool>> rows{
       {"defined(__opencl_c_fp64)", "3.0", {}, false},

@@ -208,6 +208,7 @@ void* watched_map(Request& request, Part part, cl_map_flags flags, cl_int* statu
   part.kind = flags == CL_MAP_READ ? kRead : kWrite;
   request.parts[0] = part;
   request.kind = HostCommand::Kind::map;
+  request.invalidates = (flags & CL_MAP_WRITE_INVALIDATE_REGION) != 0;
   request.host_box.emplace();
   void* mapped = nullptr;
   const cl_int status = watched(request, [&] {

@@ -17,8 +17,8 @@ void hook_creations(cl_icd_dispatch& table);
 void hook_references(cl_icd_dispatch& table);
 void hook_waits(cl_icd_dispatch& table);
 
-// Warns of the objects that have not been released, if the settings ask for that.
-void report_leaks();
+// Reports downloads that were never waited for and, on request, objects that were never released.
+void report_at_exit();
 
 // A function's name as a template argument.
 template <size_t Size>

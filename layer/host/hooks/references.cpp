@@ -169,11 +169,14 @@ void hook_references(cl_icd_dispatch& table) {
   table.clGetKernelWorkGroupInfo = get_group_info;
 }
 
-void report_leaks() {
-  if (Watch* running = running_watch(); running && layer_settings().settings.leaks)
-    running->locked([&] {
-      for (HostFault& fault : running->objects.leaks()) running->journal.tell(std::move(fault));
-    });
+void report_at_exit() {
+  Watch* running = running_watch();
+  if (!running) return;
+  running->locked([&] {
+    running->loans.report_unawaited();
+    if (!layer_settings().settings.leaks) return;
+    for (HostFault& fault : running->objects.leaks()) running->journal.tell(std::move(fault));
+  });
 }
 
 }  // namespace clshadow::host

@@ -21,6 +21,10 @@ std::vector<Access> Command::accesses(const Use& use) const {
   if (use.kind != Use::Kind::argument)
     return {
         {use.kind == Use::Kind::read ? Step::Action::read : Step::Action::write, use.area.bytes()}};
+  return accesses_in(touches, use);
+}
+
+std::vector<Access> accesses_in(const std::vector<Touch>& touches, const Use& use) {
   std::vector<Access> all;
   for (const Touch& touch : touches)
     if (touch.argument == use.argument)
@@ -34,18 +38,21 @@ std::string Command::text() const {
              " on queue ", queue);
 }
 
-std::string Command::text_of(const Use& use) const {
-  if (!checked.kernel) return use.object->name();
-  return cat(use.object->name(), " (`", checked.kernel->model->argument_name(use.argument), "`)");
+std::string Command::text_of(const Use& use, const ByteSet& bytes) const {
+  const std::string part = use.object->part_text(bytes);
+  if (!checked.kernel) return part;
+  return cat(part, " (`", checked.kernel->model->argument_name(use.argument), "`)");
 }
 
-void Command::add_to(HostFault& fault, const std::optional<Place>& place) const {
+void Command::add_to(HostFault& fault, const Access& access) const {
   fault.calls.push_back(*call);
   if (!launch) return;
   fault.launches.push_back(*launch);
   fault.detail += '/' + launch->kernel;
+  const std::optional<Place>& place = access.place;
   if (place)
-    fault.evidence.push_back(cat('`', launch->kernel, "` does so at ", place->text(), '.'));
+    fault.evidence.push_back(cat("In launch ", launch->number, ", ", place->text(), " of `",
+                                 launch->kernel, "` ", verb_for(access.action), " them."));
   // The lines are those of the last launch's kernel.
   fault.lines.clear();
   if (place && place->header.empty()) fault.lines = {place->line};

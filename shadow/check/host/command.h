@@ -29,14 +29,16 @@ struct Command : HostCommand {
   [[nodiscard]] std::vector<Access> accesses(const Use& use) const;
   // "launch 3 of `blur` on queue 0", or "clEnqueueReadBuffer on queue 1".
   [[nodiscard]] std::string text() const;
-  // "buffer 3 (`out`)".
-  [[nodiscard]] std::string text_of(const Use& use) const;
+  // "bytes 0-63 of buffer 3 (`out`)".
+  [[nodiscard]] std::string text_of(const Use& use, const ByteSet& bytes) const;
   // Adds it to the fault's calls and launches. A place in its kernel becomes the fault's line.
-  void add_to(HostFault& fault, const std::optional<Place>& place = std::nullopt) const;
+  void add_to(HostFault& fault, const Access& access = {}) const;
 };
 
 using SharedCommand = std::shared_ptr<Command>;
 
+// `touches` count from the start of their argument.
+std::vector<Access> accesses_in(const std::vector<Touch>& touches, const Use& use);
 // "reads", "writes" or "atomically updates".
 const char* verb_for(Step::Action action);
 

@@ -1,7 +1,5 @@
 #include "shadow/check/host/conflict.h"
 
-#include "shadow/model/text.h"
-
 namespace clshadow::host {
 
 std::optional<Conflict> conflict_between(Command& earlier, const Use& earlier_use, Command& later,
@@ -20,17 +18,13 @@ std::optional<Conflict> conflict_between(Command& earlier, const Use& earlier_us
       ByteSet common = a.bytes.within(b.bytes);
       if (common.empty()) continue;
       const auto side_of = [start = common.ranges[0].start](const Access& access) {
-        return Conflict::Side{access.action,
-                              access.bytes.ranges[0].start == start ? access.place : std::nullopt};
+        return Access{
+            access.action, {}, access.bytes.ranges[0].start == start ? access.place : std::nullopt};
       };
       return Conflict{std::move(common), side_of(a), side_of(b)};
     }
   }
   return std::nullopt;
-}
-
-std::string storage_text(const ByteSet& bytes, const MemoryObject& object) {
-  return cat(bytes.moved_by(-object.offset).text(), " of ", object.name());
 }
 
 }  // namespace clshadow::host

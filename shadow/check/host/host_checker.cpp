@@ -87,7 +87,10 @@ void HostChecker::check(HostCommand entry, Arrival arrival) {
       Command{std::move(entry), std::move(arrival.checked), std::move(arrival.launch)});
   // Another thread may have set an argument while the launch was being enqueued.
   if (command->data && std::ranges::any_of(command->uses, [&](const Use& use) {
-        return use.argument >= command->data->arguments.size();
+        const std::vector<Argument>& arguments = command->data->arguments;
+        return use.argument >= arguments.size() ||
+               arguments[use.argument].kind != Argument::Kind::memory ||
+               arguments[use.argument].size != use.area.size();
       }))
     command->data.reset();
   try {
@@ -98,10 +101,7 @@ void HostChecker::check(HostCommand entry, Arrival arrival) {
       check_access_flags(*command, *this);
       check_portability(*command, *this);
     }
-    if (command->launch)
-      UnwrittenReads(tools_, unwritten_, *command, arrival.after).check();
-    else
-      unwritten_.follow(*command);
+    unwritten_.check(*command, arrival.after);
     tracer_.keep_or_drop(command, arrival.after);
   } catch (const std::exception& error) {
     results_.note("internal", cat("could not check ", command->text(), ": ", error.what()), true);

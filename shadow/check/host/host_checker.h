@@ -3,7 +3,7 @@
 #include "shadow/check/host/host_changes.h"
 #include "shadow/check/host/open_maps.h"
 #include "shadow/check/host/races.h"
-#include "shadow/check/host/unwritten_reads.h"
+#include "shadow/check/host/unwritten_check.h"
 #include "shadow/check/results.h"
 
 namespace clshadow::host {
@@ -40,11 +40,11 @@ class HostChecker final : private HostServices {
   Results& results_;
   Allowance allowance_;
   Tracer tracer_;
-  UnwrittenReads::Tools tools_;
+  PoisonRuns::Tools tools_;
   Races races_{*this};
   OpenMaps maps_{*this};
   HostChanges changes_{*this};
-  Unwritten unwritten_;
+  UnwrittenCheck unwritten_{tools_};
 
   std::deque<JournalEntry> waiting_;
   // By ticket, the launches that have come ahead of their turn.

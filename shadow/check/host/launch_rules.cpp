@@ -9,19 +9,19 @@ namespace {
 constexpr uint64_t kCommonLocalBytes = 48 << 10;
 constexpr uint64_t kCommonConstantBytes = 64 << 10;
 constexpr uint64_t kCommonGroupSize = 1024;
+constexpr uint64_t kCommonGroupDepth = 64;
 
 HostFault broken_flag(const Command& launch, const Use& use, const Access& access) {
   const bool is_read_only = !use.object->kernels_may_write;
   HostFault fault{
       Cause::access_flags,
-      cat(launch.text(), ' ', verb_for(access.action), ' ',
-          access.bytes.moved_by(-use.object->offset).text(), " of ", launch.text_of(use),
+      cat(launch.text(), ' ', verb_for(access.action), ' ', launch.text_of(use, access.bytes),
           ", which was made with ", is_read_only ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY"),
       "Make the object with CL_MEM_READ_WRITE. These flags say what kernels do, not what the host "
       "does.",
-      {*use.object->created}};
+      {*use.object->flagged}};
   fault.detail = cat(use.argument);
-  launch.add_to(fault, access.place);
+  launch.add_to(fault, access);
   return fault;
 }
 
@@ -64,6 +64,10 @@ void check_portability(const Command& launch, HostServices& services) {
   if (const uint64_t items = volume(launch.launch->range.local);
       items > kCommonGroupSize && !launch.asked.group_size)
     warn(cat("groups of ", items, " work-items"), kCommonGroupSize, "CL_KERNEL_WORK_GROUP_SIZE");
+  if (const uint64_t depth = launch.launch->range.local[2];
+      depth > kCommonGroupDepth && !launch.asked.group_size)
+    warn(cat("a local size of ", depth, " in dimension 2"), kCommonGroupDepth,
+         "CL_DEVICE_MAX_WORK_ITEM_SIZES");
   if (!launch.data) return;
   const KernelModel& model = *launch.checked.kernel->model;
   if (const uint64_t bytes = local_bytes_of(*launch.data, model);
@@ -73,7 +77,8 @@ void check_portability(const Command& launch, HostServices& services) {
   for (const Use& use : launch.uses)
     if (use.argument < parameters.size() && parameters[use.argument].space == Space::constant &&
         use.area.size() > kCommonConstantBytes && !launch.asked.constant_memory)
-      warn(cat(use.area.size(), " bytes of constant memory for ", launch.text_of(use)),
+      warn(cat(use.area.size(), " bytes of constant memory for ",
+               launch.text_of(use, use.area.bytes())),
            kCommonConstantBytes, "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE");
 }
 

@@ -11,12 +11,12 @@ HostFault misuse_of(const Command& map, const Command& command, const Use& use,
   HostFault fault{
       Cause::mapping_misuse,
       cat(command.text(), ' ', verb_for(conflict.later.action), ' ',
-          storage_text(conflict.bytes, *use.object), " while ", map.text(), " has them mapped for ",
+          use.object->part_text(conflict.bytes), " while ", map.text(), " has them mapped for ",
           map.uses[0].kind == Use::Kind::read ? "reading" : "writing"),
       "Call clEnqueueUnmapMemObject first, and order the command after it. A device with memory of "
       "its own exchanges data with the host only at the map and the unmap."};
   map.add_to(fault);
-  command.add_to(fault, conflict.later.place);
+  command.add_to(fault, conflict.later);
   return fault;
 }
 

@@ -23,7 +23,33 @@ void add_byte(ByteSet& set, uint64_t position) {
     set.ranges.push_back({position, position + 1});
 }
 
-void classify(std::span<const std::string_view> runs, ByteSet& copied, ByteSet& computed) {
+// Which bytes of an allocation are padding to every argument that covers them.
+class Padding {
+ public:
+  Padding(const std::vector<View>& views, size_t allocation) {
+    for (const View& view : views) {
+      if (view.allocation != allocation) continue;
+      std::vector<bool> is_value(view.type.size, view.type.incomplete || view.type.slots.empty());
+      for (const Slot& slot : view.type.slots)
+        for (size_t i = 0; i < scalar_size(slot.scalar) && slot.offset + i < is_value.size(); ++i)
+          is_value[slot.offset + i] = true;
+      layouts_.emplace_back(&view, std::move(is_value));
+    }
+  }
+
+  [[nodiscard]] bool has(uint64_t position) const {
+    return std::ranges::none_of(layouts_, [&](const auto& layout) {
+      const uint64_t offset = position - layout.first->offset;
+      return offset < layout.first->size && layout.second[offset % layout.second.size()];
+    });
+  }
+
+ private:
+  std::vector<std::pair<const View*, std::vector<bool>>> layouts_;
+};
+
+void classify(std::span<const std::string_view> runs, const Padding& padding, ByteSet& copied,
+              ByteSet& computed) {
   constexpr size_t kBlock = 4096;
   const std::string_view first = runs[0];
   const std::string_view last = runs.back();
@@ -35,7 +61,7 @@ void classify(std::span<const std::string_view> runs, ByteSet& copied, ByteSet& 
       const bool is_copy =
           first[i] == kFillingBytes[0] && runs[1][i] == kFillingBytes[1] &&
           (runs.size() < kFillings || last[i] == kFillingBytes[2] || last[i] == kLastForImages);
-      add_byte(is_copy ? copied : computed, i);
+      add_byte(is_copy || padding.has(i) ? copied : computed, i);
     }
   }
 }
@@ -67,7 +93,17 @@ bool holds_first_filling(const Launch& launch, const ByteSets& unwritten) {
   return true;
 }
 
-PoisonEffect effect_of(const std::vector<Memory>& outputs) {
+bool changes_every_word(const Launch& launch, const Memory& after, const ByteSets& bytes) {
+  for (size_t i = 0; i < bytes.size() && !after.empty(); ++i) {
+    const char* before = launch.allocations[i].before.data();
+    for (const ByteRange& range : bytes[i].ranges)
+      for (uint64_t at = range.start; at + sizeof(uint32_t) <= range.end; at += sizeof(uint32_t))
+        if (load<uint32_t>(before + at) == load<uint32_t>(after[i].data() + at)) return false;
+  }
+  return !after.empty();
+}
+
+PoisonEffect effect_of(const std::vector<Memory>& outputs, const std::vector<View>& views) {
   const size_t count = outputs[0].size();
   PoisonEffect effect{ByteSets(count), ByteSets(count)};
   for (size_t i = 0; i < count; ++i) {
@@ -75,7 +111,7 @@ PoisonEffect effect_of(const std::vector<Memory>& outputs) {
       continue;
     std::vector<std::string_view> runs;
     for (const Memory& run : outputs) runs.push_back(run[i].view());
-    classify(runs, effect.copied[i], effect.computed[i]);
+    classify(runs, Padding(views, i), effect.copied[i], effect.computed[i]);
   }
   return effect;
 }

@@ -18,14 +18,17 @@ using ByteSets = std::vector<ByteSet>;
 
 Launch with_filling(Launch launch, const ByteSets& unwritten, size_t filling);
 bool holds_first_filling(const Launch& launch, const ByteSets& unwritten);
+// Whether the launch has plainly written all of these bytes. `after` may be empty.
+bool changes_every_word(const Launch& launch, const Memory& after, const ByteSets& bytes);
 
 struct PoisonEffect {
   ByteSets copied;
   ByteSets computed;
 };
 
-// `outputs` has one for each of the first two fillings, or for all three.
-PoisonEffect effect_of(const std::vector<Memory>& outputs);
+// `outputs` has one for each of the first two fillings, or for all three. Padding holds no value,
+// so it counts as copied whatever comes into it.
+PoisonEffect effect_of(const std::vector<Memory>& outputs, const std::vector<View>& views);
 
 // For a kernel whose output varies by itself: whether a word of `bytes` was updated and still shows
 // the filling, as a sum does that began with it.

@@ -45,11 +45,11 @@ HostFault race_of(const Command& earlier, const Command& later, const Use& use,
                   const Conflict& conflict) {
   HostFault fault{Cause::command_race,
                   cat(later.text(), ' ', verb_for(conflict.later.action), ' ',
-                      storage_text(conflict.bytes, *use.object), ", which ", earlier.text(), ' ',
+                      use.object->part_text(conflict.bytes), ", which ", earlier.text(), ' ',
                       verb_for(conflict.earlier.action), ", and nothing orders the two"),
                   what_would_order(earlier, later)};
-  earlier.add_to(fault, conflict.earlier.place);
-  later.add_to(fault, conflict.later.place);
+  earlier.add_to(fault, conflict.earlier);
+  later.add_to(fault, conflict.later);
   return fault;
 }
 

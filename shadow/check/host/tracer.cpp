@@ -18,7 +18,7 @@ void note_first_changes(Command& launch, const Memory& after) {
     const auto is_alias = [&](const Argument& other) {
       return other.kind == Argument::Kind::memory && other.allocation == view.allocation;
     };
-    if (!launch.possible(use).may_write || view.kind != Argument::Kind::memory ||
+    if (!launch.possible(use).may_write ||
         std::ranges::count_if(launch.data->arguments, is_alias) > 1)
       continue;
     const auto old =
@@ -55,7 +55,10 @@ EngineReport Tracer::run(const Command& launch, std::vector<ByteSet> wanted) {
   job.options.patience = std::min(kLeastPatience, settings_.timeout).count();
   job.options.traces = true;
   job.options.traced_bytes = std::move(wanted);
-  return drivers_.engine().run(job, std::max(settings_.timeout, kLeastPatience));
+  EngineReport report = drivers_.engine().run(job, std::max(settings_.timeout, kLeastPatience));
+  for (Touch& touch : report.touches)
+    touch.bytes = touch.bytes.moved_by(-job.launch.arguments[touch.argument].offset);
+  return report;
 }
 
 void Tracer::trace(Command& launch, const Call& other) {
@@ -75,8 +78,6 @@ void Tracer::trace(Command& launch, const Call& other) {
   launch.touches = std::move(report.touches);
   if (!report.completed || std::ranges::any_of(launch.touches, &Touch::is_cut_short))
     launch.untraced = HostGap::kernel_not_traced;
-  for (Touch& touch : launch.touches)
-    touch.bytes = touch.bytes.moved_by(-launch.data->arguments[touch.argument].offset);
 }
 
 bool Tracer::is_worth_keeping(const Command& launch) {

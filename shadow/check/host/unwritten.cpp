@@ -11,6 +11,12 @@ const Unwritten::State* Unwritten::of(uint64_t storage) const {
   return found == states_.end() ? nullptr : &found->second;
 }
 
+std::optional<Unwritten::State> Unwritten::source_of(const Use& use) const {
+  const State* state = of(use.object->storage);
+  if (!state) return std::nullopt;
+  return State{{}, state->origin, state->partial_write, state->fault};
+}
+
 ByteSet Unwritten::within(const Use& use) const {
   const State* state = of(use.object->storage);
   return state ? state->bytes.within(use.area.bytes()) : ByteSet();
@@ -23,7 +29,7 @@ void Unwritten::replace(const Use& use, const ByteSet& bytes, const State& sourc
   State& state = states_[storage];
   state.bytes.remove(use.area.bytes());
   if (!bytes.empty()) {
-    if (state.bytes.empty()) state = {{}, source.origin, source.partial_write};
+    if (state.bytes.empty()) state = source;
     state.bytes = state.bytes.united_with(bytes);
   }
   if (state.bytes.empty() || state.bytes.ranges.size() > kMostRanges) states_.erase(storage);
@@ -33,19 +39,15 @@ void Unwritten::follow(const Command& command) {
   if (command.kind == HostCommand::Kind::copy && command.uses.size() == 2 && !command.is_doubtful) {
     const Use& from = command.uses[0];
     const Use& to = command.uses[1];
-    if (const State* source = of(from.object->storage))
-      return replace(to, to.area.bytes_at(from.area.positions_of(source->bytes)),
-                     {{}, source->origin, source->partial_write});
+    if (const std::optional<State> source = source_of(from))
+      return replace(to, to.area.bytes_at(from.area.positions_of(within(from))), *source);
   }
   for (const Use& use : command.uses) {
-    if (use.kind == Use::Kind::discard && !command.is_doubtful) {
-      replace(use, use.area.bytes(), {{}, use.object, command.call});
-    } else if (use.kind == Use::Kind::write || use.kind == Use::Kind::unknown) {
-      mark_written(use);
-      const auto rest = states_.find(use.object->storage);
-      if (rest != states_.end() && command.kind != HostCommand::Kind::unmap)
-        rest->second.partial_write = command.call;
-    }
+    if (!command.possible(use).may_write) continue;
+    mark_written(use);
+    const auto rest = states_.find(use.object->storage);
+    if (rest != states_.end() && command.kind != HostCommand::Kind::unmap)
+      rest->second.partial_write = command.call;
   }
 }
 

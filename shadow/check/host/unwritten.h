@@ -6,8 +6,8 @@
 
 namespace clshadow::host {
 
-// Follows the bytes that nothing has written, through transfers and copies. Where in doubt, a byte
-// counts as written.
+// Follows bytes whose contents are not defined, through transfers and copies. Where in doubt, a
+// byte counts as written.
 class Unwritten {
  public:
   struct State {
@@ -17,6 +17,8 @@ class Unwritten {
     SharedMemoryObject origin;
     // The last transfer that wrote only a part.
     SharedCall partial_write;
+    // For bytes that a launch has computed from unwritten ones.
+    std::shared_ptr<HostFault> fault;
   };
 
   void add(const SharedMemoryObject& object);
@@ -26,6 +28,8 @@ class Unwritten {
 
   // Null if all of the storage has been written.
   [[nodiscard]] const State* of(uint64_t storage) const;
+  // The state of its storage, without the bytes.
+  [[nodiscard]] std::optional<State> source_of(const Use& use) const;
   [[nodiscard]] ByteSet within(const Use& use) const;
   // Of the use's area, exactly `bytes` are unwritten now. Any new ones came from `source`.
   void replace(const Use& use, const ByteSet& bytes, const State& source);

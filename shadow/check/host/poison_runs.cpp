@@ -1,0 +1,125 @@
+#include "shadow/check/host/poison_runs.h"
+
+#include <algorithm>
+
+#include "shadow/model/text.h"
+
+namespace clshadow::host {
+namespace {
+
+bool are_empty(const ByteSets& sets) { return std::ranges::all_of(sets, &ByteSet::empty); }
+
+}  // namespace
+
+const Argument& PoisonRuns::view_of(const Use& use) const {
+  return launch_.data->arguments[use.argument];
+}
+
+ByteSets PoisonRuns::by_allocation(const std::vector<ExposedArgument>& arguments) const {
+  ByteSets sets(launch_.data->allocations.size());
+  for (const auto& [use, bytes] : arguments) {
+    ByteSet& set = sets[view_of(*use).allocation];
+    set = set.united_with(bytes.moved_by(view_of(*use).offset - use->area.start));
+  }
+  return sets;
+}
+
+ByteSet PoisonRuns::in_storage(const ByteSets& sets, const Use& use) const {
+  const Argument& view = view_of(use);
+  return sets[view.allocation]
+      .within(ByteRange{view.offset, view.offset + view.size})
+      .moved_by(use.area.start - view.offset);
+}
+
+std::optional<Memory> PoisonRuns::run_with(const ByteSets& bytes, size_t filling) const {
+  const Reference reference = launch_.checked.kernel->reference();
+  const Subject subject{.reference = reference, .shadow = {.time = launch_.checked.shadow_time}};
+  Launch filled = with_filling(*launch_.data, bytes, filling);
+  filled.program = reference.program;
+  RunResult result = Runner(tools_.drivers, tools_.settings, tools_.settings.timeout)
+                         .on_shadow(subject, std::move(filled));
+  if (result.outcome.completed() && result.overruns.empty()) return std::move(result.outcome.after);
+  // An index that came from the filling may have damaged the shadow's process.
+  tools_.drivers.stop_all();
+  return std::nullopt;
+}
+
+PoisonEffect PoisonRuns::effect_in(const std::vector<Memory>& outputs) const {
+  return effect_of(outputs, launch_.checked.kernel->model->comparison(*launch_.data, {}).views);
+}
+
+PoisonRuns::Finding PoisonRuns::run(const Memory& after) {
+  const ByteSets bytes = by_allocation(exposed_);
+  const bool may_read = std::ranges::any_of(
+      exposed_, [&](const ExposedArgument& one) { return launch_.possible(*one.use).may_read; });
+  const bool order_is_open = launch_.checked.kernel->model->facts().atomics_show_order;
+  if (!may_read && (order_is_open || changes_every_word(*launch_.data, after, bytes)))
+    return Finding::not_known;
+
+  const size_t wanted = may_read ? kFillings : 2;
+  if (launch_.checked.agreement == CheckedLaunch::Agreement::exact && !after.empty() &&
+      holds_first_filling(*launch_.data, bytes))
+    outputs_.push_back(after);
+  while (outputs_.size() < wanted) {
+    std::optional<Memory> output = run_with(bytes, outputs_.size());
+    if (!output) break;
+    outputs_.push_back(std::move(*output));
+  }
+  const bool has_failed = outputs_.size() < wanted;
+  if (!has_failed) effect_ = effect_in(outputs_);
+  if (!has_failed && are_empty(effect_.computed)) return Finding::copies;
+
+  const auto again = may_read && !outputs_.empty() ? run_with(bytes, 0) : std::nullopt;
+  if (!again) {
+    tools_.services.note_gap(HostGap::kernel_not_traced);
+    return Finding::not_known;
+  }
+  is_repeatable_ = has_failed || (!order_is_open && *again == outputs_[0]);
+  return is_repeatable_ && !has_failed ? Finding::computes : Finding::goes_astray;
+}
+
+// A kernel whose output varies by itself is accused only where the filling shows in that output.
+bool PoisonRuns::is_guilty(const ExposedArgument& suspect, const Access& access) const {
+  const uint32_t allocation = view_of(*suspect.use).allocation;
+  const ByteSets alone = by_allocation({{suspect.use, access.bytes}});
+  if (!is_repeatable_)
+    return access.action == Step::Action::atomic &&
+           shows_through(outputs_[0][allocation].view(), outputs_[1][allocation].view(),
+                         alone[allocation]);
+  if (exposed_.size() == 1) return true;
+  std::vector<Memory> outputs;
+  for (size_t filling = 0; filling < kFillings; ++filling) {
+    std::optional<Memory> output = run_with(alone, filling);
+    if (!output) return true;
+    outputs.push_back(std::move(*output));
+  }
+  return !are_empty(effect_in(outputs).computed);
+}
+
+std::string PoisonRuns::effect_text() const {
+  for (const Use& use : launch_.uses)
+    if (!effect_.computed.empty() && launch_.possible(use).may_write && !computed(use).empty())
+      return cat("it gives other values in ", launch_.text_of(use, computed(use)));
+  return "it crashes, hangs or leaves its buffers";
+}
+
+std::optional<Culprit> PoisonRuns::culprit_among(
+    const std::vector<ExposedArgument>& suspects) const {
+  const EngineReport traced = tools_.tracer.run(launch_, by_allocation(suspects));
+  bool has_doubt = false;
+  for (const ExposedArgument& suspect : suspects) {
+    std::vector<Access> accesses = accesses_in(traced.touches, *suspect.use);
+    if (!traced.completed && launch_.possible(*suspect.use).may_read)
+      accesses.push_back({Step::Action::read, suspect.bytes});
+    for (Access& access : accesses) {
+      access.bytes = access.bytes.within(suspect.bytes);
+      if (access.action == Step::Action::write || access.bytes.empty()) continue;
+      if (is_guilty(suspect, access)) return Culprit{suspect.use, std::move(access), effect_text()};
+      has_doubt = !is_repeatable_;
+    }
+  }
+  if (has_doubt) tools_.services.note_gap(HostGap::kernel_not_traced);
+  return std::nullopt;
+}
+
+}  // namespace clshadow::host
