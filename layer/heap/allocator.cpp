@@ -40,13 +40,13 @@ FirstMemory first_memory;
 // The next definition of `Own`. Null for a call from inside the search for one.
 template <auto Own>
 decltype(Own) next(const char* name) {
-  static std::atomic<decltype(Own)> function;
+  static std::atomic<void*> function;
   if (!function.load(std::memory_order_relaxed) && !is_looking_up) [[unlikely]] {
     is_looking_up = true;
-    function = reinterpret_cast<decltype(Own)>(dlsym(RTLD_NEXT, name));
+    function = dlsym(RTLD_NEXT, name);
     is_looking_up = false;
   }
-  return function.load(std::memory_order_relaxed);
+  return reinterpret_cast<decltype(Own)>(function.load(std::memory_order_relaxed));
 }
 
 void* noted(void* memory, size_t size) {

@@ -41,6 +41,8 @@ def scenarios_for(driver):
 def run_scenarios(scratch, form, names, driver="pocl", program=APPLICATION, env=None, **settings):
     out = Path(tempfile.mkdtemp(dir=scratch))
     variables = {f"CLSHADOW_{key.upper()}": str(value) for key, value in settings.items()}
+    # New blocks then hold zeros, so an unwritten index cannot crash the application.
+    variables["MALLOC_PERTURB_"] = "255"
     command = [CLSHADOW, "run", "--out", out, "--", program, form, *names]
     result = run(command, on_driver(scratch, driver) | variables | (env or {}), out)
     assert adds_up(result.summary), result.stderr
