@@ -36,6 +36,8 @@ struct Settings {
   uint64_t source_store_limit = 0;
   uint64_t build_cache_limit = 0;
   uint64_t memory_limit = 0;
+  uint64_t pinned_limit = 0;
+  double device_budget = 0;
   uint64_t capture_limit = 0;
   uint64_t capture_size_limit = 0;
   Seconds timeout{};
@@ -44,6 +46,7 @@ struct Settings {
   uint64_t audit_launches = 0;
   double budget = 0;
   double cpu_budget = 0;
+  Seconds slice_above{};
   bool host_checks = false;
   bool heap_helper = false;
   bool leaks = false;

@@ -3,6 +3,7 @@ list(FILTER sources EXCLUDE REGEX /layer/heap/)
 add_library(layer MODULE ${sources})
 set_target_properties(layer PROPERTIES OUTPUT_NAME clshadow LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(layer PRIVATE capture config opencl own_runtime)
+embed_texts(layer layer/snapshot/page_hasher.h device_source ../kernels/device/page_hashes.cl)
 set_source_files_properties(intercept/entry.cpp PROPERTIES COMPILE_DEFINITIONS CLSHADOW_VERSION="${PROJECT_VERSION}")
 # Khronos's loader unloads layers at exit, while our thread and exit handlers still need the code.
 target_link_options(layer PRIVATE LINKER:-z,nodelete LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

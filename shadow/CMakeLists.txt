@@ -39,7 +39,7 @@ target_compile_definitions(system PRIVATE CLSHADOW_LIB_DIR="${CMAKE_INSTALL_LIBD
 target_compile_definitions(source PRIVATE CLSHADOW_LLVM_ROOT="${llvm_root}")
 target_include_directories(source SYSTEM PRIVATE ${LIBCLANG_HEADERS})
 target_include_directories(check SYSTEM PRIVATE ${llvm_root}/include)
-set_source_files_properties(compare/close_floats.cpp PROPERTIES COMPILE_OPTIONS -O3
+set_source_files_properties(compare/close_floats.cpp model/pages.cpp PROPERTIES COMPILE_OPTIONS -O3
                             SKIP_PRECOMPILE_HEADERS ON)
 
 add_library(confined STATIC execute/confined/confine.cpp execute/confined/disposable.cpp)

@@ -15,9 +15,9 @@ class Backlog {
  public:
   // Whether one more launch would keep the backlog within `limit`. Any launch may go alone.
   [[nodiscard]] bool fits(uint64_t bytes, uint64_t limit) const {
-    constexpr size_t kMostLaunches = 4096;
-    return empty() || (reserved_bytes_ + bytes <= limit && launches_ < kMostLaunches);
+    return empty() || reserved_bytes_ + bytes <= limit;
   }
+  [[nodiscard]] size_t launches() const { return launches_; }
 
   void reserve(uint64_t bytes) {
     reserved_bytes_ += bytes;

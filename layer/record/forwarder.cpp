@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "layer/record/sampling.h"
+
 namespace clshadow {
 namespace {
 
@@ -19,10 +21,18 @@ Forwarder::Forwarder(const Settings& settings, CheckerLink& link, Listener liste
 
 void Forwarder::add(const Recordings& arrivals) {
   for (const auto& recording : arrivals) on_device_[recording->queue.handle].push_back(recording);
+  // In case the application is killed, as a service usually is.
+  if (!arrivals.empty() && since(last_counts_) > Seconds(1)) send_counts();
+}
+
+void Forwarder::send_counts() {
+  last_counts_ = Clock::now();
+  if (settings_.mode == Mode::field && link_.channel()) link_.channel()->post(launch_counts());
 }
 
 void Forwarder::say_goodbye() {
   if (said_goodbye_ || !link_.channel()) return;
+  send_counts();
   link_.channel()->post(Goodbye{});
   said_goodbye_ = true;
 }
@@ -96,7 +106,7 @@ void Forwarder::replace_checker() {
 
 void Forwarder::retire(Recording& recording, Seconds shadow_time) {
   if (settings_.mode == Mode::field)
-    recording.history->charge(recording.cost(shadow_time), shadow_time, settings_);
+    recording.history->charge({recording.cost(shadow_time), shadow_time}, settings_);
   recording.before.clear();
   recording.after.clear();
   listener_.retired(recording);

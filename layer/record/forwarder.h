@@ -32,6 +32,7 @@ class Forwarder {
   void drop_recent_snapshots() { recent_.clear(); }
 
  private:
+  void send_counts();
   void replace_checker();
   void retire(Recording& recording, Seconds shadow_time);
 
@@ -43,6 +44,7 @@ class Forwarder {
   std::vector<std::shared_ptr<Recording>> to_announce_;
   std::unordered_map<uint64_t, std::shared_ptr<Recording>> at_checker_;
   RecentSnapshots recent_;
+  Clock::time_point last_counts_;
   bool said_goodbye_ = false;
 };
 

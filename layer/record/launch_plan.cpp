@@ -35,7 +35,7 @@ LaunchPlan::LaunchPlan(Recorder& recorder, const Settings& settings, const Launc
 
 // Gives back the sample that field mode had claimed.
 void LaunchPlan::pass_over(const KernelState& kernel) {
-  kernel.history->charge(Seconds(20e-6), {}, settings_);
+  kernel.history->charge({.application = Seconds(20e-6)}, settings_);
   if (skip_ == Skip::memory_limit) skip_ = Skip::not_sampled;
 }
 
@@ -61,12 +61,15 @@ void LaunchPlan::prepare(Recorder& recorder, const LaunchCall& call, const Launc
                        program,        recording->queue.primary,
                        range_of(call), std::move(bound.arguments)};
   add_group_facts(recording->launch, call.kernel, recording->queue.device);
+  // What a launch takes besides its snapshots, in our process and in the driver.
+  constexpr uint64_t kBytesOfRecords = 4096;
+  recording->reserved_bytes = kBytesOfRecords;
   for (const Region& region : bound.regions) {
     recording->launch.allocations.push_back({.image = region.image});
     recording->storages.push_back(region.storage);
     recording->reserved_bytes += 2 * region.source.size;
   }
-  if (recorder.reserve(recording->reserved_bytes))
+  if (recorder.reserve(recording->reserved_bytes, !kernel.history->has_been_recorded()))
     snapshots_ =
         std::make_unique<LaunchSnapshots>(recorder, recording, std::move(bound.regions), settings_);
   else

@@ -18,15 +18,6 @@ std::unique_lock<std::mutex> lock_unless_in_callback(std::mutex& mutex) {
   return is_in_callback() ? std::unique_lock<std::mutex>() : std::unique_lock(mutex);
 }
 
-// rusticl never finishes a wait across queues unless both are flushed.
-void flush_with_dependencies(cl_command_queue queue, std::span<const cl_event> wait_list) {
-  for (cl_event event : wait_list) {
-    auto* other = query<cl_command_queue>(driver.clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE);
-    if (other && other != queue && execution_status(event) == CL_QUEUED) driver.clFlush(other);
-  }
-  driver.clFlush(queue);
-}
-
 }  // namespace
 
 LaunchSnapshots::LaunchSnapshots(Recorder& recorder, std::shared_ptr<Recording> recording,
@@ -43,7 +34,7 @@ LaunchSnapshots::LaunchSnapshots(Recorder& recorder, std::shared_ptr<Recording> 
 std::vector<cl_event> LaunchSnapshots::waits_behind_last(
     std::span<const cl_event> wait_list) const {
   std::vector<cl_event> waits(wait_list.begin(), wait_list.end());
-  if (last_) waits.push_back(last_->get());
+  if (last_ && !is_unobserved_) waits.push_back(last_->get());
   return waits;
 }
 
@@ -62,7 +53,9 @@ void LaunchSnapshots::take_snapshots(std::span<const cl_event> wait_list, bool i
       }
     }
     const auto snapshot = std::make_shared<Snapshot>(region, recorder_.memory());
-    SharedEvent event = snapshot->enqueue(region, recording_->queue, waits_behind_last(wait_list));
+    const std::vector<cl_event> waits = waits_behind_last(wait_list);
+    SharedEvent event =
+        snapshot->enqueue(region, {recording_->queue, waits, writes_.is_alone_on(storage)});
     if (!event) return;
     last_ = std::move(event);
     snapshots.push_back(snapshot);
@@ -90,6 +83,7 @@ cl_event LaunchSnapshots::enqueue_after(cl_event kernel, std::span<const cl_even
   if (kernel) {
     *kernel_ = EventHandle(kernel);
     last_ = recording.kernel = kernel_;
+    is_unobserved_ = !wants_event && wait_list.empty() && recording.queue.in_order;
     if (recording.before.size() == regions_.size())
       quietly([&] { take_snapshots(wait_list, false); });
     if (recording.after.size() != regions_.size()) recording.skipped = Skip::snapshot_failed;

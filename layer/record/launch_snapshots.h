@@ -38,6 +38,8 @@ class LaunchSnapshots {
   WriteScope writes_;
   const std::shared_ptr<EventHandle> kernel_ = std::make_shared<EventHandle>();
   SharedEvent last_;
+  // No event of the launch goes to the application, and the queue alone keeps the order.
+  bool is_unobserved_ = false;
 };
 
 }  // namespace clshadow

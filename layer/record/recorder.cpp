@@ -9,13 +9,17 @@
 #include "layer/quietly.h"
 #include "layer/record/message.h"
 #include "shadow/model/text.h"
+#include "shadow/system/parallel.h"
 
 namespace clshadow {
 namespace {
 
 // Running further ahead of the checker gains nothing, and fresh pages are slow.
 constexpr uint64_t kComfortableBacklog = uint64_t{96} << 20;
+constexpr size_t kComfortableLaunches = 2048;
 constexpr Seconds kIdleAfter{0.5};
+// Field mode's pauses are longer than that, and pinning memory again would cost more than a sample.
+constexpr Seconds kFieldIdleAfter{20};
 constexpr Seconds kBriefly{1};
 // How long queued work may show no progress before we stop waiting for it.
 constexpr Seconds kDevicePatience{10};
@@ -25,8 +29,7 @@ constexpr Seconds kForever{1e8};
 
 Recorder::Recorder(const Settings& settings)
     : settings_(settings),
-      memory_(settings.memory_limit,
-              settings.mode == Mode::field ? Reading::unobtrusively : Reading::quickly),
+      memory_(settings),
       forwarder_(settings, link_,
                  {.left_device =
                       [this] {
@@ -38,6 +41,8 @@ Recorder::Recorder(const Settings& settings)
                         const Lock lock(mutex_);
                         backlog_.retire(recording.reserved_bytes);
                       }}) {
+  // In the field, no more of our threads than one may compete with the application's.
+  if (settings.mode == Mode::field) limit_parallel_work(1);
   start_thread();
 }
 
@@ -82,6 +87,8 @@ void Recorder::step(Lock& lock) {
     if (link_.channel() && !page.entries.empty()) link_.channel()->post(page);
     forwarder_.add(arrivals);
     moved = may_poll && forwarder_.poll_device();
+    if (auto complaint = memory_.take_complaint(); complaint && link_.channel())
+      link_.channel()->post(Complaint{std::move(*complaint)});
     if (is_last) forwarder_.say_goodbye();
     moved = forwarder_.talk_to_checker() || moved;
   });
@@ -94,20 +101,27 @@ void Recorder::step(Lock& lock) {
   schedule_.end_step(moved);
 }
 
+void Recorder::tidy(Lock& lock, const std::function<void()>& work) {
+  if (!thread_may_call_driver_) return;
+  thread_is_in_driver_ = true;
+  lock.unlock();
+  quietly(work);
+  lock.lock();
+  thread_is_in_driver_ = false;
+  schedule_.wake_waiters();
+}
+
 // What we keep for reuse holds the application's objects alive, so it goes when work pauses.
 void Recorder::sleep_until_needed(Lock& lock) {
   const auto is_needed = [&] { return has_work(); };
   if (schedule_.sleep(lock, kIdleAfter, is_needed)) return;
-  if (thread_may_call_driver_) {
-    thread_is_in_driver_ = true;
-    lock.unlock();
+  tidy(lock, [&] {
     forwarder_.drop_recent_snapshots();
-    memory_.release_idle();
+    memory_.release_idle_staging();
     release_holds_of_failed_launches();
-    lock.lock();
-    thread_is_in_driver_ = false;
-    schedule_.wake_waiters();
-  }
+  });
+  if (settings_.mode == Mode::field && schedule_.sleep(lock, kFieldIdleAfter, is_needed)) return;
+  tidy(lock, [&] { memory_.release_idle(); });
   schedule_.sleep(lock, kForever, is_needed);
 }
 
@@ -120,23 +134,40 @@ void Recorder::count_skipped(Skip reason) {
   ledger().skip(reason);
 }
 
-bool Recorder::reserve(uint64_t bytes) {
-  Lock lock(mutex_);
-  const auto fits = [&](uint64_t limit) { return backlog_.fits(bytes, limit); };
-  // An eighth of the limit is for snapshots that are kept for reuse.
-  const uint64_t limit = settings_.memory_limit - settings_.memory_limit / 8;
-  const uint64_t comfortable = std::min(limit, std::max(kComfortableBacklog, 3 * bytes));
-  // Our thread may need the driver thread that a callback runs on.
-  while (settings_.mode != Mode::field && !is_in_callback() && !fits(comfortable)) {
+void Recorder::wait_for_room(Lock& lock, uint64_t bytes, uint64_t limit) {
+  const auto fits = [&] { return backlog_.fits(bytes, limit); };
+  // One large launch comes off the device while the one before it is checked.
+  const auto is_comfortable = [&] {
+    return fits() && backlog_.launches() < kComfortableLaunches &&
+           (backlog_.launches() < 2 || backlog_.fits(bytes, kComfortableBacklog));
+  };
+  while (!is_comfortable()) {
     if (backlog_.any_at_checker())
       schedule_.wait(lock, kForever,
-                     [&] { return !backlog_.any_at_checker() || fits(comfortable); });
-    else if (fits(limit) || !may_wait_for_device() || !schedule_.wait(lock, settings_.timeout, [&] {
-               return backlog_.any_at_checker() || fits(limit);
-             }))
-      break;
+                     [&] { return !backlog_.any_at_checker() || is_comfortable(); });
+    else if (!may_wait_for_device() ||
+             !schedule_.wait(lock, fits() ? kBriefly / 20 : settings_.timeout,
+                             [&] { return backlog_.any_at_checker() || is_comfortable(); }))
+      return;
   }
-  if (!fits(limit)) return false;
+}
+
+bool Recorder::reserve(uint64_t bytes, bool is_first) {
+  // Few enough that a new kernel is soon at the front.
+  constexpr size_t kMostSamples = 4;
+  Lock lock(mutex_);
+  // An eighth of the limit is for snapshots that are kept for reuse.
+  const uint64_t limit = settings_.memory_limit - settings_.memory_limit / 8;
+  if (settings_.mode == Mode::field) {
+    if (is_first)
+      yield_until_ = backlog_.fits(bytes, limit) ? Clock::time_point() : from_now(kBriefly);
+    else if (backlog_.launches() >= kMostSamples || Clock::now() < yield_until_)
+      return false;
+  } else if (!is_in_callback()) {
+    // Our thread may need the driver thread that a callback runs on.
+    wait_for_room(lock, bytes, limit);
+  }
+  if (!backlog_.fits(bytes, limit)) return false;
   backlog_.reserve(bytes);
   return true;
 }
@@ -237,7 +268,7 @@ void Recorder::finish() {
 
 void Recorder::abandon() const {
   link_.abandon();
-  memory_.arena.abandon();
+  memory_.abandon();
 }
 
 }  // namespace clshadow

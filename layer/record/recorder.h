@@ -26,8 +26,8 @@ class Recorder {
   void count_skipped(Skip reason);
 
   // Reserves memory for a launch's snapshots, waiting if that is allowed and safe. `submit` must
-  // follow.
-  bool reserve(uint64_t bytes);
+  // follow. In field mode, the first launch of a kernel comes before the repeats of others.
+  bool reserve(uint64_t bytes, bool is_first);
   void submit(const std::shared_ptr<Recording>& recording);
   // Waits briefly for the checker to have the launch, in case it kills the process.
   void await_announcement(const Recording& recording);
@@ -64,6 +64,8 @@ class Recorder {
   }
   [[nodiscard]] bool is_journal_behind() const;
   void wait_for_device(Lock& lock, Seconds patience);
+  void wait_for_room(Lock& lock, uint64_t bytes, uint64_t limit);
+  void tidy(Lock& lock, const std::function<void()>& work);
 
   const Settings& settings_;
   CheckerLink link_;
@@ -80,6 +82,8 @@ class Recorder {
   PollSchedule schedule_;
   Phase phase_ = Phase::running;
   Clock::time_point next_hand_over_;
+  // Until then, room is being made for the first launch of some kernel.
+  Clock::time_point yield_until_;
   // Once the process has begun to exit, the driver may be gone.
   bool thread_may_call_driver_ = true;
   bool thread_is_in_driver_ = false;

@@ -56,15 +56,16 @@ void Recording::end(Channel* channel, Ledger& ledger, cl_int kernel_status, bool
   stage = begun ? Stage::sent : Stage::dropped;
 }
 
-// The copies in the application's queue cannot be timed, so they get a cautious rate. A CPU device
-// shares its cores with all our work. A GPU shares only its driver's lock with our thread, which
-// holds that for short calls and for little of a long read.
+// The copies in the application's queue cannot be timed. A CPU device shares its cores with all our
+// work, and its copies get a cautious rate.
 Seconds Recording::cost(Seconds shadow_time) const {
-  const auto bytes = static_cast<double>(reserved_bytes);
   if (queue.primary->is_cpu)
-    return application_time + Seconds(bytes / 2e9) + draining_time + shadow_time;
-  return application_time + Seconds(bytes / 1e11) +
-         std::min(2 * draining_time, Seconds(2e-3) + draining_time / 20);
+    return application_time + Seconds(static_cast<double>(reserved_bytes) / 2e9) + draining_time +
+           shadow_time;
+  Seconds time = application_time;
+  for (const auto* snapshots : {&before, &after})
+    for (const auto& snapshot : *snapshots) time += snapshot->hidden_cost();
+  return time;
 }
 
 void Recording::advance(Channel* channel, Ledger& ledger) {

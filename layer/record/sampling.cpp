@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "layer/never_destroyed.h"
+#include "layer/random.h"
 
 namespace clshadow {
 namespace {
@@ -14,7 +15,11 @@ constexpr int64_t kSecond = 1'000'000'000;
 
 struct Histories {
   std::mutex mutex;
-  std::map<std::string, std::shared_ptr<KernelHistory>> by_name;
+  // By the kernel's name and its program's digest.
+  std::map<std::pair<std::string, std::string>, std::shared_ptr<KernelHistory>> by_name;
+  size_t tidy_at = 8192;
+  // The launches of those that have been forgotten.
+  std::map<std::string, uint64_t> earlier_launches;
   // When all samples so far will have been paid for. New shapes wait for this alone.
   std::atomic<int64_t> paid_until = 0;
 };
@@ -28,46 +33,90 @@ int64_t coarse_now() {
 
 }  // namespace
 
+// Taking the first launch after a pause would favour those that follow a wait of the application's.
+// So one is drawn from as many launches as have passed since the last draw.
+bool KernelHistory::is_chosen(uint64_t launch, int64_t now) {
+  // A draw lapses in case the kernel has become much rarer.
+  if (chosen_ == 0 || now > draw_lapses_) {
+    const uint64_t earlier = launches_at_draw_.exchange(launch);
+    chosen_ = launch + random_below(launch > earlier ? launch - earlier : 1);
+    const int64_t last_draw = time_of_draw_.exchange(now);
+    draw_lapses_ = now + kSecond + (last_draw == 0 ? 0 : 4 * (now - last_draw));
+  }
+  return launch >= chosen_;
+}
+
 bool KernelHistory::claim_sample(uint64_t shape) {
-  int64_t due = due_.load(std::memory_order_relaxed);
-  if (due == kInFlight) return false;
+  const uint64_t launch = launches_.fetch_add(1, std::memory_order_relaxed) + 1;
+  if (is_in_flight_.load(std::memory_order_relaxed)) return false;
 
   const auto* seen_end = shapes_.cbegin() + std::min<uint64_t>(shape_count_, shapes_.size());
   const bool is_new = std::find(shapes_.cbegin(), seen_end, shape) == seen_end;
-  const int64_t start = is_new && seen_end != shapes_.cend()
-                            ? std::min(due, never_destroyed<Histories>().paid_until.load())
-                            : due;
-  if (coarse_now() < start || !due_.compare_exchange_strong(due, kInFlight)) return false;
+  const int64_t now = coarse_now();
+  const bool is_wanted =
+      is_new && seen_end != shapes_.cend()
+          ? now >= std::min(due_.load(), never_destroyed<Histories>().paid_until.load())
+          : now >= due_ && (!has_been_recorded() || is_chosen(launch, now));
+  if (!is_wanted || is_in_flight_.exchange(true)) return false;
+  chosen_ = 0;
   if (is_new) shapes_[shape_count_++ % shapes_.size()] = shape;
   return true;
 }
 
-bool KernelHistory::is_in_use(int64_t now) const { return due_ > now - kSecond; }
+bool KernelHistory::is_in_use(int64_t now) const { return is_in_flight_ || due_ > now - kSecond; }
 
-void KernelHistory::charge(Seconds application_time, Seconds shadow_time,
-                           const Settings& settings) {
+void KernelHistory::charge(SampleCost cost, const Settings& settings) {
+  // Time that the draw and the checker's answer take is not lost, up to this much.
+  constexpr int64_t kMostCredit = kSecond / 4;
+  // The first samples also make our queues and buffers, which happens once.
+  constexpr uint64_t kFirstSamples = 3;
+  constexpr Seconds kSettingUp{5e-3};
+  if (has_been_recorded() && recorded_ <= kFirstSamples)
+    cost.application -= std::min(cost.application, kSettingUp);
   // Half of the budget is left for the launches that are only counted.
   const Seconds pause =
-      std::max(2 * application_time / settings.budget, shadow_time / settings.cpu_budget);
+      std::max(2 * cost.application / settings.budget, cost.shadow / settings.cpu_budget);
   const auto nanoseconds = static_cast<int64_t>(std::min(pause.count(), 1e5) * kSecond);
   const int64_t now = coarse_now();
   auto& histories = never_destroyed<Histories>();
   const std::lock_guard lock(histories.mutex);
   const int64_t sharers = std::ranges::count_if(
       histories.by_name, [&](const auto& entry) { return entry.second->is_in_use(now); });
-  due_ = now + nanoseconds * std::max<int64_t>(sharers, 1);
+  due_ = std::max(due_.load(), now - kMostCredit) + nanoseconds * std::max<int64_t>(sharers, 1);
   histories.paid_until = std::max(histories.paid_until.load(), now - kSecond) + nanoseconds;
+  is_in_flight_ = false;
 }
 
 std::shared_ptr<KernelHistory> history_of(const std::string& program_digest,
                                           const std::string& kernel) {
-  constexpr size_t kMostHistories = 8192;
   auto& histories = never_destroyed<Histories>();
   const std::lock_guard lock(histories.mutex);
-  if (histories.by_name.size() >= kMostHistories) histories.by_name.clear();
-  auto& history = histories.by_name[program_digest + kernel];
+  if (histories.by_name.size() >= histories.tidy_at) {
+    std::erase_if(histories.by_name, [&](const auto& entry) {
+      const auto& [names, history] = entry;
+      if (history.use_count() > 1) return false;
+      if (histories.earlier_launches.size() < LaunchCounts::kMostKernels ||
+          histories.earlier_launches.contains(names.first))
+        histories.earlier_launches[names.first] += history->launches();
+      return true;
+    });
+    histories.tidy_at = std::max(histories.tidy_at, 2 * histories.by_name.size());
+  }
+  auto& history = histories.by_name[{kernel, program_digest}];
   if (!history) history = std::make_shared<KernelHistory>();
   return history;
+}
+
+LaunchCounts launch_counts() {
+  auto& histories = never_destroyed<Histories>();
+  const std::lock_guard lock(histories.mutex);
+  std::map<std::string, uint64_t> totals = histories.earlier_launches;
+  for (const auto& [names, history] : histories.by_name) totals[names.first] += history->launches();
+  LaunchCounts counts;
+  for (const auto& [name, launches] : totals)
+    if (launches > 0 && counts.kernels.size() < LaunchCounts::kMostKernels)
+      counts.kernels.push_back({name, launches});
+  return counts;
 }
 
 }  // namespace clshadow

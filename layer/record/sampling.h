@@ -4,35 +4,53 @@
 #include <atomic>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "config/settings.h"
+#include "shadow/capture/layer_protocol.h"
 
 namespace clshadow {
+
+struct SampleCost {
+  Seconds application{};
+  Seconds shadow{};
+};
 
 // What has been recorded of one kernel of one program, however many kernel objects it has had.
 // Field mode gives each kernel that is in use an equal part of the budget.
 class KernelHistory {
  public:
-  // Whether field mode should record a launch whose sizes have this hash. If so, `charge` must
-  // follow.
+  // Counts a launch whose sizes have this hash, and says whether field mode should record it. If
+  // so, `charge` must follow.
   bool claim_sample(uint64_t shape);
   // Puts the next sample off until this one's costs are within the budgets.
-  void charge(Seconds application_time, Seconds shadow_time, const Settings& settings);
+  void charge(SampleCost cost, const Settings& settings);
 
   // Counts a recorded launch, and returns how many came before it.
   uint64_t count_recorded() { return recorded_++; }
+  [[nodiscard]] bool has_been_recorded() const { return recorded_ > 0; }
+  [[nodiscard]] uint64_t launches() const { return launches_; }
   [[nodiscard]] bool is_in_use(int64_t now) const;
 
  private:
-  static constexpr int64_t kInFlight = INT64_MAX;
+  bool is_chosen(uint64_t launch, int64_t now);
 
+  std::atomic<uint64_t> launches_ = 0;
   std::atomic<uint64_t> recorded_ = 0;
+  std::atomic<bool> is_in_flight_ = false;
   std::atomic<int64_t> due_ = 0;
+  // The launch that was drawn for the next sample, or 0; when that was; and when it lapses.
+  std::atomic<uint64_t> chosen_ = 0;
+  std::atomic<uint64_t> launches_at_draw_ = 0;
+  std::atomic<int64_t> time_of_draw_ = 0;
+  std::atomic<int64_t> draw_lapses_ = 0;
   std::atomic<uint64_t> shape_count_ = 0;
   std::array<std::atomic<uint64_t>, 16> shapes_{};
 };
 
 std::shared_ptr<KernelHistory> history_of(const std::string& program_digest,
                                           const std::string& kernel);
+// What `claim_sample` has counted, by the kernels' names.
+LaunchCounts launch_counts();
 
 }  // namespace clshadow

@@ -1,6 +1,5 @@
 #include "layer/snapshot/arena.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <bit>
@@ -10,70 +9,143 @@
 namespace clshadow {
 namespace {
 
-constexpr size_t kSmallestShared = size_t{48} << 10;
-
 // Sizes within an eighth of each other share ranges.
 size_t size_class(size_t size) {
-  return round_up(size, std::max(page_size(), std::bit_floor(size) / 8));
+  return round_up(size, std::max(kPageBytes, std::bit_floor(size) / 8));
 }
 
 }  // namespace
 
-// Reserving the pages now turns a lack of memory into an error, not a later SIGBUS.
-Arena::Range::Range(std::shared_ptr<Descriptor> shared_file, uint64_t start, size_t size)
-    : file(std::move(shared_file)), offset(start) {
-  if (!within_file_size_limit(offset + size) ||
-      fallocate(file->get(), 0, static_cast<off_t>(offset), static_cast<off_t>(size)) != 0)
-    return;
-  mapping = Mapping(size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, file->get(), offset);
-  if (mapping) madvise(mapping.data(), size, MADV_DONTFORK);
+HostMemory HostMemory::on_heap(size_t size) {
+  const std::shared_ptr<void> heap(::operator new(size),
+                                   [](void* used) { ::operator delete(used); });
+  return {.bytes = {static_cast<char*>(heap.get()), size}, .heap = heap};
 }
 
-Arena::Range::~Range() {
-  if (mapping) madvise(mapping.data(), mapping.size(), MADV_REMOVE);
+std::shared_ptr<SharedRange> Arena::lend(std::unique_ptr<SharedRange> range,
+                                         std::unique_lock<std::mutex> held) {
+  const auto take_back = [this, generation = generation_](SharedRange* used) {
+    std::unique_ptr<SharedRange> owned(used);
+    const std::lock_guard lock(mutex_);
+    if (generation != generation_) mapped_ -= used->capacity();
+    quietly([&] {
+      (generation == generation_ ? idle_[used->capacity()] : expired_).push_front(std::move(owned));
+    });
+  };
+  held.unlock();
+  return {range.release(), take_back};
 }
 
-std::unique_ptr<Arena::Range> Arena::take_range(size_t size) {
+template <class Cost>
+std::shared_ptr<SharedRange> Arena::take_idle(size_t size, Cost cost) {
+  constexpr size_t kMostCandidates = 32;
   std::unique_lock lock(mutex_);
-  if (const auto reusable = idle_.find(size); reusable != idle_.end())
-    return std::move(idle_.extract(reusable).mapped());
-  while (!idle_.empty() && mapped_ + size > limit_) mapped_ -= idle_.extract(idle_.begin()).key();
+  const auto alike = idle_.find(size_class(size));
+  if (alike == idle_.end()) return nullptr;
+  Ranges& ranges = alike->second;
+  auto best = ranges.end();
+  size_t least = SIZE_MAX;
+  size_t seen = 0;
+  for (auto next = ranges.begin(); next != ranges.end() && least > 0 && seen++ < kMostCandidates;
+       ++next) {
+    const std::optional<size_t> price = cost(**next);
+    if (!price || *price >= least) continue;
+    least = *price;
+    best = next;
+  }
+  if (best == ranges.end()) return nullptr;
+  std::unique_ptr<SharedRange> range = std::move(*best);
+  ranges.erase(best);
+  if (ranges.empty()) idle_.erase(alike);
+  return lend(std::move(range), std::move(lock));
+}
+
+std::shared_ptr<SharedRange> Arena::make_range(size_t size) {
+  const size_t capacity = size_class(size);
+  std::unique_lock lock(mutex_);
+  Ranges unwanted = std::exchange(expired_, {});
+  while (!idle_.empty() && mapped_ + capacity > limit_) {
+    Ranges& smallest = idle_.begin()->second;
+    mapped_ -= idle_.begin()->first;
+    unwanted.splice(unwanted.end(), smallest, std::prev(smallest.end()));
+    if (smallest.empty()) idle_.erase(idle_.begin());
+  }
   if (!file_ || !*file_) {
     file_ = std::make_shared<Descriptor>(memory_file("clshadow-snapshots", 0));
     file_->guard();
     end_ = 0;
   }
   const auto file = file_;
-  const uint64_t offset = std::exchange(end_, end_ + size);
+  const uint64_t offset = std::exchange(end_, end_ + SharedRange::extent_of(capacity));
   lock.unlock();
-  auto range = std::make_unique<Range>(file, offset, size);
-  if (!range->mapping) return nullptr;
+  unwanted.clear();
+  std::unique_ptr<SharedRange> range;
+  if (!quietly([&] { range = std::make_unique<SharedRange>(file, offset, capacity); }))
+    return nullptr;
   lock.lock();
-  mapped_ += size;
-  return range;
+  mapped_ += capacity;
+  return lend(std::move(range), std::move(lock));
 }
 
-void Arena::take_back(Range* range) {
-  std::unique_ptr<Range> owned(range);
+HostMemory Arena::allocate(size_t size, cl_context context) {
+  if (size < kSmallestShared) return HostMemory::on_heap(size);
+  auto range = take_idle(size, [&](const SharedRange& idle) {
+    return context ? size - std::min(size, idle.bytes_pinned_in(context)) : 0;
+  });
+  if (!range) range = make_range(size);
+  if (!range || !quietly([&] { range->prepare(size); })) return HostMemory::on_heap(size);
+  return {{range->data(), size}, range};
+}
+
+std::optional<HostMemory> Arena::take_pinned(size_t size, cl_context context) {
+  const auto range = take_idle(size, [&](const SharedRange& idle) {
+    return idle.bytes_pinned_in(context) >= size ? std::optional<size_t>(0) : std::nullopt;
+  });
+  if (!range) return std::nullopt;
+  range->prepare(size);
+  return HostMemory{{range->data(), size}, range};
+}
+
+std::shared_ptr<SharedRange> Arena::take_closest(size_t size, PageHashes hashes,
+                                                 cl_context context) {
+  constexpr size_t kUnpinnedIsSlowerBy = 3;
+  const auto range = take_idle(size, [&](const SharedRange& idle) {
+    size_t cost = 0;
+    for (const uint32_t page : idle.pages_to_write(size, hashes))
+      cost += page * kPageBytes < idle.bytes_pinned_in(context) ? 1 : kUnpinnedIsSlowerBy;
+    return cost;
+  });
+  return range ? range : make_range(size);
+}
+
+void Arena::publish(const std::shared_ptr<SharedRange>& range) {
+  constexpr size_t kMostPublished = 64;
   const std::lock_guard lock(mutex_);
-  quietly([&] { idle_.emplace(range->mapping.size(), std::move(owned)); });
+  std::erase_if(published_, [](const auto& one) { return one.expired(); });
+  if (published_.size() == kMostPublished) published_.erase(published_.begin());
+  published_.push_back(range);
 }
 
-HostMemory Arena::allocate(size_t size) {
-  if (auto range = size >= kSmallestShared ? take_range(size_class(size)) : nullptr) {
-    HostMemory memory{{range->mapping.data(), size}, nullptr, range->file, range->offset};
-    memory.owner =
-        std::shared_ptr<Range>(range.release(), [this](Range* used) { take_back(used); });
-    return memory;
-  }
-  const std::shared_ptr<void> heap(::operator new(size),
-                                   [](void* used) { ::operator delete(used); });
-  return {.bytes = {static_cast<char*>(heap.get()), size}, .owner = heap};
+std::shared_ptr<SharedRange> Arena::find(size_t size, PageHashes hashes) {
+  // Letting go of a range takes the lock.
+  std::unique_lock lock(mutex_);
+  const auto candidates = published_;
+  lock.unlock();
+  for (const auto& candidate : candidates)
+    if (auto range = candidate.lock(); range && range->holds(size, hashes)) return range;
+  return nullptr;
 }
 
 void Arena::release_idle() {
+  Ranges unwanted;
   const std::lock_guard lock(mutex_);
-  while (!idle_.empty()) mapped_ -= idle_.extract(idle_.begin()).key();
+  unwanted.swap(expired_);
+  for (auto& [capacity, ranges] : idle_) {
+    mapped_ -= capacity * ranges.size();
+    unwanted.splice(unwanted.end(), ranges);
+  }
+  idle_.clear();
+  ++generation_;
 }
 
 void Arena::abandon() const {

@@ -1,63 +1,120 @@
 #include "layer/snapshot/device_reader.h"
 
 #include <algorithm>
-#include <cstring>
+
+#include "shadow/system/parallel.h"
 
 namespace clshadow {
 namespace {
 
-constexpr size_t kPieceBytes = size_t{1} << 20;
-// One piece is copied out while the next arrives.
-constexpr size_t kWindowBytes = 2 * kPieceBytes;
+// One half of the window is copied out while the other arrives.
+constexpr size_t kHalfBytes = DeviceReader::kWindowBytes / 2;
+
+std::vector<ByteSet> in_halves(const ByteSet& parts) {
+  std::vector<ByteSet> halves;
+  uint64_t room = 0;
+  for (ByteRange rest : parts.ranges) {
+    while (rest.size() > 0) {
+      if (room == 0) {
+        halves.emplace_back();
+        room = kHalfBytes;
+      }
+      const uint64_t size = std::min(room, rest.size());
+      halves.back().append({rest.start, rest.start + size});
+      rest.start += size;
+      room -= size;
+    }
+  }
+  return halves;
+}
 
 }  // namespace
 
-DeviceReader::DeviceReader(cl_context context, cl_device_id device)
-    : context_(context), queue_(driver.clCreateCommandQueue(context, device, 0, nullptr)) {}
+DeviceReader::DeviceReader(cl_context context, cl_device_id device, Quota* pinned)
+    : context_(context),
+      device_(device),
+      pinned_(pinned),
+      queue_(driver.clCreateCommandQueue(context, device, 0, nullptr)) {}
 
-DeviceReader::~DeviceReader() {
-  if (!window_) return;
-  driver.clEnqueueUnmapMemObject(queue_.get(), pinned_.get(), window_, 0, nullptr, nullptr);
-  driver.clFlush(queue_.get());
+EventHandle DeviceReader::request(const DeviceBytes& from, const ByteSet& parts, char* into,
+                                  bool is_packed) {
+  cl_event last = nullptr;
+  for (const ByteRange& part : parts.ranges) {
+    if (driver.clEnqueueReadBuffer(queue(), from.buffer, CL_FALSE, from.start + part.start,
+                                   part.size(), is_packed ? into : into + part.start, 0, nullptr,
+                                   &part == &parts.ranges.back() ? &last : nullptr) != CL_SUCCESS)
+      return {};
+    if (is_packed) into += part.size();
+  }
+  driver.clFlush(queue());
+  return EventHandle(last);
 }
 
-bool DeviceReader::open_window() {
-  if (!pinned_)
-    pinned_ = MemoryHandle(
-        driver.clCreateBuffer(context_, CL_MEM_ALLOC_HOST_PTR, kWindowBytes, nullptr, nullptr));
-  if (pinned_ && !window_)
-    window_ = static_cast<char*>(
-        driver.clEnqueueMapBuffer(queue_.get(), pinned_.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
-                                  0, kWindowBytes, 0, nullptr, nullptr, nullptr));
-  return window_ != nullptr;
+bool DeviceReader::await(const EventHandle& event) {
+  ++round_trips_;
+  cl_event raw = event.get();
+  if (raw && driver.clWaitForEvents(1, &raw) == CL_SUCCESS) return true;
+  // The caller is about to let go of the memory.
+  driver.clFinish(queue());
+  return false;
 }
 
-bool DeviceReader::read_in_pieces(cl_mem buffer, std::span<char> into) {
-  const auto size_at = [&](size_t offset) { return std::min(kPieceBytes, into.size() - offset); };
-  const auto request = [&](size_t offset) {
-    cl_event event = nullptr;
-    if (offset < into.size())
-      driver.clEnqueueReadBuffer(queue_.get(), buffer, CL_FALSE, offset, size_at(offset),
-                                 window_ + offset % kWindowBytes, 0, nullptr, &event);
-    driver.clFlush(queue_.get());
-    return EventHandle(event);
-  };
-  EventHandle piece = request(0);
-  for (size_t offset = 0; offset < into.size(); offset += kPieceBytes) {
-    cl_event arrival = piece.get();
-    if (!arrival || driver.clWaitForEvents(1, &arrival) != CL_SUCCESS) return false;
-    piece = request(offset + kPieceBytes);
-    std::memcpy(&into[offset], window_ + offset % kWindowBytes, size_at(offset));
+bool DeviceReader::read_through_window(const DeviceBytes& from, const ByteSet& parts, char* into) {
+  const std::vector<ByteSet> halves = in_halves(parts);
+  const auto place_of = [&](size_t half) { return window_->data() + half % 2 * kHalfBytes; };
+  EventHandle arrival = request(from, halves[0], place_of(0), true);
+  for (size_t half = 0; half < halves.size(); ++half) {
+    if (!await(arrival)) return false;
+    if (half + 1 < halves.size())
+      arrival = request(from, halves[half + 1], place_of(half + 1), true);
+    const char* packed = place_of(half);
+    for (const ByteRange& part : halves[half].ranges) {
+      copy_in_parallel({packed, part.size()}, into + part.start);
+      packed += part.size();
+    }
   }
   return true;
 }
 
-bool DeviceReader::read(cl_mem buffer, std::span<char> into, Reading how) {
+bool DeviceReader::read(const DeviceBytes& from, const ByteSet& parts, char* into,
+                        size_t pinned_bytes) {
+  // Such a read is over too soon to keep anyone out.
+  constexpr uint64_t kLargestPlainRead = 64 << 10;
   if (!queue_) return false;
-  if (how == Reading::unobtrusively && into.size() > kWindowBytes && open_window())
-    return read_in_pieces(buffer, into);
-  return driver.clEnqueueReadBuffer(queue_.get(), buffer, CL_TRUE, 0, into.size(), into.data(), 0,
-                                    nullptr, nullptr) == CL_SUCCESS;
+  const ByteSet unpinned = parts.within(ByteRange{pinned_bytes, UINT64_MAX});
+  const bool wants_window = pinned_ && unpinned.size() > kLargestPlainRead;
+  if (wants_window && !window_) window_.emplace(context_, queue(), kWindowBytes, *pinned_);
+  if (!wants_window || !window_->data())
+    return parts.empty() || await(request(from, parts, into, false));
+  // The queue is in order, so the window's reads end after these.
+  const ByteSet pinned = parts.within(ByteRange{0, pinned_bytes});
+  if (!pinned.empty() && !request(from, pinned, into, false)) return await({});
+  return read_through_window(from, unpinned, into);
+}
+
+std::optional<double> DeviceReader::measure_copy_rate(const DeviceBytes& from) const {
+  constexpr uint64_t kMostBytes = 32 << 20;
+  constexpr int kTries = 3;
+  const uint64_t size = std::min(from.size, kMostBytes);
+  const QueueHandle timed(
+      driver.clCreateCommandQueue(context_, device_, CL_QUEUE_PROFILING_ENABLE, nullptr));
+  const MemoryHandle copy(
+      driver.clCreateBuffer(context_, CL_MEM_READ_WRITE, size, nullptr, nullptr));
+  std::optional<double> best;
+  for (int i = 0; timed && copy && i < kTries; ++i) {
+    cl_event raw = nullptr;
+    driver.clEnqueueCopyBuffer(timed.get(), from.buffer, copy.get(), from.start, 0, size, 0,
+                               nullptr, &raw);
+    const EventHandle event(raw);
+    if (!event || driver.clFinish(timed.get()) != CL_SUCCESS) break;
+    const auto start =
+        query<cl_ulong>(driver.clGetEventProfilingInfo, raw, CL_PROFILING_COMMAND_START);
+    const auto end = query<cl_ulong>(driver.clGetEventProfilingInfo, raw, CL_PROFILING_COMMAND_END);
+    if (end > start)
+      best = std::max(best.value_or(0),
+                      1e9 * static_cast<double>(size) / static_cast<double>(end - start));
+  }
+  return best;
 }
 
 }  // namespace clshadow

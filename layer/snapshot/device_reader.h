@@ -1,34 +1,54 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
-#include "shadow/opencl/api.h"
+#include "layer/snapshot/pinned_memory.h"
+#include "shadow/model/byte_set.h"
+#include "shadow/system/clock.h"
 
 namespace clshadow {
 
-// NVIDIA's driver keeps the application out for as long as a blocking read lasts, and any read to
-// pageable memory blocks. Pieces through a window of pinned memory leave it alone, at a quarter of
-// the rate.
-enum class Reading : uint8_t { quickly, unobtrusively };
+// Part of a buffer, with no command pending that writes it.
+struct DeviceBytes {
+  cl_mem buffer = nullptr;
+  uint64_t start = 0;
+  uint64_t size = 0;
+};
 
 // Reads buffers through a queue of our own. For one thread at a time.
 class DeviceReader {
  public:
-  DeviceReader(cl_context context, cl_device_id device);
-  DeviceReader(const DeviceReader&) = delete;
-  DeviceReader& operator=(const DeviceReader&) = delete;
-  ~DeviceReader();
+  static constexpr size_t kWindowBytes = size_t{16} << 20;
 
-  bool read(cl_mem buffer, std::span<char> into, Reading how);
+  // Without a quota of pinned memory, all reads are plain ones.
+  DeviceReader(cl_context context, cl_device_id device, Quota* pinned);
+
+  // Copies `parts` to the same places in `into`, whose first `pinned_bytes` are pinned. NVIDIA's
+  // driver keeps the application out for the whole of a read to any other memory, so the rest
+  // goes through a window.
+  bool read(const DeviceBytes& from, const ByteSet& parts, char* into, size_t pinned_bytes = 0);
+  // In bytes a second; nothing if the device does not say.
+  std::optional<double> measure_copy_rate(const DeviceBytes& from) const;
+
+  [[nodiscard]] cl_context context() const { return context_; }
+  [[nodiscard]] cl_device_id device() const { return device_; }
+  [[nodiscard]] cl_command_queue queue() const { return queue_.get(); }
+  // How often it has waited for the device.
+  [[nodiscard]] uint64_t round_trips() const { return round_trips_; }
 
  private:
-  bool open_window();
-  bool read_in_pieces(cl_mem buffer, std::span<char> into);
+  // Enqueues reads into consecutive memory or, without `is_packed`, into place.
+  EventHandle request(const DeviceBytes& from, const ByteSet& parts, char* into, bool is_packed);
+  bool await(const EventHandle& event);
+  bool read_through_window(const DeviceBytes& from, const ByteSet& parts, char* into);
 
   cl_context context_;
+  cl_device_id device_;
+  Quota* pinned_;
   QueueHandle queue_;
-  MemoryHandle pinned_;
-  char* window_ = nullptr;
+  std::optional<PinnedMemory> window_;
+  uint64_t round_trips_ = 0;
 };
 
 }  // namespace clshadow

@@ -1,79 +1,192 @@
 #include "layer/snapshot/snapshot.h"
 
+#include <cstring>
+
 #include "layer/objects/waiting.h"
 #include "layer/quietly.h"
+#include "layer/snapshot/changed_pages.h"
+#include "shadow/system/parallel.h"
 
 namespace clshadow {
 namespace {
 
-constexpr Triple kOrigin{};
+// Up to here, the bus is done sooner than a copy on the device has started.
+constexpr size_t kLargestReadInQueue = size_t{256} << 10;
+// From these sizes on, it is quicker to hold the application than to copy the memory whole.
+constexpr size_t kSmallestHeldOnCpu = size_t{32} << 20;
+constexpr size_t kSmallestHeldOnGpu = size_t{512} << 20;
+constexpr Seconds kPatience{2};
+// What an application that launches as fast as it can loses on an H100 when our thread enqueues a
+// read and waits for it, and when it only asks about a snapshot and releases its events.
+constexpr Seconds kCostOfRoundTrip{70e-6};
+constexpr Seconds kCostOfPolling{4e-6};
 
 }  // namespace
 
 Snapshot::~Snapshot() {
   // The device may still write there.
-  if (state_ == State::pending) new (std::nothrow) HostMemory(std::move(host_));
+  if (state_ == State::pending) new (std::nothrow) std::pair(std::move(host_), std::move(slot_));
 }
 
-cl_int Snapshot::copy_to_host(const Region& region, cl_command_queue queue, cl_uint count,
-                              const cl_event* wait_for, cl_event* event) {
-  host_ = memory_.arena.allocate(source_.size);
-  char* into = host_.bytes.data();
-  if (source_.svm)
-    return driver.clEnqueueSVMMemcpy(queue, CL_FALSE, into, source_.svm + source_.offset,
-                                     source_.size, count, wait_for, event);
-  if (region.image)
-    return driver.clEnqueueReadImage(queue, source_.memory, CL_FALSE, kOrigin.data(),
-                                     region.image->extent.data(), 0, 0, into, count, wait_for,
-                                     event);
-  return driver.clEnqueueReadBuffer(queue, source_.memory, CL_FALSE, source_.offset, source_.size,
-                                    into, count, wait_for, event);
+bool Snapshot::may_hold_application() const {
+  return memory_.settings().mode != Mode::field && may_wait_for_device();
 }
 
-cl_int Snapshot::copy_on_device(const Region& region, const QueueFacts& queue, cl_uint count,
-                                const cl_event* wait_for, cl_event* event) {
-  staged_ = memory_.staging.take(queue.context, queue.device, source_.size);
-  if (!staged_.memory) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
-  if (region.image)
-    return driver.clEnqueueCopyImageToBuffer(queue.handle, source_.memory, staged_.memory.get(),
-                                             kOrigin.data(), region.image->extent.data(), 0, count,
-                                             wait_for, event);
-  return driver.clEnqueueCopyBuffer(queue.handle, source_.memory, staged_.memory.get(),
-                                    source_.offset, 0, source_.size, count, wait_for, event);
+EventHandle Snapshot::read_to_host(const Region& region, const SnapshotPlace& place) {
+  host_ = memory_.arena().allocate(source_.size);
+  return enqueue_read(region, place, host_.bytes.data());
 }
 
-SharedEvent Snapshot::enqueue(const Region& region, const QueueFacts& queue,
-                              std::span<const cl_event> wait_for) {
-  const auto count = static_cast<cl_uint>(wait_for.size());
-  const cl_event* list = wait_for.empty() ? nullptr : wait_for.data();
-  // A GPU's copy to pageable memory blocks the caller, even when asked not to.
-  const bool cpu = queue.primary->is_cpu;
-  if (source_.svm && !cpu && !may_wait_for_device()) return nullptr;
-  const auto owner = std::make_shared<EventHandle>();
-  cl_event event = nullptr;
-  const cl_int status = source_.svm || (cpu && region.host_can_read)
-                            ? copy_to_host(region, queue.handle, count, list, &event)
-                            : copy_on_device(region, queue, count, list, &event);
-  if (status != CL_SUCCESS) return nullptr;
-  *owner = EventHandle(event);
+// A GPU's read to any other memory blocks the caller, even when asked not to.
+EventHandle Snapshot::read_to_pinned(const Region& region, const SnapshotPlace& place) {
+  if (source_.size < Arena::kSmallestShared) {
+    slot_ = link_->pinned_slot(source_.size);
+    return slot_ ? enqueue_read(region, place, slot_.get()) : EventHandle();
+  }
+  host_ = memory_.arena().take_pinned(source_.size, place.queue.context).value_or(HostMemory());
+  return host_.range ? enqueue_read(region, place, host_.bytes.data()) : EventHandle();
+}
+
+// A CPU device shares the buffer itself, and the host finds its changed pages.
+EventHandle Snapshot::read_mapped(const SnapshotPlace& place) {
+  if (!reach(place, kPatience)) return {};
+  void* mapped =
+      driver.clEnqueueMapBuffer(place.queue.handle, source_.memory, CL_TRUE, CL_MAP_READ,
+                                source_.offset, source_.size, 0, nullptr, nullptr, nullptr);
+  if (!mapped) return {};
+  const std::string_view bytes(static_cast<const char*>(mapped), source_.size);
+  const auto copy = [&](const ByteSet& parts, SharedRange& into) {
+    for (const ByteRange& part : parts.ranges)
+      copy_in_parallel(bytes.substr(part.start, part.size()), into.data() + part.start);
+    return true;
+  };
+  quietly([&] {
+    host_ = read_changed_pages(memory_.arena(), bytes.size(), hashes_of(bytes), HashedBy::host,
+                               nullptr, copy)
+                .memory.value_or(HostMemory());
+  });
+  cl_event unmapped = nullptr;
+  driver.clEnqueueUnmapMemObject(place.queue.handle, source_.memory, mapped, 0, nullptr, &unmapped);
+  EventHandle event(unmapped);
+  return host_.range ? std::move(event) : EventHandle();
+}
+
+// This needs no memory on the device or, for what the host cannot read, only for a moment.
+EventHandle Snapshot::read_at_once(const Region& region, const SnapshotPlace& place,
+                                   Seconds patience) {
+  DeviceBytes bytes{source_.memory, source_.offset, source_.size};
+  MemoryHandle copy;
+  EventHandle copied;
+  if (region.image || !region.host_can_read || !place.is_undisturbed) {
+    copy = MemoryHandle(driver.clCreateBuffer(place.queue.context, CL_MEM_READ_WRITE, source_.size,
+                                              nullptr, nullptr));
+    if (copy) copied = enqueue_copy(region, place, copy.get());
+    if (!copied) return {};
+    bytes = {copy.get(), 0, source_.size};
+  }
+  cl_event raw = copied.get();
+  EventHandle reached = reach(raw ? SnapshotPlace{place.queue, {&raw, 1}} : place, patience);
+  if (!reached) return {};
+  std::optional<HostMemory> read = link_->read(bytes, by_hashes_).memory;
+  if (!read) return {};
+  host_ = std::move(*read);
+  return reached;
+}
+
+EventHandle Snapshot::stage(const Region& region, const SnapshotPlace& place) {
+  StagingBuffer buffer = link_->staging().take(source_.size);
+  EventHandle copied =
+      buffer.memory ? enqueue_copy(region, place, buffer.memory.get()) : EventHandle();
+  if (!copied) return {};
+  staged_ = std::move(buffer);
+  hidden_cost_ += link_->copy_time(source_.size);
+  // The read costs the application less if its own thread enqueues it.
+  if (by_hashes_ || !may_wait_for_device()) return copied;
+  quietly([&] {
+    std::optional<HostMemory> pinned =
+        memory_.arena().take_pinned(source_.size, place.queue.context);
+    if (!pinned) return;
+    const auto fetch = std::make_shared<EventHandle>();
+    *fetch =
+        link_->fetch({staged_.memory.get(), 0, source_.size}, copied.get(), pinned->bytes.data());
+    if (!*fetch) return;
+    host_ = std::move(*pinned);
+    event_ = fetch;
+    is_fetched_ = true;
+  });
+  return copied;
+}
+
+EventHandle Snapshot::take_from_cpu(const Region& region, const SnapshotPlace& place) {
+  if (!region.host_can_read) {
+    link_ = memory_.link_to(place.queue);
+    return stage(region, place);
+  }
+  EventHandle event;
+  if (source_.size >= kSmallestHeldOnCpu && !region.image && place.is_undisturbed &&
+      may_hold_application())
+    event = read_mapped(place);
+  return event ? std::move(event) : read_to_host(region, place);
+}
+
+EventHandle Snapshot::take_from_gpu(const Region& region, const SnapshotPlace& place) {
+  link_ = memory_.link_to(place.queue);
+  by_hashes_ = link_->is_worth_hashing(source_.size);
+  hidden_cost_ = kCostOfPolling;
+  EventHandle event;
+  if (source_.size <= kLargestReadInQueue && region.host_can_read && may_wait_for_device())
+    event = read_to_pinned(region, place);
+  if (event) return event;
+  slot_ = nullptr;
+  if (source_.size >= kSmallestHeldOnGpu && may_hold_application())
+    event = read_at_once(region, place, kPatience);
+  if (!event) event = stage(region, place);
+  if (!event && may_hold_application())
+    event = read_at_once(region, place, memory_.settings().timeout);
+  return event;
+}
+
+SharedEvent Snapshot::enqueue(const Region& region, const SnapshotPlace& place) {
+  const bool is_cpu = place.queue.primary->is_cpu;
+  if (source_.svm && !is_cpu && !may_wait_for_device()) return nullptr;
+  const auto event = std::make_shared<EventHandle>();
+  *event = source_.svm ? read_to_host(region, place)
+           : is_cpu    ? take_from_cpu(region, place)
+                       : take_from_gpu(region, place);
+  if (!*event) return nullptr;
   state_ = State::pending;
-  return event_ = owner;
+  if (!event_) event_ = event;
+  return event;
+}
+
+bool Snapshot::finish() {
+  if (slot_) {
+    host_ = HostMemory::on_heap(source_.size);
+    std::memcpy(host_.bytes.data(), slot_.get(), source_.size);
+  }
+  if (!staged_.memory) return true;
+  if (!is_fetched_) {
+    DeviceLink::Read read = link_->read({staged_.memory.get(), 0, source_.size}, by_hashes_);
+    hidden_cost_ += static_cast<double>(read.round_trips) * kCostOfRoundTrip;
+    if (by_hashes_) hidden_cost_ += link_->copy_time(source_.size) / 2;
+    if (!read.memory) return false;
+    host_ = std::move(*read.memory);
+  }
+  link_->staging().take_back(std::move(staged_));
+  return true;
 }
 
 Snapshot::State Snapshot::poll() {
   if (state_ != State::pending) return state_;
   const cl_int status = execution_status(event_->get());
+  if (status == CL_QUEUED && is_fetched_) link_->flush_fetches();
   if (status > CL_COMPLETE) return state_;
+  state_ = State::failed;
+  if (status == CL_COMPLETE) quietly([&] { state_ = finish() ? State::ready : State::failed; });
   event_ = nullptr;
-  state_ = status == CL_COMPLETE ? State::ready : State::failed;
-  StagingBuffer staged = std::move(staged_);
-  if (state_ == State::ready && staged.memory) {
-    state_ = State::failed;
-    quietly([&] {
-      host_ = memory_.arena.allocate(source_.size);
-      if (memory_.staging.read(std::move(staged), host_.bytes)) state_ = State::ready;
-    });
-  }
+  slot_ = nullptr;
+  staged_ = {};
+  link_ = nullptr;
   return state_;
 }
 

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <span>
-
-#include "layer/objects/queue_facts.h"
 #include "layer/objects/stand_in_events.h"
-#include "layer/snapshot/regions.h"
+#include "layer/snapshot/copy_commands.h"
 #include "layer/snapshot/snapshot_memory.h"
 
 namespace clshadow {
@@ -20,27 +17,40 @@ class Snapshot {
   Snapshot& operator=(const Snapshot&) = delete;
   ~Snapshot();
 
-  // The copy's event; null if it could not be enqueued.
-  SharedEvent enqueue(const Region& region, const QueueFacts& queue,
-                      std::span<const cl_event> wait_for);
+  // The event after which the memory may change; null if no copy could be enqueued.
+  SharedEvent enqueue(const Region& region, const SnapshotPlace& place);
   // For the recorder's thread alone. Finishes the copy if the device has done its part.
   State poll();
 
   [[nodiscard]] const Region::Source& source() const { return source_; }
   [[nodiscard]] Blob blob() const { return host_.blob(); }
+  // On a GPU, about how much time it has taken from the application, besides that of `enqueue`.
+  [[nodiscard]] Seconds hidden_cost() const { return hidden_cost_; }
 
  private:
-  cl_int copy_to_host(const Region& region, cl_command_queue queue, cl_uint count,
-                      const cl_event* wait_for, cl_event* event);
-  cl_int copy_on_device(const Region& region, const QueueFacts& queue, cl_uint count,
-                        const cl_event* wait_for, cl_event* event);
+  // Each way gives an event, or nothing if it cannot be taken now.
+  EventHandle take_from_cpu(const Region& region, const SnapshotPlace& place);
+  EventHandle take_from_gpu(const Region& region, const SnapshotPlace& place);
+  EventHandle read_to_host(const Region& region, const SnapshotPlace& place);
+  EventHandle read_to_pinned(const Region& region, const SnapshotPlace& place);
+  EventHandle read_mapped(const SnapshotPlace& place);
+  EventHandle read_at_once(const Region& region, const SnapshotPlace& place, Seconds patience);
+  EventHandle stage(const Region& region, const SnapshotPlace& place);
+  [[nodiscard]] bool may_hold_application() const;
+  bool finish();
 
   const Region::Source source_;
   SnapshotMemory& memory_;
   State state_ = State::failed;
+  // The last command, which is in one of our queues if `is_fetched_`.
   SharedEvent event_;
+  bool is_fetched_ = false;
+  bool by_hashes_ = false;
+  std::shared_ptr<DeviceLink> link_;
   StagingBuffer staged_;
+  std::shared_ptr<char> slot_;
   HostMemory host_;
+  Seconds hidden_cost_{};
 };
 
 }  // namespace clshadow

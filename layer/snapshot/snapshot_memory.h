@@ -1,22 +1,35 @@
 #pragma once
 
-#include "layer/snapshot/arena.h"
-#include "layer/snapshot/staging.h"
+#include <map>
+
+#include "layer/snapshot/device_link.h"
 
 namespace clshadow {
 
-// Where snapshots are kept: on the host, and on a GPU until our thread has read them.
-struct SnapshotMemory {
-  SnapshotMemory(uint64_t limit, Reading how) : arena(limit), staging(how) {}
+// Where snapshots are kept: on the host, and on a GPU until they have been read. For any thread.
+class SnapshotMemory {
+ public:
+  explicit SnapshotMemory(const Settings& settings);
 
-  // Frees what no snapshot is using. Returns whether any of that was on a device.
-  bool release_idle() {
-    arena.release_idle();
-    return staging.release_idle();
-  }
+  [[nodiscard]] const Settings& settings() const { return resources_.settings; }
+  Arena& arena() { return resources_.arena; }
+  void abandon() const { resources_.arena.abandon(); }
+  std::shared_ptr<DeviceLink> link_to(const QueueFacts& queue);
+  // What the user should be told, once.
+  std::optional<std::string> take_complaint();
 
-  Arena arena;
-  Staging staging;
+  // These two free what no snapshot is using, and return whether any of that was on a device. The
+  // second also lets go of the application's contexts.
+  bool release_idle_staging();
+  bool release_idle();
+
+ private:
+  using Links = std::map<std::pair<cl_context, cl_device_id>, std::shared_ptr<DeviceLink>>;
+
+  LinkResources resources_;
+  std::mutex mutex_;
+  Links links_;
+  std::optional<std::string> complaint_;
 };
 
 }  // namespace clshadow

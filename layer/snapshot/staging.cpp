@@ -2,47 +2,45 @@
 
 namespace clshadow {
 
-StagingBuffer Staging::take(cl_context context, cl_device_id device, size_t size) {
-  StagingBuffer buffer{context, device, size, {}};
-  {
-    const std::lock_guard lock(mutex_);
-    if (const auto found = idle_.find({{context, device}, size}); found != idle_.end()) {
-      buffer.memory = std::move(idle_.extract(found).mapped());
-      idle_bytes_ -= size;
-      return buffer;
-    }
+StagingBuffer Staging::take(size_t size) {
+  std::unique_lock lock(mutex_);
+  if (const auto found =
+          std::ranges::find(idle_, size, [](const auto& idle) { return idle.share.bytes(); });
+      found != idle_.end()) {
+    StagingBuffer buffer = std::move(*found);
+    idle_.erase(found);
+    idle_bytes_ -= size;
+    return buffer;
   }
-  buffer.memory =
-      MemoryHandle(driver.clCreateBuffer(context, CL_MEM_READ_WRITE, size, nullptr, nullptr));
-  return buffer;
+  lock.unlock();
+  if (quota_.left() < size) release_idle();
+  StagingBuffer buffer{quota_.take(size)};
+  if (buffer.share)
+    buffer.memory =
+        MemoryHandle(driver.clCreateBuffer(context_, CL_MEM_READ_WRITE, size, nullptr, nullptr));
+  return buffer.memory ? std::move(buffer) : StagingBuffer();
 }
 
-bool Staging::read(StagingBuffer buffer, std::span<char> into) {
-  constexpr size_t kMostIdleBytes = size_t{256} << 20;
-  const Place place{buffer.context, buffer.device};
-  std::unique_lock lock(mutex_);
-  std::unique_ptr<DeviceReader> reader = std::move(readers_[place]);
-  lock.unlock();
-  if (!reader) reader = std::make_unique<DeviceReader>(place.first, place.second);
-  if (!reader->read(buffer.memory.get(), into, how_)) return false;
-  lock.lock();
-  readers_[place] = std::move(reader);
-  if (idle_bytes_ + buffer.size <= kMostIdleBytes) {
-    idle_bytes_ += buffer.size;
-    idle_.emplace(std::pair{place, buffer.size}, std::move(buffer.memory));
+// Buffers are released outside the lock: the driver may call the application's callbacks.
+void Staging::take_back(StagingBuffer buffer) {
+  constexpr size_t kMostIdle = 256;
+  std::list<StagingBuffer> unwanted;
+  const std::lock_guard lock(mutex_);
+  idle_bytes_ += idle_.emplace_front(std::move(buffer)).share.bytes();
+  uint64_t most_bytes = uint64_t{256} << 20;
+  for (const StagingBuffer& idle : idle_) most_bytes = std::max(most_bytes, 5 * idle.share.bytes());
+  while (idle_bytes_ > most_bytes || idle_.size() > kMostIdle) {
+    idle_bytes_ -= idle_.back().share.bytes();
+    unwanted.splice(unwanted.end(), idle_, std::prev(idle_.end()));
   }
-  return true;
 }
 
 bool Staging::release_idle() {
-  // Released outside the lock: the driver may call the application's destructor callbacks.
-  decltype(idle_) buffers;
-  decltype(readers_) readers;
+  std::list<StagingBuffer> unwanted;
   const std::lock_guard lock(mutex_);
-  buffers.swap(idle_);
-  readers.swap(readers_);
+  unwanted.swap(idle_);
   idle_bytes_ = 0;
-  return !buffers.empty();
+  return !unwanted.empty();
 }
 
 }  // namespace clshadow

@@ -1,43 +1,37 @@
 #pragma once
 
-#include <map>
-#include <memory>
+#include <list>
 #include <mutex>
-#include <span>
-#include <tuple>
 
-#include "layer/snapshot/device_reader.h"
+#include "layer/snapshot/quota.h"
+#include "shadow/opencl/api.h"
 
 namespace clshadow {
 
-// A buffer on the device that holds a snapshot until our thread reads it.
+// A buffer on the device that holds a snapshot until it has been read.
 struct StagingBuffer {
-  cl_context context = nullptr;
-  cl_device_id device = nullptr;
-  size_t size = 0;
+  Quota::Share share;
   MemoryHandle memory;
 };
 
-// These hold the application's contexts alive, so they are let go whenever work pauses.
+// The staging buffers of one device, within a limit. For any thread.
 class Staging {
  public:
-  explicit Staging(Reading how) : how_(how) {}
+  Staging(cl_context context, uint64_t limit) : context_(context), quota_(limit) {}
 
-  // Its memory is empty if the device has no room.
-  StagingBuffer take(cl_context context, cl_device_id device, size_t size);
-  // Reads a buffer whose copy has finished, through a queue of our own, and takes it back.
-  bool read(StagingBuffer buffer, std::span<char> into);
+  // Its memory is empty if the limit or the device leaves no room.
+  StagingBuffer take(size_t size);
+  void take_back(StagingBuffer buffer);
   // Whether there was anything to release.
   bool release_idle();
 
  private:
-  using Place = std::pair<cl_context, cl_device_id>;
-
-  const Reading how_;
+  cl_context context_;
+  Quota quota_;
   std::mutex mutex_;
-  std::multimap<std::pair<Place, size_t>, MemoryHandle> idle_;
-  size_t idle_bytes_ = 0;
-  std::map<Place, std::unique_ptr<DeviceReader>> readers_;
+  // The latest first.
+  std::list<StagingBuffer> idle_;
+  uint64_t idle_bytes_ = 0;
 };
 
 }  // namespace clshadow

@@ -53,6 +53,7 @@ bool wait_until_ready(int socket, short events, Clock::time_point deadline) {
 
 struct Channel::Borrowed {
   std::shared_ptr<Descriptor> file;
+  LentBlob lent;
   Mapping mapping;
 };
 
@@ -162,14 +163,31 @@ std::shared_ptr<Descriptor> Channel::next_file() {
   return file;
 }
 
-Blob Channel::borrow(uint64_t offset, uint64_t size) {
-  auto borrowed = std::make_shared<Borrowed>();
-  borrowed->file = next_file();
-  const int descriptor = borrowed->file->get();
-  borrowed->mapping = Mapping(size, PROT_READ, MAP_SHARED, descriptor, offset);
-  if (!borrowed->mapping) throw DecodeError("shared memory could not be mapped");
-  const std::string_view bytes(borrowed->mapping.data(), size);
-  return {std::move(borrowed), bytes, {descriptor, offset}};
+Blob Channel::borrow(const LentBlob& lent) {
+  constexpr size_t kMostMappings = 64;
+  const std::shared_ptr<Descriptor> file = next_file();
+  std::shared_ptr<Borrowed> borrowed;
+  if (const auto known = std::ranges::find_if(
+          mappings_, [&](const auto& one) { return one->file == file && one->lent == lent; });
+      known != mappings_.end()) {
+    borrowed = std::move(*known);
+    mappings_.erase(known);
+  }
+  for (int attempt = 0; !borrowed || !borrowed->mapping; ++attempt) {
+    if (attempt == 2) throw DecodeError("shared memory could not be mapped");
+    if (attempt == 1) mappings_.clear();
+    borrowed = std::make_shared<Borrowed>(
+        Borrowed{file, lent,
+                 Mapping(lent.has_hashes ? size_with_hashes(lent.size) : lent.size, PROT_READ,
+                         MAP_SHARED, file->get(), lent.offset)});
+  }
+  if (lent.is_reused) mappings_.push_front(borrowed);
+  if (mappings_.size() > kMostMappings) mappings_.pop_back();
+  char* bytes = borrowed->mapping.data();
+  return {std::move(borrowed),
+          {bytes, lent.size},
+          {file->get(), lent.offset, lent.is_reused},
+          lent.has_hashes ? hashes_behind(bytes, lent.size) : PageHashes()};
 }
 
 std::shared_ptr<const void>& Channel::received(uint32_t slot) {

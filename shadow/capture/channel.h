@@ -56,7 +56,7 @@ class Channel final : private References {
   struct Borrowed;
 
   bool lend(const Blob& blob) override;
-  Blob borrow(uint64_t offset, uint64_t size) override;
+  Blob borrow(const LentBlob& lent) override;
   std::pair<uint32_t, bool> slot_for(std::shared_ptr<const void> object) override;
   std::shared_ptr<const void>& received(uint32_t slot) override;
 
@@ -80,6 +80,8 @@ class Channel final : private References {
   std::string_view frame_;
   std::deque<Descriptor> arrived_files_;
   std::map<ino_t, std::weak_ptr<Descriptor>> open_files_;
+  // The newest first. Memory that its owner reuses stays mapped, to save its page faults.
+  std::deque<std::shared_ptr<Borrowed>> mappings_;
   std::vector<std::shared_ptr<const void>> received_objects_;
 };
 

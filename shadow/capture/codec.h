@@ -27,13 +27,23 @@ struct DecodeError : std::runtime_error {
 template <class T>
 concept Plain = std::is_arithmetic_v<T> || std::is_enum_v<T>;
 
+// A blob, as the process that lends it describes it.
+struct LentBlob {
+  uint64_t offset = 0;
+  uint64_t size = 0;
+  bool has_hashes = false;
+  bool is_reused = false;
+  bool operator==(const LentBlob&) const = default;
+};
+void fields(auto& visit, LentBlob& v) { visit(v.offset, v.size, v.has_hashes, v.is_reused); }
+
 // What a channel does in place of writing blobs and shared objects out in full.
 class References {
  public:
   virtual ~References() = default;
   // Whether the other side can map the blob.
   virtual bool lend(const Blob& blob) = 0;
-  virtual Blob borrow(uint64_t offset, uint64_t size) = 0;
+  virtual Blob borrow(const LentBlob& lent) = 0;
   // The object's slot, and whether the other side has it there already.
   virtual std::pair<uint32_t, bool> slot_for(std::shared_ptr<const void> object) = 0;
   virtual std::shared_ptr<const void>& received(uint32_t slot) = 0;
@@ -66,7 +76,8 @@ class Writer {
     const bool lent = references_ && references_->lend(blob);
     if (references_) put(lent);
     if (lent)
-      (*this)(blob.backing().offset, uint64_t{blob.size()});
+      put(LentBlob{blob.backing().offset, blob.size(), !blob.hashes().empty(),
+                   blob.backing().is_reused});
     else
       put(blob.view());
   }
@@ -139,12 +150,8 @@ class Reader {
   void get(bool& flag) { flag = take(1)[0] != 0; }
   void get(std::string& text) { text = take(next<uint64_t>()); }
   void get(Blob& blob) {
-    if (references_ && next<bool>()) {
-      const auto offset = next<uint64_t>();
-      blob = references_->borrow(offset, next<uint64_t>());
-    } else {
-      blob = Blob(next<std::string>());
-    }
+    const bool is_lent = references_ && next<bool>();
+    blob = is_lent ? references_->borrow(next<LentBlob>()) : Blob(next<std::string>());
   }
   template <class T, size_t N>
   void get(std::array<T, N>& items) {

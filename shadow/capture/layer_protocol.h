@@ -51,6 +51,26 @@ struct JournalPage {
   std::vector<JournalEntry> entries;
 };
 
+// How often each kernel has been launched so far. Only field mode sends it.
+struct LaunchCounts {
+  static constexpr uint8_t kTag = 7;
+  static constexpr size_t kMostKernels = 4096;
+  struct Kernel {
+    std::string name;
+    uint64_t launches = 0;
+  };
+  std::vector<Kernel> kernels;
+};
+
+// Something that the layer wants among the notes.
+struct Complaint {
+  static constexpr uint8_t kTag = 8;
+  std::string text;
+};
+
+void fields(auto& visit, LaunchCounts::Kernel& v) { visit(v.name, v.launches); }
+void fields(auto& visit, LaunchCounts& v) { visit(v.kernels); }
+void fields(auto& visit, Complaint& v) { visit(v.text); }
 void fields(auto& visit, JournalPage& v) { visit(v.entries); }
 void fields(auto& visit, Hello& v) { visit(v.process, v.started, v.restarted); }
 void fields(auto& visit, LaunchBegun& v) { visit(v.ticket, v.launch, v.call); }

@@ -160,12 +160,14 @@ std::variant<Skip, Suspicion> Checker::examine(const Capture& capture,
   return examined;
 }
 
-std::optional<Observation> Checker::observe_by_short_cut(const Subject& subject,
-                                                         KernelRecord& kernel,
+std::optional<Observation> Checker::observe_by_short_cut(Subject& subject, KernelRecord& kernel,
                                                          const std::string& key) {
   if (agreed_.contains(key)) return same_memory(subject);
-  if (settings_.mode != Mode::field || !subject.capture.outcome.completed()) return std::nullopt;
-  const auto groups = check_slice(subject, kernel, runner(2 * settings_.timeout));
+  const Runner slicing = runner(2 * settings_.timeout);
+  if (settings_.mode != Mode::field || !subject.capture.outcome.completed() ||
+      !can_be_sliced(subject, kernel) || replay_if_quick(subject, kernel, slicing))
+    return std::nullopt;
+  const auto groups = check_slice(subject, kernel, slicing);
   if (!groups) return std::nullopt;
   results_.note_slice(volume(with_groups(subject.launch().range).groups()), *groups);
   return Observation{.symptom = Symptom::outputs_agree, .is_partial = true};
@@ -174,7 +176,7 @@ std::optional<Observation> Checker::observe_by_short_cut(const Subject& subject,
 std::variant<Skip, Suspicion> Checker::replay_and_observe(Subject subject,
                                                           std::shared_ptr<KernelRecord> kernel) {
   const Reference first = subject.reference;
-  if (!replay(subject, drivers_, settings_.timeout)) {
+  if (!subject.shadow.outcome.completed() && !replay(subject, drivers_, settings_.timeout)) {
     results_.note("refused " + subject.launch().kernel,
                   cat("kernel `", subject.launch().kernel, "`, launch ", subject.launch().number,
                       ", is not checked: the shadow ", describe(subject.shadow.outcome)));

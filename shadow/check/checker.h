@@ -32,7 +32,7 @@ class Checker {
   // Everything that the quick stages can say of a launch, or why they cannot compare it.
   std::variant<Skip, Suspicion> examine(const Capture& capture,
                                         std::shared_ptr<KernelRecord> kernel);
-  std::optional<Observation> observe_by_short_cut(const Subject& subject, KernelRecord& kernel,
+  std::optional<Observation> observe_by_short_cut(Subject& subject, KernelRecord& kernel,
                                                   const std::string& key);
   std::variant<Skip, Suspicion> replay_and_observe(Subject subject,
                                                    std::shared_ptr<KernelRecord> kernel);

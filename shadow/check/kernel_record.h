@@ -29,9 +29,10 @@ class KernelRecord {
   const std::shared_ptr<KernelModel> model;
   std::atomic<bool> has_finding = false;
 
-  // The rest is for the checking thread alone. The first two are by `shape_key`.
+  // The rest is for the checking thread alone. The first three are by `shape_key`.
   std::map<std::string, std::optional<Triple>> probed_local_sizes;
   std::set<std::string> too_slow;
+  std::set<std::string> needs_slices;
   // By `audit_key`: how many such launches there have been.
   std::map<std::string, uint64_t> audits;
   // Its last replay was quick, and matched bit for bit.
@@ -44,6 +45,7 @@ class KernelRecord {
   // Where field mode's next slice starts, and how many groups it may hold.
   uint64_t slice_cursor = 0;
   uint64_t slice_groups = 0;
+  uint64_t slices = 0;
   bool sliceable = true;
 
  private:

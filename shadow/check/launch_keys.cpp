@@ -14,6 +14,8 @@ namespace {
 constexpr uint64_t kLargestRemembered = uint64_t{4} << 20;
 
 std::string memory_digest(const Blob& memory) {
+  if (const PageHashes hashes = memory.hashes(); !hashes.empty())
+    return digest_of({reinterpret_cast<const char*>(hashes.data()), hashes.size_bytes()});
   return join(in_pieces(memory.size(), 1,
                         [&](size_t from, size_t to) {
                           return digest_of(memory.view().substr(from, to - from));
@@ -25,7 +27,7 @@ std::string memory_digest(const Blob& memory) {
 bool is_unchanged(const Memory& before, const Memory& after) {
   const auto start = [](const Blob& memory) { return memory.view().substr(0, 4096); };
   return std::ranges::equal(before, after, {}, start, start) &&
-         std::ranges::equal(before, after, equal_in_parallel, &Blob::view, &Blob::view);
+         std::ranges::equal(before, after, same_bytes);
 }
 
 }  // namespace

@@ -71,6 +71,15 @@ class LayerServer {
         queue_.push(channel_.take<JournalPage>());
         continue;
       }
+      if (channel_.holds<LaunchCounts>()) {
+        for (const auto& [name, launches] : channel_.take<LaunchCounts>().kernels)
+          results_.note_launches(name, launches);
+        continue;
+      }
+      if (channel_.holds<Complaint>()) {
+        results_.note("layer", channel_.take<Complaint>().text, true);
+        continue;
+      }
       auto message = channel_.take<LaunchEnded>();
       auto launch = begun.extract(message.ticket);
       Ticketed work{message.ticket};

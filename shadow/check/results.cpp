@@ -216,6 +216,11 @@ void Results::note_slice(uint64_t groups, uint64_t covered) {
   summary_.sliced_groups_covered += covered;
 }
 
+void Results::note_launches(const std::string& kernel, uint64_t launches) {
+  const std::lock_guard lock(mutex_);
+  summary_.sampled[kernel].launches = launches;
+}
+
 void Results::note_audit(uint64_t groups, uint64_t covered) {
   const std::lock_guard lock(mutex_);
   summary_.audited += covered > 0 ? 1 : 0;
@@ -247,6 +252,9 @@ Summary Results::finish(Skip remainder) {
   summary.launches = std::max<uint64_t>(ledger_.launches, concluded);
   if (summary.launches > concluded)
     summary.skipped[std::string(skip_text(remainder).name)] += summary.launches - concluded;
+  // The layer's last counts are a little old if the application was killed.
+  for (auto& [kernel, sampling] : summary.sampled)
+    sampling.launches = std::max(sampling.launches, summary.kernels[kernel]);
   for (const Rule& rule : settings_.rules) summary.unused_rules.push_back(rule.place);
   for (const Suppression& suppression : settings_.suppressions)
     summary.unused_rules.push_back(suppression.place);

@@ -33,6 +33,7 @@ class Results {
   void note(const std::string& topic, const std::string& text, bool is_error = false);
   void note_devices(const Device& primary, const Device* shadow);
   void note_rule(const Rule& rule);
+  void note_launches(const std::string& kernel, uint64_t launches);
   void note_slice(uint64_t groups, uint64_t covered);
   void note_audit(uint64_t groups, uint64_t covered);
   void note_host(uint64_t commands, const std::set<HostGap>& gaps);

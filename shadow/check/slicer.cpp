@@ -9,7 +9,6 @@ namespace clshadow {
 namespace {
 
 constexpr uint64_t kFirstSliceItems = 1 << 14;
-constexpr Seconds kSliceTime{0.05};
 
 // The primary's memory where the slice wrote, and the memory before everywhere else.
 Memory primary_within_slice(const Subject& slice) {
@@ -32,6 +31,30 @@ Memory primary_within_slice(const Subject& slice) {
 
 }  // namespace
 
+bool can_be_sliced(const Subject& subject, const KernelRecord& kernel) {
+  return kernel.sliceable && kernel.model->syntax() && !kernel.model->facts().has_atomics &&
+         !subject.lacks_local_size() &&
+         volume(subject.launch().range.global) >= 2 * kFirstSliceItems;
+}
+
+bool replay_if_quick(Subject& subject, KernelRecord& kernel, const Runner& runner) {
+  const std::string shape = shape_key(subject.launch());
+  Executor* shadow = runner.drivers.open(subject.reference.driver);
+  if (!shadow || kernel.needs_slices.contains(shape)) return false;
+  const Settings& settings = runner.settings;
+  // The first run includes some of the compiling.
+  const Seconds patience = std::min(2 * settings.slice_above, settings.timeout);
+  RunResult result = shadow->run({.launch = subject.with(subject.reference.program),
+                                  .expected = subject.primary_memory(),
+                                  .patience = patience.count()},
+                                 settings.timeout);
+  const bool timed_out = result.outcome.status == Outcome::Status::timed_out;
+  if (timed_out || (kernel.checks > 0 && result.time > settings.slice_above))
+    kernel.needs_slices.insert(shape);
+  if (result.outcome.completed()) subject.shadow = std::move(result);
+  return !timed_out;
+}
+
 std::optional<uint64_t> check_slice(const Subject& subject, KernelRecord& kernel,
                                     const Runner& runner) {
   const Range whole = with_groups(subject.launch().range);
@@ -39,25 +62,24 @@ std::optional<uint64_t> check_slice(const Subject& subject, KernelRecord& kernel
   if (kernel.slice_groups == 0)
     kernel.slice_groups = std::max<uint64_t>(kFirstSliceItems / volume(whole.local), 1);
 
-  if (!kernel.sliceable || !kernel.model->syntax() || kernel.model->facts().has_atomics ||
-      subject.lacks_local_size() || kernel.slice_groups * 2 > total)
-    return std::nullopt;
+  if (kernel.slice_groups * 2 > total) return std::nullopt;
+  const uint64_t earlier = kernel.slices++;
 
   // Faults favour the edges, so the second slice is the end of the launch.
-  const uint64_t start = kernel.checks == 1
-                             ? total - std::min(kernel.slice_groups, whole.groups()[0])
-                             : kernel.slice_cursor % total;
+  const uint64_t start = earlier == 1 ? total - std::min(kernel.slice_groups, whole.groups()[0])
+                                      : kernel.slice_cursor % total;
   const Box box = box_from(start, kernel.slice_groups, whole.groups());
-  if (kernel.checks != 1) kernel.slice_cursor = start + volume(box.count);
+  if (earlier != 1) kernel.slice_cursor = start + volume(box.count);
   Subject slice = subject;
   Launch launch = subject.with(with_prelude(*subject.reference.program, slice_prelude(whole)));
   launch.range = range_of(box, whole);
   slice.shadow = runner.on_shadow(subject, launch);
   if (!slice.shadow.outcome.completed() || !slice.shadow.overruns.empty()) return std::nullopt;
   // The first runs include compiling.
-  if (kernel.checks > 1) {
-    const double fitting = static_cast<double>(volume(box.count)) *
-                           (kSliceTime / std::max(slice.shadow.time, Seconds(1e-5)));
+  if (earlier > 1) {
+    const double fitting =
+        static_cast<double>(volume(box.count)) *
+        (runner.settings.slice_above / 4 / std::max(slice.shadow.time, Seconds(1e-5)));
     kernel.slice_groups =
         std::clamp<uint64_t>(static_cast<uint64_t>(fitting), 1, 4 * kernel.slice_groups);
   }

@@ -29,9 +29,12 @@ void Tally::change(const std::string& kernel, const Conclusion& conclusion, int6
   using Kind = Verdict::Kind;
   constexpr size_t kMostKernels = 4096;
   const auto step = static_cast<uint64_t>(by);
-  if (summary_.kernels.size() < kMostKernels || summary_.kernels.contains(kernel))
-    summary_.kernels[kernel] +=
-        conclusion.kind == Kind::matched || conclusion.kind == Kind::finding ? step : 0;
+  if (summary_.kernels.size() < kMostKernels || summary_.kernels.contains(kernel)) {
+    const bool is_checked = conclusion.kind == Kind::matched || conclusion.kind == Kind::finding;
+    summary_.kernels[kernel] += is_checked ? step : 0;
+    if (summary_.mode == "field")
+      summary_.sampled[kernel].whole += is_checked && !conclusion.partial ? step : 0;
+  }
   switch (conclusion.kind) {
     case Kind::matched:
       ledger_.matched += step;

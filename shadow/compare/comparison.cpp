@@ -26,6 +26,16 @@ void compare_elements(const View& view, std::string_view a, std::string_view b, 
   }
 }
 
+bool holds_any_of(const std::vector<uint32_t>& pages, size_t from, size_t to) {
+  const auto next = std::ranges::lower_bound(pages, from / kPageBytes);
+  return next != pages.end() && *next * kPageBytes < to;
+}
+
+std::optional<std::vector<uint32_t>> suspect_pages(const Blob& a, const Blob& b) {
+  if (a.hashes().empty() || b.hashes().empty() || a.data() == b.data()) return std::nullopt;
+  return differing_pages(a.hashes(), b.hashes());
+}
+
 }  // namespace
 
 size_t Mismatch::count() const {
@@ -39,7 +49,7 @@ Number number_at(const View& view, const Memory& memory, const Value& value) {
 }
 
 Values differing_values(const View& view, std::string_view a, std::string_view b,
-                        const Leniency& general) {
+                        const Leniency& general, const std::vector<uint32_t>* suspects) {
   if (a.data() == b.data()) return {};
   const Leniency leniency = general.within(view);
   const bool has_tolerance = view.rule && view.rule->sets_tolerance();
@@ -49,6 +59,7 @@ Values differing_values(const View& view, std::string_view a, std::string_view b
   const size_t block = std::max<size_t>(kBlockBytes / view.type.size, 1) * view.type.size;
   std::vector<Values> pieces = in_pieces(a.size(), block, [&](size_t start, size_t end) {
     Values found;
+    if (suspects && !holds_any_of(*suspects, view.offset + start, view.offset + end)) return found;
     for (size_t from = start; from < end; from += block) {
       const size_t size = std::min(block, end - from);
       if (std::memcmp(&a[from], &b[from], size) == 0) continue;
@@ -68,7 +79,9 @@ Mismatch Comparison::compare(const Memory& a, const Memory& b) const {
   for (const View& view : views) {
     Values& values = mismatch.by_view.emplace_back();
     if (view.rule && view.rule->ignore) continue;
-    values = differing_values(view, view.bytes(a), view.bytes(b), leniency);
+    const auto suspects = suspect_pages(a[view.allocation], b[view.allocation]);
+    values = differing_values(view, view.bytes(a), view.bytes(b), leniency,
+                              suspects ? &*suspects : nullptr);
     if (!values.empty() && view.rule && view.rule->unordered &&
         differing_values(view, sorted_elements(view, a), sorted_elements(view, b), leniency)
             .empty())

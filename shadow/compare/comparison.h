@@ -29,8 +29,9 @@ struct Comparison {
   [[nodiscard]] bool is_partial() const;
 };
 
+// `suspects` are the pages of the view's allocation outside which the two are known to be equal.
 Values differing_values(const View& view, std::string_view a, std::string_view b,
-                        const Leniency& general);
+                        const Leniency& general, const std::vector<uint32_t>* suspects = nullptr);
 Number number_at(const View& view, const Memory& memory, const Value& value);
 
 }  // namespace clshadow

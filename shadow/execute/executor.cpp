@@ -1,6 +1,7 @@
 #include "shadow/execute/executor.h"
 
 #include "shadow/model/text.h"
+#include "shadow/system/shareable.h"
 
 namespace clshadow {
 namespace {
@@ -8,13 +9,21 @@ namespace {
 constexpr Seconds kStartLimit{20};
 constexpr int kAttempts = 3;
 
+Blob whole_memory(const JobDone::Memory& how, const Blob& sent, const Job& job, size_t allocation) {
+  using Kind = JobDone::Memory::Kind;
+  const Blob& before = job.launch.allocations.at(allocation).before;
+  if (how.kind == Kind::as_expected) return job.expected.at(allocation);
+  if (how.kind == Kind::unchanged) return before;
+  if (how.kind != Kind::patched) return sent;
+  if (how.pages.empty() || std::ranges::max(how.pages) >= before.hashes().size() ||
+      sent.size() != how.pages.size() * kPageBytes)
+    throw DecodeError("damaged answer");
+  return patched(before, how.pages, sent.view());
+}
+
 RunResult unpack(JobDone done, const Job& job) {
-  for (size_t i = 0; i < done.memory.size(); ++i) {
-    if (done.memory[i] == JobDone::Memory::as_expected)
-      done.outcome.after.at(i) = job.expected.at(i);
-    if (done.memory[i] == JobDone::Memory::unchanged)
-      done.outcome.after.at(i) = job.launch.allocations.at(i).before;
-  }
+  for (size_t i = 0; i < done.memory.size(); ++i)
+    done.outcome.after.at(i) = whole_memory(done.memory[i], done.outcome.after.at(i), job, i);
   // The kernel ran in the process that wrote this answer.
   if (inconsistency({{}, job.launch, done.outcome}) && done.outcome.completed())
     throw DecodeError("damaged answer");
@@ -79,6 +88,7 @@ RunResult Executor::attempt(const Job& job, Seconds limit) {
       progress = process_.channel().receive(from_now(limit));
       if (progress == Channel::Progress::done && !process_.channel().holds<JobBuilt>())
         return unpack(process_.channel().take<JobDone>(), job);
+      if (progress == Channel::Progress::done && job.patience > 0) limit = Seconds(job.patience);
     }
   } catch (const std::exception&) {
     progress = Channel::Progress::closed;

@@ -43,9 +43,12 @@ struct Job {
   std::string control;
   // Each work-item is a launch of its own, at its global offset.
   bool in_turns = false;
+  // If not 0, the seconds that the run may take, which are fewer than the build may.
+  double patience = 0;
 };
 
-// Sent after a fresh build, so that the run gets a time limit of its own.
+// Sent after a fresh build, or for a job with `patience`, so that the run gets a time limit of its
+// own.
 struct JobBuilt {
   static constexpr uint8_t kTag = 13;
 };
@@ -58,7 +61,12 @@ struct Overrun {
 
 struct JobDone {
   static constexpr uint8_t kTag = 14;
-  enum class Memory : uint8_t { sent, as_expected, unchanged };
+  struct Memory {
+    // Of `patched` memory, only the pages that are not as before are sent.
+    enum class Kind : uint8_t { sent, as_expected, unchanged, patched };
+    Kind kind = Kind::sent;
+    std::vector<uint32_t> pages;
+  };
 
   Outcome outcome;
   std::vector<Memory> memory;
@@ -84,11 +92,12 @@ void fields(auto& visit, OpenDevice& v) { visit(v.library, v.pattern, v.cpu_only
 void fields(auto& visit, DeviceOpened& v) {
   visit(v.device, v.problem, v.network_denied, v.writes_denied);
 }
-void fields(auto& visit, Job& v) { visit(v.launch, v.expected, v.control, v.in_turns); }
+void fields(auto& visit, Job& v) { visit(v.launch, v.expected, v.control, v.in_turns, v.patience); }
 void fields(auto& /*visit*/, JobBuilt& /*v*/) {}
 void fields(auto& visit, JobBatch& v) { visit(v.jobs); }
 void fields(auto& visit, BatchDone& v) { visit(v.as_expected); }
 void fields(auto& visit, Overrun& v) { visit(v.allocation, v.offset); }
+void fields(auto& visit, JobDone::Memory& v) { visit(v.kind, v.pages); }
 void fields(auto& visit, JobDone& v) {
   visit(v.outcome, v.memory, v.overruns, v.group_size_refused, v.seconds, v.printed);
 }

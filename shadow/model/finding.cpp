@@ -1,6 +1,7 @@
 #include "shadow/model/finding.h"
 
 #include <array>
+#include <cmath>
 
 namespace clshadow {
 namespace {
@@ -47,6 +48,11 @@ std::optional<Cause> cause_named(std::string_view name) {
   for (size_t i = 0; i < kCauses.size(); ++i)
     if (kCauses[i].name == name) return static_cast<Cause>(i);
   return std::nullopt;
+}
+
+double KernelCoverage::could_miss() const {
+  if (whole >= launches) return 0;
+  return whole == 0 ? 1 : 1 - std::pow(0.05, 1 / static_cast<double>(whole));
 }
 
 }  // namespace clshadow

@@ -155,6 +155,16 @@ struct Note {
   std::string text;
 };
 
+// What field mode saw of one kernel.
+struct KernelCoverage {
+  uint64_t launches = 0;
+  // Those that were compared in every group and value.
+  uint64_t whole = 0;
+
+  // A fault in a larger share of the launches would have been sampled in 19 runs out of 20.
+  [[nodiscard]] double could_miss() const;
+};
+
 struct Summary {
   Origin origin;
   std::string mode;
@@ -186,6 +196,7 @@ struct Summary {
   uint64_t audited_groups_covered = 0;
   // Kernels by name, with how many of their launches were checked.
   std::map<std::string, uint64_t> kernels;
+  std::map<std::string, KernelCoverage> sampled;
   // "file:line" of each rule and suppression that matched nothing.
   std::vector<std::string> unused_rules;
   bool shadow_is_primary = false;

@@ -58,7 +58,9 @@ constexpr std::array<SkipText, kSkipReasons> kTexts{{
      "the kernel leaves nothing to compare; deep mode compares its __local memory, and printf "
      "output is compared where the application's device can run the launch again"},
     {"memory-limit", "waiting for room could have blocked the application; raise `memory_limit`"},
-    {"snapshot-failed", "the device or the host had no room for a copy of the launch's memory"},
+    {"snapshot-failed",
+     "the device or the host had no room for a copy of the launch's memory; on a GPU, raising "
+     "`device_budget` may help"},
     {"cancelled", "the launch never ran, because an event that it waited for failed"},
     {"primary-failed",
      "the launch failed on the application's device, and no fault showed in the kernel"},

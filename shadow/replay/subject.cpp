@@ -22,7 +22,7 @@ Launch Subject::in_groups(SharedProgram program) const {
 Subject Subject::detached() const {
   Subject copy = *this;
   for (Allocation& allocation : copy.capture.launch.allocations)
-    allocation.before = shareable(allocation.before.view());
+    allocation.before = shareable(allocation.before);
   // The three states of an allocation are often the same bytes, and can share them.
   const auto detach = [&](Memory& memory) {
     for (size_t i = 0; i < memory.size(); ++i) {
@@ -32,7 +32,7 @@ Subject Subject::detached() const {
                memory[i] == primary_memory()[i])
         memory[i] = copy.primary_memory()[i];
       else
-        memory[i] = memory[i].detached();
+        memory[i] = memory[i].hashes().empty() ? memory[i].detached() : shareable(memory[i]);
     }
   };
   detach(copy.capture.outcome.after);

@@ -44,6 +44,10 @@ void add_counts(Summary& total, const Summary& one) {
   for (const auto counts :
        {&Summary::skipped, &Summary::inconclusive_reasons, &Summary::kernels, &Summary::host_gaps})
     for (const auto& [name, count] : one.*counts) (total.*counts)[name] += count;
+  for (const auto& [kernel, sampling] : one.sampled) {
+    total.sampled[kernel].launches += sampling.launches;
+    total.sampled[kernel].whole += sampling.whole;
+  }
 }
 
 class Merger {

@@ -59,6 +59,9 @@ class Fields {
     Json json;
     if constexpr (std::is_constructible_v<Json, T>) {
       json = value;
+    } else if constexpr (requires { typename T::mapped_type; }) {
+      json = Json::object();
+      for (auto& [name, item] : value) json[name] = to(item);
     } else if constexpr (requires { value.begin(); }) {
       json = Json::array();
       for (auto& item : value) json.push_back(to(item));
@@ -72,6 +75,9 @@ class Fields {
   static void from(Json& json, T& value) {
     if constexpr (std::is_constructible_v<Json, T>) {
       json.get_to(value);
+    } else if constexpr (requires { typename T::mapped_type; }) {
+      for (auto& [name, item] : json.template get_ref<typename Json::object_t&>())
+        from(item, value[name]);
     } else if constexpr (requires { value.begin(); }) {
       for (Json& item : json) from(item, value.emplace_back());
     } else {
@@ -242,6 +248,13 @@ void list(Fields<W>& field, Note& v) {
 }
 
 template <bool W>
+void list(Fields<W>& field, KernelCoverage& v) {
+  field("launches", v.launches);
+  field("whole", v.whole);
+  if (double share = v.could_miss(); W) field("could_miss", share);
+}
+
+template <bool W>
 void list(Fields<W>& field, Summary& v) {
   field("mode", v.mode);
   field("launches", v.launches);
@@ -264,6 +277,7 @@ void list(Fields<W>& field, Summary& v) {
   field.unless_empty("audited_groups", v.audited_groups);
   field.unless_empty("audited_groups_covered", v.audited_groups_covered);
   field("kernels", v.kernels);
+  if (!W || !v.sampled.empty()) field("sampled", v.sampled);
   field("unused_rules", v.unused_rules);
   field("shadow_is_primary", v.shadow_is_primary);
 }

@@ -117,6 +117,32 @@ std::string call_rows(const Call& call) {
   return call.stack.size() > kMostShown ? text + row("", "  ...") : text;
 }
 
+std::string sampling_text(const std::string& kernel, const KernelCoverage& sampling) {
+  const std::string text = cat('`', kernel, "`: ", sampling.whole, " of ",
+                               counted(sampling.launches, "launch"), " compared whole");
+  if (sampling.whole == sampling.launches) return text;
+  const auto one_in = static_cast<uint64_t>(1 / sampling.could_miss());
+  return one_in < 2
+             ? cat(text, "; even a common fault may have been missed")
+             : cat(text, "; a fault rarer than 1 launch in ", one_in, " may have been missed");
+}
+
+// The kernels of which least is known come first.
+std::string sampling_rows(const Summary& summary) {
+  constexpr size_t kMostRows = 8;
+  std::vector<std::pair<std::string, KernelCoverage>> kernels(summary.sampled.begin(),
+                                                              summary.sampled.end());
+  std::ranges::stable_sort(kernels, std::greater(),
+                           [](const auto& one) { return one.second.could_miss(); });
+  std::string text;
+  for (size_t i = 0; i < std::min(kernels.size(), kMostRows); ++i)
+    text += row(i == 0 ? "sampled" : "", sampling_text(kernels[i].first, kernels[i].second));
+  if (kernels.size() > kMostRows)
+    text += row("", cat("and ", counted(kernels.size() - kMostRows, "kernel"),
+                        " covered at least as well"));
+  return text;
+}
+
 }  // namespace
 
 std::string call_text(const Call& call) {
@@ -233,6 +259,7 @@ std::string summary_text(const Summary& summary) {
                                    ? ""
                                    : cat("; slices covered ", summary.sliced_groups_covered, " of ",
                                          summary.sliced_groups, " work-groups")));
+  text += sampling_rows(summary);
   // The groups include those of launches whose audit covered nothing.
   if (summary.audited_groups > 0)
     text += row("audited", cat(counted(summary.audited, "launch"), ", covering ",

@@ -2,47 +2,44 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstring>
-#include <future>
+#include <functional>
+#include <span>
 #include <string_view>
-#include <thread>
 #include <vector>
+
+#include "shadow/model/blob.h"
 
 // One core moves only a fraction of what memory can.
 namespace clshadow {
+
+// Calls `work` once with each number below `count`, on this thread and on the other cores. The
+// helpers take no signals, and end when there has been nothing to do for a second.
+void in_parallel(size_t count, const std::function<void(size_t)>& work);
+// How many threads that may use, the caller's included.
+void limit_parallel_work(unsigned threads);
 
 // Calls `work(from, to)` on pieces of `size` bytes that start at multiples of `unit`, at the same
 // time if they are large. Gives the results in order.
 template <class Work>
 auto in_pieces(size_t size, size_t unit, Work work) {
-  constexpr size_t kSmallestPiece = size_t{2} << 20;
-  static const size_t most = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
-  const size_t count = std::clamp<size_t>(size / kSmallestPiece, 1, most);
-  const size_t step = (size / count / unit + 1) * unit;
-  std::vector<std::future<decltype(work(0, 0))>> others;
-  // Where no thread can be had, a piece runs when its result is asked for.
-  for (size_t from = step; from < size; from += step)
-    others.push_back(std::async(std::launch::async | std::launch::deferred, work, from,
-                                std::min(from + step, size)));
-  std::vector<decltype(work(0, 0))> results;
-  results.push_back(work(0, std::min(step, size)));
-  for (auto& other : others) results.push_back(other.get());
+  constexpr size_t kPieceBytes = size_t{512} << 10;
+  const size_t step = std::max<size_t>(kPieceBytes / unit, 1) * unit;
+  // Neighbours in a std::vector<bool> could not be set at the same time.
+  static_assert(!std::is_same_v<decltype(work(0, 0)), bool>);
+  std::vector<decltype(work(0, 0))> results(std::max<size_t>(size / step, 1));
+  in_parallel(results.size(), [&](size_t piece) {
+    results[piece] = work(piece * step, piece + 1 == results.size() ? size : (piece + 1) * step);
+  });
   return results;
 }
 
-inline void copy_in_parallel(std::string_view bytes, char* into) {
-  in_pieces(bytes.size(), 4096, [&](size_t from, size_t to) {
-    return std::memcpy(into + from, bytes.data() + from, to - from);
-  });
-}
+// Calls `work` with each of the numbers, which are those of pages.
+void for_each_page(std::span<const uint32_t> pages, const std::function<void(uint32_t)>& work);
 
-inline bool equal_in_parallel(std::string_view a, std::string_view b) {
-  const auto piece_differs = [&](size_t from, size_t to) {
-    return a.substr(from, to - from) != b.substr(from, to - from);
-  };
-  // Buffers that differ mostly do so at once.
-  return a.size() == b.size() && !piece_differs(0, 4096) &&
-         std::ranges::count(in_pieces(a.size(), 4096, piece_differs), true) == 0;
-}
+void copy_in_parallel(std::string_view bytes, char* into);
+void copy_pages(std::string_view bytes, std::span<const uint32_t> pages, char* into);
+std::vector<PageHash> hashes_of(std::string_view bytes);
+bool equal_in_parallel(std::string_view a, std::string_view b);
+bool same_bytes(const Blob& a, const Blob& b);
 
 }  // namespace clshadow

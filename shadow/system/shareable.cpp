@@ -5,19 +5,38 @@
 
 namespace clshadow {
 
-Blob shareable(std::string_view bytes) {
+Blob shareable(std::string_view bytes, PageHashes hashes) {
   constexpr size_t kSmallestShared = size_t{1} << 20;
-  if (bytes.size() >= kSmallestShared) {
-    const auto shared = std::make_shared<std::pair<Descriptor, Mapping>>();
-    auto& [file, memory] = *shared;
-    file = memory_file("clshadow-memory", bytes.size());
-    memory = Mapping(bytes.size(), PROT_READ | PROT_WRITE, MAP_SHARED, file.get());
-    if (memory) {
-      copy_in_parallel(bytes, memory.data());
-      return {shared, {memory.data(), bytes.size()}, {file.get(), 0}};
-    }
+  if (bytes.size() < kSmallestShared) return Blob(std::string(bytes));
+  const auto shared = std::make_shared<std::pair<Descriptor, Mapping>>();
+  auto& [file, memory] = *shared;
+  const size_t size = hashes.empty() ? bytes.size() : size_with_hashes(bytes.size());
+  file = memory_file("clshadow-memory", size);
+  memory = Mapping(size, PROT_READ | PROT_WRITE, MAP_SHARED, file.get());
+  if (!memory) return Blob(std::string(bytes));
+  std::span<PageHash> table;
+  if (hashes.empty()) {
+    copy_in_parallel(bytes, memory.data());
+  } else {
+    copy_pages(bytes, differing_pages(hashes, {}), memory.data());
+    table = hashes_behind(memory.data(), bytes.size());
+    std::ranges::copy(hashes, table.begin());
   }
-  return Blob(std::string(bytes));
+  return {shared, {memory.data(), bytes.size()}, {file.get(), 0}, table};
+}
+
+Blob patched(const Blob& base, std::span<const uint32_t> pages, std::string_view contents) {
+  const auto memory = std::make_shared<Mapping>(size_with_hashes(base.size()),
+                                                PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE,
+                                                base.backing().descriptor, base.backing().offset);
+  if (!*memory) throw std::bad_alloc();
+  const std::string_view bytes(memory->data(), base.size());
+  const std::span<PageHash> table = hashes_behind(memory->data(), base.size());
+  for (size_t i = 0; i < pages.size(); ++i) {
+    page_of(contents, i).copy(memory->data() + pages[i] * kPageBytes, kPageBytes);
+    table[pages[i]] = hash_of_page(page_of(bytes, pages[i]));
+  }
+  return {memory, bytes, {.is_reused = base.backing().is_reused}, table};
 }
 
 }  // namespace clshadow

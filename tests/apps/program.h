@@ -45,6 +45,17 @@ struct Program {
     return created;
   }
 
+  [[nodiscard]] cl_mem zeros(size_t bytes) const {
+    cl_int status = CL_SUCCESS;
+    cl_mem created = clCreateBuffer(context, CL_MEM_READ_WRITE, bytes, nullptr, &status);
+    require(status, "clCreateBuffer");
+    const cl_uint zero = 0;
+    require(clEnqueueFillBuffer(queue, created, &zero, bytes % sizeof zero == 0 ? sizeof zero : 1,
+                                0, bytes, 0, nullptr, nullptr),
+            "clEnqueueFillBuffer");
+    return created;
+  }
+
   template <class... Arguments>
   cl_kernel kernel(const char* name, Arguments... arguments) const {
     cl_int status = CL_SUCCESS;

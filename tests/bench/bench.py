@@ -26,13 +26,19 @@ from harness import (
     on_driver,
     run_bare,
     run_layered,
+    with_layer,
 )
 
 FIELD_SECONDS = 10
+HEAT_SECONDS = 8
 
 
 def workload(name: str, size: int, launches: int) -> list[str]:
     return [str(BUILD / "tests/workload"), name, str(size), str(launches)]
+
+
+def heat_loop(*numbers: int) -> list[str]:
+    return [str(BUILD / "tests/heat_loop"), *map(str, numbers)]
 
 
 def ffmpeg(size: str, seconds: int) -> list[str]:
@@ -64,7 +70,14 @@ class Timed:
 
     @property
     def loop(self) -> float:
-        return float(self.result.stdout)
+        said = re.search(r"^loop ([\d.]+) s", self.result.stderr, re.MULTILINE)
+        return float(said[1] if said else self.result.stdout)
+
+    @property
+    def whole_each_second(self) -> float:
+        return (
+            sum(int(one["whole"]) for one in self.result.summary["sampled"].values()) / self.seconds
+        )
 
     @property
     def checked(self) -> str:
@@ -108,11 +121,15 @@ class Bench:
             for _ in range(self.pairs + 1)
         ]
         cold, *warm = [layered.seconds / bare.seconds for bare, layered in pairs]
+        coverage = ""
+        if mode == "field":
+            rate = statistics.median(layered.whole_each_second for _, layered in pairs[1:])
+            coverage = f"; {rate:.1f} whole launches a second"
         print(
             f"{mode}, {driver}, {label}: {statistics.median(warm):.3f}x {against or 'bare'}",
             f"({min(warm):.3f} to {max(warm):.3f}; cold {cold:.2f}x;",
             f"{pairs[-1][0].seconds:.1f} s);",
-            pairs[-1][1].checked,
+            pairs[-1][1].checked + coverage,
             flush=True,
         )
 
@@ -137,11 +154,79 @@ class Bench:
         else:
             self.ratio("stencil", workload("stencil", 4096, 100), driver, "full", against="pocl")
 
+    def heat_steps(self, side: int, driver: str) -> int:
+        env, count = on_driver(self.scratch, driver), 8
+        while (took := self.time(heat_loop(side, count), env).loop) < 0.2:
+            count *= 16
+        return int(count * HEAT_SECONDS / took)
+
+    def heat_field(self, driver: str) -> None:
+        for side in (4096, 1024):
+            command = heat_loop(side, self.heat_steps(side, driver))
+            self.ratio(f"heat_loop {side}", command, driver, "field")
+
+    def heat_full(self, driver: str) -> None:
+        command = heat_loop(4096, self.heat_steps(4096, "pocl"))
+        self.ratio("heat_loop 4096", command, driver, "full", against="pocl")
+
+    def arena(self, driver: str) -> None:
+        env, size = on_driver(self.scratch, driver), 512 if driver == "pocl" else 2048
+        pairs = [
+            [self.time(heat_loop(512, 200, *arena), env, "full") for arena in ([], [size])]
+            for _ in range(self.pairs + 1)
+        ]
+        warm = [one.seconds / own.seconds for own, one in pairs[1:]]
+        print(
+            f"full, {driver}, heat_loop 512 200 {size}: {statistics.median(warm):.2f}x own buffers",
+            f"({min(warm):.2f} to {max(warm):.2f}; {pairs[-1][1].seconds:.2f} s);",
+            pairs[-1][1].checked,
+            flush=True,
+        )
+
+    def snapshots(self, driver: str) -> None:
+        """With no shadow, a launch costs only its snapshots. Each step changes one whole grid."""
+        env = on_driver(self.scratch, driver) | {"CLSHADOW_SHADOW": "none of that name"}
+        for side, steps in ((4096, 1000), (8192, 150)):
+            run = self.time(heat_loop(side, steps), env, "full")
+            rate = 4 * side * side * steps / run.loop / 1e9
+            print(f"snapshots, {driver}, {side * side >> 18} MiB each: {rate:.1f} GB/s", flush=True)
+
+    def is_found(self, command: list[str], env: Environment) -> bool:
+        """Ends the run at its first finding."""
+        out = Path(tempfile.mkdtemp(dir=self.scratch))
+        env = with_layer(env, out, mode="field", diagnosis_time="1ms", capture_limit="0")
+
+        def has_finding() -> bool:
+            return any(b'"type":"finding"' in file.read_bytes() for file in out.glob("*.jsonl"))
+
+        with subprocess.Popen(
+            command, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        ) as app:
+            while app.poll() is None and not has_finding():
+                time.sleep(0.05)
+            app.kill()
+            app.communicate()
+        return has_finding()
+
+    def faults(self, driver: str) -> None:
+        for side in (1024, 4096):
+            steps = self.heat_steps(side, driver)
+            for label, where in {
+                "every cell of every step": "1",
+                "one cell of every step": "x == 700 && y == 333",
+                "the second half of the run": f"step >= {steps // 2}",
+                "one step in a hundred": "step % 100 == 37",
+            }.items():
+                bug = ("gain = 0.25f", f"gain = {where} ? 0.2501f : 0.25f")
+                env = on_driver(self.scratch, driver, bug)
+                found = sum(self.is_found(heat_loop(side, steps), env) for _ in range(10))
+                print(f"field, {driver}, side {side}, {label}: found in {found} of 10", flush=True)
+
     def tiny(self, driver: str) -> None:
         env = on_driver(self.scratch, driver)
         self.time(workload("tiny", 64, 1), env, "full")
-        run = self.time(workload("tiny", 64, 100_000), env, "full")
-        print(f"full, {driver}, tiny launches: {100_000 / run.seconds:.0f} a second; {run.checked}")
+        run = self.time(workload("tiny", 64, 300_000), env, "full")
+        print(f"full, {driver}, tiny launches: {300_000 / run.seconds:.0f} a second; {run.checked}")
 
     def host(self, driver: str) -> None:
         """Under `clshadow run`, so that the heap helper counts too."""
@@ -286,9 +371,21 @@ def peak_memory(names: tuple[str, ...]) -> Iterator[Callable[[], int]]:
 
 
 def main() -> None:
-    parts = ["field", "full", "tiny", "host", "calls", "audit", "simulator", "compare", "growth"]
+    parts = [
+        "field",
+        "full",
+        "tiny",
+        "host",
+        "calls",
+        "audit",
+        "simulator",
+        "compare",
+        "growth",
+        "arena",
+    ]
+    for_a_gpu = ["heat_field", "heat_full", "snapshots", "faults"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=parts, help=" ".join(parts))
+    parser.add_argument("parts", nargs="*", default=parts, help=" ".join(parts + for_a_gpu))
     parser.add_argument("--driver", default="pocl", help="pocl, rusticl, nvidia or an ICD library")
     parser.add_argument("--pairs", type=int, default=3, help="warm pairs, after one cold pair")
     options = parser.parse_args()

@@ -5,10 +5,16 @@ import os
 import time
 from pathlib import Path
 
-from harness import BUILD, run_bare, run_layered
+from harness import BUILD, LAYER, run_bare, run_layered
 
 AWKWARD = BUILD / "tests/awkward"
 OTHER_LAYER = BUILD / "tests/libmeddling_layer.so"
+
+
+def as_gpu(env, memory=8 << 30):
+    """Puts a layer below ours that calls the device a GPU."""
+    layers = f"{BUILD}/tests/libgpu_disguise_layer.so:{LAYER}"
+    return env | {"OPENCL_LAYERS": layers, "DISGUISE_MEMORY": str(memory)}
 
 
 def our_processes(out):
@@ -43,10 +49,8 @@ def orphaned_segments():
 
 
 def run_both(tmp_path, command, env, **settings):
-    bare, layered = (
-        run_bare(tmp_path, command, env),
-        run_layered(tmp_path, command, env, **settings),
-    )
+    bare = run_bare(tmp_path, command, {k: v for k, v in env.items() if k != "OPENCL_LAYERS"})
+    layered = run_layered(tmp_path, command, env, **settings)
     assert (layered.status, layered.stdout) == (bare.status, bare.stdout), layered.stderr
     assert_nothing_left(layered.out)
     assert not {record["process"]["pid"] for record in layered.records} & orphaned_segments()

@@ -5,9 +5,11 @@ import sys
 import time
 
 import pytest
-from harness import BUG, BUILD, ROOT, on_driver, read_records, run_layered, with_layer
+from harm_tools import as_gpu, run_both
+from harness import BUG, BUILD, DRIVERS, ROOT, on_driver, read_records, run_layered, with_layer
 
 WORKLOAD = BUILD / "tests/workload"
+FIELD = {"mode": "field", "diagnosis_time": "1ms"}
 
 
 def test_a_stream_of_launches_is_sampled(tmp_path):
@@ -18,26 +20,48 @@ def test_a_stream_of_launches_is_sampled(tmp_path):
     assert result.summary["launches"] == 20001
     assert result.summary["matched"] >= 1
     assert set(result.summary["skipped"]) == {"not-sampled"}
+    tiny = result.summary["sampled"]["tiny"]
+    assert (tiny["launches"], tiny["whole"]) == (20001, result.summary["matched"])
+    assert (1 - tiny["could_miss"]) ** tiny["whole"] == pytest.approx(0.05)
 
 
-def test_a_large_launch_is_replayed_in_slices(tmp_path):
-    command = [WORKLOAD, "stencil", 1024, 1]
-    summary = run_layered(tmp_path, command, on_driver(tmp_path, "rusticl"), mode="field").summary
-    assert summary["partial"] == summary["matched"] >= 1
+def test_a_large_launch_is_compared_whole(tmp_path):
+    env = on_driver(tmp_path, "rusticl", ("0.25f *", "(x == 700 && y == 333 ? 0.26f : 0.25f) *"))
+    command = [WORKLOAD, "stencil", 1024, 0]
+    result = run_layered(tmp_path, command, env, **FIELD, slice_above="10s")
+    assert result.finding["buffers"][0]["differing"] == 1
+    assert result.summary["sampled"] == {"stencil": {"launches": 1, "whole": 1, "could_miss": 0}}
+
+
+def test_a_slow_launch_is_replayed_in_slices(tmp_path):
+    command, env = [WORKLOAD, "sgemm", 512, 0], on_driver(tmp_path, "pocl")
+    result = run_layered(tmp_path, command, env, **FIELD, slice_above="1ms")
+    summary = result.summary
+    assert summary["partial"] == summary["matched"] == 1
     assert 0 < summary["sliced_groups_covered"] < summary["sliced_groups"]
+    assert summary["sampled"] == {"sgemm": {"launches": 1, "whole": 0, "could_miss": 1}}
+    assert "0 of 1 launch compared whole; even a common fault may have been missed" in result.stderr
 
 
 def test_a_fault_in_a_slice_is_found(tmp_path):
-    env = on_driver(tmp_path, "rusticl", ("0.25f *", "0.2501f *"))
-    result = run_layered(
-        tmp_path, [WORKLOAD, "stencil", 1024, 1], env, mode="field", diagnosis_time="1ms"
-    )
-    assert result.finding["kernel"] == "stencil"
+    env = on_driver(tmp_path, "pocl", ("alpha * sum", "1.01f * alpha * sum"))
+    command = [WORKLOAD, "sgemm", 512, 0]
+    result = run_layered(tmp_path, command, env, **FIELD, slice_above="1ms", shadow=DRIVERS["pocl"])
+    assert result.finding["kernel"] == "sgemm"
+
+
+@pytest.mark.sanitized
+def test_samples_from_a_gpu_match(tmp_path):
+    command, env = [BUILD / "tests/heat_loop", 512, 600], as_gpu(on_driver(tmp_path, "pocl"))
+    summary = run_both(tmp_path, command, env, **FIELD, budget="100%", cpu_budget="100%").summary
+    assert (summary["diverged"], set(summary["skipped"])) == (0, {"not-sampled"})
+    assert [kernel["launches"] for kernel in summary["sampled"].values()] == [600, 76]
+    assert summary["matched"] == sum(kernel["whole"] for kernel in summary["sampled"].values()) >= 2
 
 
 @pytest.mark.parametrize("driver", ["rusticl", "pocl"])
 @pytest.mark.parametrize("bug", [None, BUG])
-def test_a_large_snapshot_leaves_the_device_in_pieces(tmp_path, driver, bug):
+def test_a_buffer_that_the_host_cannot_read_is_sampled(tmp_path, driver, bug):
     command = [sys.executable, ROOT / "tests/apps/features.py", "host_no_access", 900_000]
     env = on_driver(tmp_path, driver, bug)
     result = run_layered(tmp_path, command, env, mode="field", diagnosis_time="1ms")

@@ -5,8 +5,7 @@
 
 #include "shadow/execute/executor/binding.h"
 #include "shadow/model/groups.h"
-#include "shadow/system/parallel.h"
-#include "shadow/system/shareable.h"
+#include "shadow/model/text.h"
 
 namespace clshadow {
 namespace {
@@ -20,21 +19,6 @@ Mapping map_control(const std::string& control) {
     throw JobFailure(Outcome::Status::unsupported, "no room for the control block");
   control.copy(mapping.data(), control.size());
   return mapping;
-}
-
-void collect(const Job& job, const Workspace& workspace, JobDone& done) {
-  for (size_t i = 0; i < job.launch.allocations.size(); ++i) {
-    const std::string_view bytes(workspace.memory(i).data(), workspace.memory(i).size());
-    auto kind = JobDone::Memory::sent;
-    if (i < job.expected.size() && equal_in_parallel(job.expected[i].view(), bytes))
-      kind = JobDone::Memory::as_expected;
-    else if (equal_in_parallel(job.launch.allocations[i].before.view(), bytes))
-      kind = JobDone::Memory::unchanged;
-    done.memory.push_back(kind);
-    done.outcome.after.push_back(kind == JobDone::Memory::sent ? shareable(bytes) : Blob());
-  }
-  done.overruns = workspace.overruns();
-  done.outcome.status = Outcome::Status::completed;
 }
 
 }  // namespace
@@ -57,14 +41,29 @@ void JobServer::serve() {
   }
 }
 
-cl_kernel JobServer::build(const Launch& launch) {
+cl_kernel JobServer::build(const Job& job) {
+  const Launch& launch = job.launch;
   const bool fresh = !kernels_.has(*launch.program);
   cl_kernel kernel = kernels_.kernel(*launch.program, launch.kernel);
-  if (fresh) {
+  if (fresh || job.patience > 0) {
     channel_.post(JobBuilt{});
     channel_.flush();
   }
   return kernel;
+}
+
+// PoCL finishes compiling in a kernel's first run, and its compiler takes over SIGSEGV.
+bool JobServer::has_run_before(const Job& job) {
+  constexpr size_t kMostRemembered = 4096;
+  const Launch& launch = job.launch;
+  const Range& range = launch.range;
+  if (run_before_.size() >= kMostRemembered) run_before_.clear();
+  const Triple& shape = range.local_size == LocalSize::unknown ? range.global : range.local;
+  const bool is_special = range.offset == Triple{} && std::ranges::max(range.global) < 65535;
+  return !job.in_turns && !run_before_
+                               .insert(cat(launch.program->digest, launch.kernel, encode(shape),
+                                           is_special ? '+' : '-'))
+                               .second;
 }
 
 cl_int JobServer::enqueue(cl_kernel kernel, const Range& range, cl_event* event) const {
@@ -105,9 +104,9 @@ void JobServer::execute_in_turns(cl_kernel kernel, const Range& whole, JobDone& 
 }
 
 void JobServer::run(const Job& job, JobDone& done) {
-  cl_kernel kernel = build(job.launch);
+  cl_kernel kernel = build(job);
   const Mapping control = map_control(job.control);
-  workspace_.fill(job);
+  workspace_.fill(job, session_.uses_host_memory && has_run_before(job));
   Binding binding(session_, job, workspace_);
   binding.set_arguments(kernel);
   printing_.take();
@@ -119,7 +118,7 @@ void JobServer::run(const Job& job, JobDone& done) {
   done.outcome.local_bytes = query<cl_ulong>(driver.clGetKernelWorkGroupInfo, kernel,
                                              session_.device, CL_KERNEL_LOCAL_MEM_SIZE);
   done.printed = printing_.take();
-  collect(job, workspace_, done);
+  workspace_.collect(job, done);
 }
 
 BatchDone JobServer::run(const JobBatch& batch) {
@@ -139,9 +138,10 @@ BatchDone JobServer::run(const JobBatch& batch) {
     for (size_t i = 0; i < batch.jobs.size(); ++i) {
       JobDone done;
       bindings[i].read_back();
-      collect(batch.jobs[i], batch_workspaces_[i], done);
-      const bool all_expected = std::ranges::all_of(
-          done.memory, [](JobDone::Memory kind) { return kind == JobDone::Memory::as_expected; });
+      batch_workspaces_[i].collect(batch.jobs[i], done);
+      const bool all_expected = std::ranges::all_of(done.memory, [](const JobDone::Memory& how) {
+        return how.kind == JobDone::Memory::Kind::as_expected;
+      });
       answer.as_expected.push_back(all_expected && done.overruns.empty() ? 1 : 0);
     }
   } catch (const JobFailure&) {

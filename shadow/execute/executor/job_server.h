@@ -1,6 +1,7 @@
 #pragma once
 
-#include <vector>
+#include <deque>
+#include <set>
 
 #include "shadow/capture/channel.h"
 #include "shadow/execute/executor/kernel_cache.h"
@@ -20,7 +21,8 @@ class JobServer {
  private:
   void run(const Job& job, JobDone& done);
   BatchDone run(const JobBatch& batch);
-  cl_kernel build(const Launch& launch);
+  cl_kernel build(const Job& job);
+  bool has_run_before(const Job& job);
   cl_int enqueue(cl_kernel kernel, const Range& range, cl_event* event) const;
   void execute(cl_kernel kernel, const Range& range, JobDone& done) const;
   void execute_in_turns(cl_kernel kernel, const Range& whole, JobDone& done) const;
@@ -30,7 +32,8 @@ class JobServer {
   KernelCache kernels_;
   PrintedOutput printing_;
   Workspace workspace_;
-  std::vector<Workspace> batch_workspaces_;
+  std::deque<Workspace> batch_workspaces_;
+  std::set<std::string> run_before_;
 };
 
 }  // namespace clshadow

@@ -1,66 +1,132 @@
 #include "shadow/execute/executor/workspace.h"
 
 #include <algorithm>
-#include <cstring>
 
-#include "shadow/execute/executor/session.h"
 #include "shadow/system/parallel.h"
+#include "shadow/system/shareable.h"
 
 namespace clshadow {
 namespace {
 
-constexpr char kMarginByte = '\xa5';
-constexpr size_t kGuardBytes = size_t{1} << 20;
+using Kind = JobDone::Memory::Kind;
 
-std::optional<size_t> first_change(std::span<const char> margin) {
-  if (margin.empty() || (margin[0] == kMarginByte &&
-                         std::memcmp(margin.data(), margin.data() + 1, margin.size() - 1) == 0))
-    return std::nullopt;
-  return std::ranges::find_if(margin, [](char byte) { return byte != kMarginByte; }) -
-         margin.begin();
+// A job that is larger keeps its own allocations and no others.
+constexpr uint64_t kMostKeptBytes = uint64_t{256} << 20;
+
+const Blob* expected_of(const Job& job, size_t allocation) {
+  return allocation < job.expected.size() ? &job.expected[allocation] : nullptr;
+}
+
+std::pair<JobDone::Memory, Blob> answer_for(const Blob& result, const Blob& before,
+                                            const Blob* expected) {
+  if (expected && same_bytes(*expected, result)) return {{Kind::as_expected}, {}};
+  if (same_bytes(before, result)) return {{Kind::unchanged}, {}};
+  if (!result.hashes().empty()) {
+    std::vector<uint32_t> pages = differing_pages(before.hashes(), result.hashes());
+    if (pages.size() * 4 <= result.hashes().size()) {
+      std::string contents(pages.size() * kPageBytes, '\0');
+      for (size_t i = 0; i < pages.size(); ++i)
+        page_of(result.view(), pages[i]).copy(&contents[i * kPageBytes], kPageBytes);
+      return {{Kind::patched, std::move(pages)}, shareable(contents)};
+    }
+  }
+  return {{Kind::sent}, shareable(result)};
 }
 
 }  // namespace
 
-void Workspace::place(Area& area, size_t size) {
-  const size_t margin = page_size();
-  const size_t needed = round_up(size, page_size()) + 2 * margin;
-  if (area.mapping.size() < needed + 2 * kGuardBytes ||
-      area.mapping.size() > 4 * needed + 64 * kGuardBytes) {
-    area.mapping = Mapping();
-    area.mapping = Mapping(needed + 2 * kGuardBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS);
-    if (!area.mapping ||
-        mprotect(area.mapping.data() + kGuardBytes, needed, PROT_READ | PROT_WRITE) != 0) {
-      area.mapping = Mapping();
-      throw JobFailure(Outcome::Status::failed, "out of memory");
-    }
-    madvise(area.mapping.data() + kGuardBytes, needed, MADV_HUGEPAGE);
-  }
-  char* const start = area.mapping.data() + kGuardBytes + margin;
-  area.data = {start, size};
-  area.front_margin = {start - margin, margin};
-  area.back_margin = {start + size, margin};
-  std::ranges::fill(area.front_margin, kMarginByte);
-  std::ranges::fill(area.back_margin, kMarginByte);
+bool Workspace::is_in_use(const KeptMemory& kept) const {
+  return std::ranges::find(places_, &kept, &Place::kept) != places_.end();
 }
 
-void Workspace::fill(const Job& job) {
-  used_ = job.launch.allocations.size();
-  if (areas_.size() < used_) areas_.resize(used_);
-  for (size_t i = 0; i < used_; ++i) {
+KeptMemory* Workspace::closest_to(const Blob& contents, size_t most_differing) {
+  auto best = kept_.end();
+  size_t bound = most_differing + 1;
+  for (auto kept = kept_.begin(); kept != kept_.end() && bound > 0; ++kept) {
+    if (kept->memory().bytes().size() != contents.size() || is_in_use(*kept)) continue;
+    const size_t differing = differing_pages(kept->hashes(), contents.hashes()).size();
+    if (differing >= bound) continue;
+    bound = differing;
+    best = kept;
+  }
+  if (best == kept_.end()) return nullptr;
+  kept_.splice(kept_.end(), kept_, best);
+  return &*best;
+}
+
+void Workspace::choose_kept(const Launch& launch) {
+  // A job that failed left these in no known state.
+  kept_.remove_if([](const KeptMemory& kept) { return kept.hashes().empty(); });
+  uint64_t bytes = 0;
+  for (const KeptMemory& kept : kept_) bytes += kept.memory().bytes().size();
+  // Those that are mostly there already choose first.
+  for (size_t i = 0; i < places_.size(); ++i)
+    if (const Blob& before = launch.allocations[i].before; !before.hashes().empty())
+      places_[i].kept = closest_to(before, before.hashes().size() / 2);
+  for (size_t i = 0; i < places_.size(); ++i) {
+    const Blob& before = launch.allocations[i].before;
+    if (before.hashes().empty() || places_[i].kept) continue;
+    if (bytes + before.size() > kMostKeptBytes)
+      places_[i].kept = closest_to(before, before.hashes().size());
+    if (places_[i].kept) continue;
+    places_[i].kept = &kept_.emplace_back(before.size());
+    bytes += before.size();
+  }
+  // A launch on small buffers between two on a huge one must not drive that out.
+  if (std::ranges::none_of(places_, [](const Place& place) { return place.kept; })) return;
+  while (bytes > kMostKeptBytes && !is_in_use(kept_.front())) {
+    bytes -= kept_.front().memory().bytes().size();
+    kept_.pop_front();
+  }
+}
+
+void Workspace::fill(const Job& job, bool catches_writes) {
+  KeptMemory::watch({});
+  places_.assign(job.launch.allocations.size(), {});
+  choose_kept(job.launch);
+  for (KeptMemory& kept : kept_)
+    if (!is_in_use(kept)) kept.put_aside();
+  std::vector<KeptMemory*> watched;
+  size_t plain = 0;
+  for (size_t i = 0; i < places_.size(); ++i) {
     const Blob& before = job.launch.allocations[i].before;
-    place(areas_[i], before.size());
-    copy_in_parallel(before.view(), areas_[i].data.data());
+    KeptMemory* kept = places_[i].kept;
+    if (!kept) {
+      if (plain_.size() == plain) plain_.emplace_back();
+      FencedMemory& memory = plain_[plain++];
+      memory.resize(before.size());
+      memory.reset_margins();
+      copy_in_parallel(before.view(), memory.bytes().data());
+      places_[i].memory = &memory;
+      continue;
+    }
+    places_[i].memory = &kept->memory();
+    kept->fill(before);
+    const Blob* expected = expected_of(job, i);
+    if (!catches_writes)
+      kept->expect_writes_anywhere();
+    else if (expected && expected->hashes().size() == before.hashes().size())
+      kept->expect_writes(differing_pages(before.hashes(), expected->hashes()));
+    else
+      kept->expect_writes({});
+    if (catches_writes) watched.push_back(kept);
   }
+  KeptMemory::watch(std::move(watched));
 }
 
-std::vector<Overrun> Workspace::overruns() const {
-  std::vector<Overrun> found;
-  for (uint32_t i = 0; i < used_; ++i)
-    for (const std::span<char> margin : {areas_[i].back_margin, areas_[i].front_margin})
-      if (const auto at = first_change(margin))
-        found.push_back({i, margin.data() + *at - areas_[i].data.data()});
-  return found;
+void Workspace::collect(const Job& job, JobDone& done) {
+  for (uint32_t i = 0; i < places_.size(); ++i) {
+    const auto& [memory, kept] = places_[i];
+    if (kept) kept->settle();
+    auto [how, sent] =
+        answer_for({nullptr, memory->view(), {}, kept ? kept->hashes() : PageHashes()},
+                   job.launch.allocations[i].before, expected_of(job, i));
+    done.memory.push_back(std::move(how));
+    done.outcome.after.push_back(std::move(sent));
+    for (const std::optional<int64_t> offset : memory->overruns())
+      if (offset) done.overruns.push_back({i, *offset});
+  }
+  done.outcome.status = Outcome::Status::completed;
 }
 
 }  // namespace clshadow
