@@ -15,8 +15,12 @@ class Registry {
   void add(Object object, std::shared_ptr<State> state) {
     Entry entry{std::move(state), 1};
     const std::lock_guard lock(mutex_);
-    std::swap(entries_[object], entry);
-    ++generation_;
+    Entry& added = entries_[object];
+    std::swap(added, entry);
+    Shortcut& shortcut = shortcuts_[place_of(object)];
+    if (shortcut.object != nullptr && shortcut.object != object) return;
+    shortcut.state = added.state.get();
+    shortcut.object = object;
   }
 
   [[gnu::noinline]] std::shared_ptr<State> find(Object object) const {
@@ -25,22 +29,12 @@ class Registry {
     return found == entries_.end() ? nullptr : found->second.state;
   }
 
-  // Quicker than `find`, for a caller whose own reference keeps the entry alive. Each thread
-  // remembers some answers, until any entry comes or goes.
+  // Quicker than `find`, for a caller whose own reference keeps the entry alive.
   State* borrow(Object object) const {
-    struct Answer {
-      Object object;
-      uint64_t generation;
-      State* state;
-    };
-    constexpr int kPlaceBits = 5;
-    thread_local std::array<Answer, 1 << kPlaceBits> answers;
-    Answer& answer =
-        answers[reinterpret_cast<uintptr_t>(object) * 0x9e3779b97f4a7c15U >> (64 - kPlaceBits)];
-    const uint64_t generation = generation_.load(std::memory_order_acquire);
-    if (answer.object != object || answer.generation != generation) [[unlikely]]
-      answer = {object, generation, find(object).get()};
-    return answer.state;
+    const Shortcut& shortcut = shortcuts_[place_of(object)];
+    if (shortcut.object.load(std::memory_order_acquire) != object) [[unlikely]]
+      return find(object).get();
+    return shortcut.state.load(std::memory_order_relaxed);
   }
 
   void retain(Object object) {
@@ -56,17 +50,14 @@ class Registry {
     const auto found = entries_.find(object);
     if (found == entries_.end() || --found->second.references > 0) return;
     last = std::move(found->second.state);
-    ++generation_;
-    entries_.erase(found);
+    erase(found);
   }
 
   // Does nothing if the handle has gone to another object since.
   void remove(Object object, const State& state) {
     const std::lock_guard lock(mutex_);
     const auto found = entries_.find(object);
-    if (found == entries_.end() || found->second.state.get() != &state) return;
-    entries_.erase(found);
-    ++generation_;
+    if (found != entries_.end() && found->second.state.get() == &state) erase(found);
   }
 
   size_t references(Object object) const {
@@ -81,9 +72,29 @@ class Registry {
     size_t references = 0;
   };
 
+  // One is never taken from a live object, so its owner can read it without the lock.
+  struct Shortcut {
+    std::atomic<Object> object = nullptr;
+    std::atomic<State*> state = nullptr;
+  };
+  using Entries = std::unordered_map<Object, Entry>;
+  static constexpr int kPlaceBits = 10;
+
+  static size_t place_of(Object object) {
+    return uint64_t{reinterpret_cast<uintptr_t>(object)} * 0x9e3779b97f4a7c15U >> (64 - kPlaceBits);
+  }
+
+  void erase(typename Entries::iterator entry) {
+    if (Shortcut& shortcut = shortcuts_[place_of(entry->first)]; shortcut.object == entry->first) {
+      shortcut.object = nullptr;
+      shortcut.state = nullptr;
+    }
+    entries_.erase(entry);
+  }
+
   mutable std::mutex mutex_;
-  std::atomic<uint64_t> generation_ = 0;
-  std::unordered_map<Object, Entry> entries_;
+  Entries entries_;
+  std::array<Shortcut, 1 << kPlaceBits> shortcuts_;
 };
 
 }  // namespace clshadow

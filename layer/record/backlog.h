@@ -10,9 +10,15 @@ namespace clshadow {
 using Recordings = std::deque<std::shared_ptr<Recording>>;
 
 // Counts the launches that are being recorded or checked, and the memory that they hold. Each goes
-// through `reserve`, `submit`, `left_device` and `retire`. The caller holds the recorder's lock.
+// through `reserve` and `submit`, then leaves the device and is retired. The caller holds the recorder's lock.
 class Backlog {
  public:
+  struct Progress {
+    size_t left_device = 0;
+    size_t retired = 0;
+    uint64_t retired_bytes = 0;
+  };
+
   // Whether one more launch would keep the backlog within `limit`. Any launch may go alone.
   [[nodiscard]] bool fits(uint64_t bytes, uint64_t limit) const {
     return empty() || reserved_bytes_ + bytes <= limit;
@@ -29,14 +35,11 @@ class Backlog {
     ++on_device_;
     is_handed_over_ = false;
   }
-  void left_device() {
-    --on_device_;
-    ++at_checker_;
-  }
-  void retire(uint64_t bytes) {
-    --at_checker_;
-    --launches_;
-    reserved_bytes_ -= bytes;
+  void note(const Progress& progress) {
+    on_device_ -= progress.left_device;
+    at_checker_ += progress.left_device - progress.retired;
+    launches_ -= progress.retired;
+    reserved_bytes_ -= progress.retired_bytes;
   }
 
   // What has been submitted since the last call.

@@ -13,10 +13,9 @@ constexpr uint64_t kMostRecentBytes = uint64_t{32} << 20;
 
 }  // namespace
 
-Forwarder::Forwarder(const Settings& settings, CheckerLink& link, Listener listener)
+Forwarder::Forwarder(const Settings& settings, CheckerLink& link)
     : settings_(settings),
       link_(link),
-      listener_(std::move(listener)),
       recent_(std::min(settings.memory_limit / 8, kMostRecentBytes)) {}
 
 void Forwarder::add(const Recordings& arrivals) {
@@ -58,7 +57,7 @@ bool Forwarder::poll_device() {
       moved = true;
       next = recordings.erase(next);
       if (settings_.mode != Mode::field) recent_.keep(recording->after);
-      listener_.left_device();
+      ++progress_.left_device;
       if (recording->stage == Recording::Stage::sent)
         at_checker_.emplace(recording->ticket, recording);
       else
@@ -109,7 +108,8 @@ void Forwarder::retire(Recording& recording, Seconds shadow_time) {
     recording.history->charge({recording.cost(shadow_time), shadow_time}, settings_);
   recording.before.clear();
   recording.after.clear();
-  listener_.retired(recording);
+  ++progress_.retired;
+  progress_.retired_bytes += recording.reserved_bytes;
 }
 
 }  // namespace clshadow

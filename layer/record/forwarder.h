@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <map>
 #include <unordered_map>
 
@@ -15,18 +14,13 @@ namespace clshadow {
 // Only the recorder's thread uses it.
 class Forwarder {
  public:
-  // Each is called once for each recording, in this order.
-  struct Listener {
-    std::function<void()> left_device;
-    std::function<void(const Recording&)> retired;
-  };
-
-  Forwarder(const Settings& settings, CheckerLink& link, Listener listener);
+  Forwarder(const Settings& settings, CheckerLink& link);
 
   void add(const Recordings& arrivals);
   // These two return whether anything moved. Only the first asks the driver about events.
   bool poll_device();
   bool talk_to_checker();
+  Backlog::Progress take_progress() { return std::exchange(progress_, {}); }
   // Tells the checker, once, that no more launches will come.
   void say_goodbye();
   void drop_recent_snapshots() { recent_.clear(); }
@@ -38,7 +32,7 @@ class Forwarder {
 
   const Settings& settings_;
   CheckerLink& link_;
-  const Listener listener_;
+  Backlog::Progress progress_;
   std::map<cl_command_queue, Recordings> on_device_;
   // Those whose memory before the launch is posted, but not yet written to the socket.
   std::vector<std::shared_ptr<Recording>> to_announce_;

@@ -30,17 +30,7 @@ constexpr Seconds kForever{1e8};
 Recorder::Recorder(const Settings& settings)
     : settings_(settings),
       memory_(settings),
-      forwarder_(settings, link_,
-                 {.left_device =
-                      [this] {
-                        const Lock lock(mutex_);
-                        backlog_.left_device();
-                      },
-                  .retired =
-                      [this](const Recording& recording) {
-                        const Lock lock(mutex_);
-                        backlog_.retire(recording.reserved_bytes);
-                      }}) {
+      forwarder_(settings, link_) {
   // In the field, no more of our threads than one may compete with the application's.
   if (settings.mode == Mode::field) limit_parallel_work(1);
   start_thread();
@@ -94,6 +84,7 @@ void Recorder::step(Lock& lock) {
   });
   if (!lock) lock.lock();
   thread_is_in_driver_ = false;
+  backlog_.note(forwarder_.take_progress());
   backlog_.note_flushed();
   has_checker_ = link_.channel() != nullptr;
   if (!has_checker_ || link_.channel()->unsent_bytes() == 0) journal_.note_flushed();

@@ -46,17 +46,28 @@ bool KernelHistory::is_chosen(uint64_t launch, int64_t now) {
   return launch >= chosen_;
 }
 
+// Reading the clock is much of what counting a launch costs.
+void KernelHistory::plan_next_look(uint64_t launch, int64_t now) {
+  constexpr uint64_t kStride = 16;
+  constexpr int64_t kFrequent = kSecond / 1000;
+  const uint64_t next = launch + (now - last_look_.exchange(now) < kFrequent ? kStride : 1);
+  next_look_ = chosen_ > launch ? std::min(next, chosen_.load()) : next;
+}
+
 bool KernelHistory::claim_sample(uint64_t shape) {
   const uint64_t launch = launches_.fetch_add(1, std::memory_order_relaxed) + 1;
   if (is_in_flight_.load(std::memory_order_relaxed)) return false;
 
   const auto* seen_end = shapes_.cbegin() + std::min<uint64_t>(shape_count_, shapes_.size());
   const bool is_new = std::find(shapes_.cbegin(), seen_end, shape) == seen_end;
+  const bool comes_first = is_new && seen_end != shapes_.cend();
+  if (!comes_first && launch < next_look_.load(std::memory_order_relaxed)) return false;
   const int64_t now = coarse_now();
   const bool is_wanted =
-      is_new && seen_end != shapes_.cend()
+      comes_first
           ? now >= std::min(due_.load(), never_destroyed<Histories>().paid_until.load())
           : now >= due_ && (!has_been_recorded() || is_chosen(launch, now));
+  plan_next_look(launch, now);
   if (!is_wanted || is_in_flight_.exchange(true)) return false;
   chosen_ = 0;
   if (is_new) shapes_[shape_count_++ % shapes_.size()] = shape;

@@ -34,10 +34,13 @@ class KernelHistory {
 
  private:
   bool is_chosen(uint64_t launch, int64_t now);
+  void plan_next_look(uint64_t launch, int64_t now);
 
   std::atomic<uint64_t> launches_ = 0;
   std::atomic<uint64_t> recorded_ = 0;
   std::atomic<bool> is_in_flight_ = false;
+  std::atomic<uint64_t> next_look_ = 0;
+  std::atomic<int64_t> last_look_ = 0;
   std::atomic<int64_t> due_ = 0;
   // The launch that was drawn for the next sample, or 0; when that was; and when it lapses.
   std::atomic<uint64_t> chosen_ = 0;

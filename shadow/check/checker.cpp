@@ -238,6 +238,16 @@ void Checker::remember_agreement(std::string key) {
   agreed_.insert(std::move(key));
 }
 
+// Waking PoCL's threads takes longer than a tiny launch, but another process must pay for its start.
+Executor& Checker::shadow_for(const JobBatch& batch) {
+  constexpr uint64_t kMostItems = 1024;
+  constexpr uint64_t kLeastJobs = 4096;
+  const bool is_tiny = std::ranges::all_of(
+      batch.jobs, [](const Job& job) { return volume(job.launch.range.global) <= kMostItems; });
+  if (is_tiny) tiny_jobs_ += batch.jobs.size();
+  return *(is_tiny && tiny_jobs_ >= kLeastJobs ? drivers_.narrow_shadow() : drivers_.shadow());
+}
+
 void Checker::look_ahead(const std::vector<const Capture*>& captures) {
   keys_ahead_.clear();
   if (captures.size() < 2 || settings_.mode == Mode::field) return;
@@ -260,7 +270,7 @@ void Checker::look_ahead(const std::vector<const Capture*>& captures) {
   }
   if (batch.jobs.size() < 2) return;
   const std::vector<uint8_t> as_expected =
-      drivers_.shadow()->run_batch(batch, settings_.timeout / 10);
+ shadow_for(batch).run_batch(batch, settings_.timeout / 10);
   for (size_t i = 0; i < std::min(as_expected.size(), keys.size()); ++i)
     if (as_expected[i]) remember_agreement(std::move(keys[i]));
 }

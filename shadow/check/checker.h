@@ -39,6 +39,7 @@ class Checker {
   Suspicion with_local_memory_compared(Suspicion suspicion);
   void conclude(Suspicion suspicion);
   void remember_agreement(std::string key);
+  Executor& shadow_for(const JobBatch& batch);
   [[nodiscard]] Runner runner(Seconds time) { return {drivers_, settings_, time}; }
 
   const Settings& settings_;
@@ -51,6 +52,7 @@ class Checker {
   // What `look_ahead` has worked out for `check`.
   std::map<const Capture*, std::string> keys_ahead_;
   std::shared_ptr<const Device> last_primary_;
+  uint64_t tiny_jobs_ = 0;
 };
 
 }  // namespace clshadow

@@ -13,7 +13,7 @@
 namespace clshadow {
 namespace {
 
-constexpr size_t kBatchSize = 64;
+constexpr size_t kBatchSize = 256;
 
 struct Ticketed {
   uint64_t ticket = 0;
@@ -109,8 +109,7 @@ class LayerServer {
       std::vector<const Capture*> captures;
       for (Work& work : batch) {
         if (auto* page = std::get_if<JournalPage>(&work)) {
-          for (JournalEntry& entry : page->entries) calls.add(std::move(entry));
-          ledger_.unread_entries -= std::ssize(page->entries);
+          read(*page, calls);
           continue;
         }
         launches.push_back(&std::get<Ticketed>(work));
@@ -129,10 +128,32 @@ class LayerServer {
     checker.finish();
   }
 
+  void read(JournalPage& page, host::HostChecker& calls) {
+    for (JournalEntry& entry : page.entries) calls.add(std::move(entry));
+    ledger_.unread_entries -= std::ssize(page.entries);
+  }
+
+  // A GPU can finish a launch before its entry is sent, and the host checks would have to copy it.
+  void await_entry(host::HostChecker& calls, uint64_t ticket, const Launch& launch) {
+    constexpr double kBytesCopiedInASecond = 1e9;
+    constexpr Seconds kNotWorthWaiting{1e-4};
+    const Seconds copying(static_cast<double>(launch.bytes()) / kBytesCopiedInASecond);
+    const Clock::time_point deadline = from_now(copying / 2);
+    const auto is_page = [](const Work& work) { return std::holds_alternative<JournalPage>(work); };
+    while (copying > kNotWorthWaiting && !calls.has_entry_up_to(ticket)) {
+      std::optional<Work> page = queue_.pop_first(is_page, until(deadline));
+      if (!page) return;
+      read(std::get<JournalPage>(*page), calls);
+    }
+  }
+
   void check_and_release(Checker& checker, host::HostChecker& calls, Ticketed& launch) {
     const Capture* capture = launch.capture ? &*launch.capture : nullptr;
     const CheckedLaunch checked = capture ? check(checker, *capture) : CheckedLaunch();
-    if (loaded_.settings.checks_host()) calls.add_launch(launch.ticket, capture, checked);
+    if (loaded_.settings.checks_host()) {
+      if (capture) await_entry(calls, launch.ticket, capture->launch);
+      calls.add_launch(launch.ticket, capture, checked);
+    }
     launch.capture.reset();
     channel_.post(LaunchReleased{launch.ticket, checked.time.count()});
   }

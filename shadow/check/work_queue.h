@@ -1,9 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
+#include <optional>
 #include <vector>
+
+#include "shadow/system/clock.h"
 
 namespace clshadow {
 
@@ -30,6 +34,21 @@ class WorkQueue {
     changed_.wait(lock, [&] { return closed_ || !items_.empty(); });
     for (; taken.size() < most && !items_.empty(); items_.pop_front())
       taken.push_back(std::move(items_.front()));
+    return taken;
+  }
+
+  // Takes the first item that is wanted, wherever it is, and waits a while for one.
+  template <class Wanted>
+  std::optional<Item> pop_first(Wanted is_wanted, Seconds patience) {
+    std::unique_lock lock(mutex_);
+    auto found = items_.end();
+    changed_.wait_for(lock, patience, [&] {
+      found = std::ranges::find_if(items_, is_wanted);
+      return closed_ || found != items_.end();
+    });
+    if (found == items_.end()) return std::nullopt;
+    std::optional<Item> taken = std::move(*found);
+    items_.erase(found);
     return taken;
   }
 

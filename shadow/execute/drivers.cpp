@@ -115,6 +115,15 @@ Executor* Drivers::shadow_variant() {
   return open(spec);
 }
 
+Executor* Drivers::narrow_shadow() {
+  if (!shadow() || !shadow()->device()->is_pocl()) return shadow();
+  DriverSpec spec = shadow()->spec();
+  spec.environment["POCL_MAX_PTHREAD_COUNT"] = spec.environment["POCL_CPU_MAX_CU_COUNT"] = "1";
+  spec.variant = "one thread";
+  Executor* narrow = open(spec);
+  return narrow ? narrow : shadow();
+}
+
 const std::vector<Executor*>& Drivers::other_cpus() {
   if (other_cpus_) return *other_cpus_;
   std::vector<Executor*>& others = other_cpus_.emplace();

@@ -30,6 +30,8 @@ class Drivers {
   const std::vector<Executor*>& other_cpus();
   // PoCL with another way of compiling work-groups.
   Executor* shadow_variant();
+  // The shadow with one thread, if it can be had so, for launches that are not worth waking more.
+  Executor* narrow_shadow();
   Executor* simulator();
   Engine& engine();
   // The application's device, in a process of its own.

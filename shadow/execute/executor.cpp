@@ -98,7 +98,7 @@ RunResult Executor::attempt(const Job& job, Seconds limit) {
 }
 
 std::vector<uint8_t> Executor::run_batch(const JobBatch& batch, Seconds limit) {
-  if (!process_.is_running()) return {};
+  if (!process_.is_running() && !start()) return {};
   ++jobs_run_;
   process_.channel().post(batch);
   if (process_.channel().flush(from_now(limit)) == Channel::Progress::done &&

@@ -28,6 +28,9 @@ void HostChecker::add(JournalEntry entry) {
                           cat("the variable `", variable->name, '`'), variable->size));
     return;
   }
+  if (const auto* command = std::get_if<HostCommand>(&entry);
+      command && command->launch && !command->launch->skip)
+    next_ticket_ = std::max(next_ticket_, command->launch->ticket + 1);
   waiting_.push_back(std::move(entry));
   advance(kMostWaiting);
 }

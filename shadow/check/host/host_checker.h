@@ -18,6 +18,8 @@ class HostChecker final : private HostServices {
   // `capture` is null for a launch that was not recorded after all. No reference to its memory is
   // kept.
   void add_launch(uint64_t ticket, const Capture* capture, CheckedLaunch checked);
+  // Whether the entry of this launch, or of a later one, has come.
+  [[nodiscard]] bool has_entry_up_to(uint64_t ticket) const { return ticket < next_ticket_; }
   void finish();
 
  private:
@@ -50,6 +52,7 @@ class HostChecker final : private HostServices {
   // By ticket, the launches that have come ahead of their turn.
   std::map<uint64_t, Arrival> arrivals_;
   uint64_t held_bytes_ = 0;
+  uint64_t next_ticket_ = 0;
   // Those of the command that is being checked.
   std::set<HostGap> gaps_;
 };
