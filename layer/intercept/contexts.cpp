@@ -2,6 +2,7 @@
 #include "layer/never_destroyed.h"
 #include "layer/objects/queue_facts.h"
 #include "layer/objects/registry.h"
+#include "layer/objects/waiting.h"
 #include "layer/quietly.h"
 #include "layer/record/lifecycle.h"
 
@@ -38,12 +39,17 @@ cl_int CL_API_CALL release_context(cl_context context) {
   return driver.clReleaseContext(context);
 }
 
+constexpr auto kDestructorSet = [](auto... /*arguments*/) { has_destructor_callbacks() = true; };
+
 }  // namespace
 
 void hook_contexts(cl_icd_dispatch& table) {
   observe<&cl_icd_dispatch::clCreateContext, kContextCreated>(table);
   observe<&cl_icd_dispatch::clCreateContextFromType, kContextCreated>(table);
   observe<&cl_icd_dispatch::clRetainContext, context_retained>(table);
+  observe<&cl_icd_dispatch::clSetContextDestructorCallback, kDestructorSet>(table);
+  observe<&cl_icd_dispatch::clSetMemObjectDestructorCallback, kDestructorSet>(table);
+  observe<&cl_icd_dispatch::clSetProgramReleaseCallback, kDestructorSet>(table);
   table.clReleaseContext = release_context;
   table.clFinish = finish_queue;
 }

@@ -27,7 +27,8 @@ cl_int enqueue(const LaunchCall& call, cl_uint wait_count, const cl_event* wait_
                                        call.global, call.local, wait_count, wait_list, event);
 }
 
-cl_int enqueue_between(std::unique_ptr<LaunchSnapshots> snapshots, const LaunchCall& call) {
+cl_int enqueue_between(Recorder& recorder, std::unique_ptr<LaunchSnapshots> snapshots,
+                       const LaunchCall& call) {
   cl_event snapshot = snapshots->enqueue_before({call.wait_list, call.wait_count});
   std::vector<cl_event> waits;
   if (snapshot)
@@ -37,13 +38,16 @@ cl_int enqueue_between(std::unique_ptr<LaunchSnapshots> snapshots, const LaunchC
       waits.push_back(snapshot);
     });
   cl_event kernel = nullptr;
-  const cl_int status = waits.empty() ? enqueue(call, call.wait_count, call.wait_list, &kernel)
-                                      : enqueue(call, call.wait_count + 1, waits.data(), &kernel);
-  cl_event event =
-      snapshots->enqueue_after(status == CL_SUCCESS ? kernel : nullptr,
-                               {call.wait_list, call.wait_count}, call.event != nullptr);
+  const std::span given(call.wait_list, call.wait_count);
+  cl_event* own_event = snapshots->needs_event(given, call.event != nullptr) ? &kernel : nullptr;
+  const cl_int status = waits.empty() ? enqueue(call, call.wait_count, call.wait_list, own_event)
+                                      : enqueue(call, call.wait_count + 1, waits.data(), own_event);
+  cl_event event = snapshots->enqueue_after(status, kernel, given, call.event != nullptr);
   if (event) *call.event = event;
   if (call.receipt) call.receipt->ticket = snapshots->ticket();
+  const std::shared_ptr<Recording> recording = snapshots->to_collect();
+  snapshots.reset();
+  if (recording) recorder.collector().after_launch(recording);
   return status;
 }
 
@@ -66,7 +70,7 @@ cl_int count_skipped(Recorder& recorder, Skip reason, cl_int status) {
   if (call.receipt) call.receipt->number = choice.number;
   cl_int status = CL_SUCCESS;
   if (snapshots) {
-    status = enqueue_between(std::move(snapshots), call);
+    status = enqueue_between(recorder, std::move(snapshots), call);
     if (status == CL_SUCCESS) return status;
     if (is_out_of_memory(status) && recorder.give_back_memory()) status = pass_through();
   } else {

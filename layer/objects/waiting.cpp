@@ -22,4 +22,9 @@ std::atomic<int>& unset_user_events() {
   return count;
 }
 
+std::atomic<bool>& has_destructor_callbacks() {
+  static std::atomic<bool> has_any = false;
+  return has_any;
+}
+
 }  // namespace clshadow

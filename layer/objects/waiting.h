@@ -19,5 +19,7 @@ struct CallbackScope {
 
 // How many user events the application has made and not yet set.
 std::atomic<int>& unset_user_events();
+// Whether it has ever asked to be called when an object is destroyed.
+std::atomic<bool>& has_destructor_callbacks();
 
 }  // namespace clshadow

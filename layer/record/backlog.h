@@ -10,7 +10,8 @@ namespace clshadow {
 using Recordings = std::deque<std::shared_ptr<Recording>>;
 
 // Counts the launches that are being recorded or checked, and the memory that they hold. Each goes
-// through `reserve` and `submit`, then leaves the device and is retired. The caller holds the recorder's lock.
+// through `reserve` and `submit`, then leaves the device and is retired. The caller holds the
+// recorder's lock.
 class Backlog {
  public:
   struct Progress {

@@ -1,11 +1,13 @@
 #include "layer/record/call_stacks.h"
 
 #include <link.h>
+#include <pthread.h>
 #include <unwind.h>
 
 #include <algorithm>
 #include <span>
 
+#include "shadow/model/byte_set.h"
 #include "shadow/model/text.h"
 #include "shadow/system/files.h"
 
@@ -38,16 +40,76 @@ Call described(const char* function, int32_t status, std::span<const uintptr_t> 
   return call;
 }
 
+// A coroutine runs elsewhere, on a stack whose end is not known.
+ByteRange stack_of_this_thread() {
+  thread_local const ByteRange stack = [] {
+    pthread_attr_t attributes;
+    void* start = nullptr;
+    size_t size = 0;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return ByteRange();
+    pthread_attr_getstack(&attributes, &start, &size);
+    pthread_attr_destroy(&attributes);
+    return ByteRange{reinterpret_cast<uintptr_t>(start), reinterpret_cast<uintptr_t>(start) + size};
+  }();
+  return stack;
+}
+
+// Another call's trail may lead through a sanitizer's red zones.
+[[gnu::no_sanitize_address, gnu::no_sanitize_thread]] bool lies_on_stack(
+    std::span<const std::pair<uintptr_t, uintptr_t>> words, uintptr_t frame) {
+  const ByteRange stack = stack_of_this_thread();
+  if (frame < stack.start || words.empty()) return false;
+  for (const auto& [place, word] : words)  // NOLINT(readability-use-anyofallof)
+    if (place < frame || place >= stack.end ||
+        *reinterpret_cast<const uintptr_t*>(place) != word)  // NOLINT(performance-no-int-to-ptr)
+      return false;
+  return true;
+}
+
 }  // namespace
 
-SharedCall CallStacks::here(const char* function, int32_t status) {
-  std::vector<uintptr_t> key;
-  key.reserve(kMostFrames + 2);
+SharedCall CallStacks::follow_trails(uintptr_t frame, const char* function, int32_t status) {
+  const std::lock_guard lock(mutex_);
+  for (auto [next, end] = trails_.equal_range(frame); next != end; ++next)
+    if (const Trail& trail = next->second; trail.function == function &&
+                                           trail.call->status == status &&
+                                           lies_on_stack(trail.places_and_addresses, frame))
+      return trail.call;
+  return nullptr;
+}
+
+void CallStacks::leave_trail(uintptr_t frame, Trail trail) {
+  constexpr size_t kMostAtOneDepth = 64;
+  if (!lies_on_stack(trail.places_and_addresses, frame)) return;
+  const std::lock_guard lock(mutex_);
+  if (trails_.size() >= kMostKnownStacks) trails_.clear();
+  if (trails_.count(frame) >= kMostAtOneDepth) trails_.erase(trails_.lower_bound(frame));
+  trails_.emplace(frame, std::move(trail));
+}
+
+[[gnu::noinline]] SharedCall CallStacks::here(const char* function, int32_t status) {
+  const auto frame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  if (SharedCall call = follow_trails(frame, function, status)) return call;
+  std::vector<uintptr_t> addresses;
+  Trail trail{.function = function};
   walk_stack([&](_Unwind_Context* context) {
+    const uintptr_t address = _Unwind_GetIP(context);
+    if (address == 0) return true;
     // A return address can belong to the next line.
-    if (const uintptr_t address = _Unwind_GetIP(context)) key.push_back(address - 1);
-    return key.size() < kMostFrames;
+    addresses.push_back(address - 1);
+    // This is where x86 keeps it. Elsewhere the trail does not hold, and is dropped.
+    if (const uintptr_t place = _Unwind_GetCFA(context) - sizeof address; place >= frame)
+      trail.places_and_addresses.emplace_back(place, address);
+    return addresses.size() < kMostFrames;
   });
+  SharedCall call = trail.call = call_at(std::move(addresses), function, status);
+  leave_trail(frame, std::move(trail));
+  return call;
+}
+
+SharedCall CallStacks::call_at(std::vector<uintptr_t> addresses, const char* function,
+                               int32_t status) {
+  std::vector<uintptr_t> key = std::move(addresses);
   const size_t frames = key.size();
   key.insert(key.end(), {reinterpret_cast<uintptr_t>(function), static_cast<uintptr_t>(status)});
   std::unique_lock lock(mutex_);

@@ -17,7 +17,21 @@ class CallStacks {
   SharedCall here(const char* function, int32_t status = 0);
 
  private:
+  // Where a call's return addresses lay on the stack. While they lie there again, it is that call
+  // again, which is a hundred times quicker to see than to unwind.
+  struct Trail {
+    std::vector<std::pair<uintptr_t, uintptr_t>> places_and_addresses;
+    const char* function = nullptr;
+    SharedCall call;
+  };
+
+  SharedCall follow_trails(uintptr_t frame, const char* function, int32_t status);
+  void leave_trail(uintptr_t frame, Trail trail);
+  SharedCall call_at(std::vector<uintptr_t> addresses, const char* function, int32_t status);
+
   std::mutex mutex_;
+  // By the address of the innermost frame.
+  std::multimap<uintptr_t, Trail> trails_;
   std::map<std::vector<uintptr_t>, SharedCall> known_;
 };
 

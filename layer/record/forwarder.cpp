@@ -13,9 +13,10 @@ constexpr uint64_t kMostRecentBytes = uint64_t{32} << 20;
 
 }  // namespace
 
-Forwarder::Forwarder(const Settings& settings, CheckerLink& link)
+Forwarder::Forwarder(const Settings& settings, CheckerLink& link, Collector& collector)
     : settings_(settings),
       link_(link),
+      collector_(collector),
       recent_(std::min(settings.memory_limit / 8, kMostRecentBytes)) {}
 
 void Forwarder::add(const Recordings& arrivals) {
@@ -45,6 +46,7 @@ bool Forwarder::poll_device() {
       const std::shared_ptr<Recording> recording = *next;
       const Recording::Stage stage = recording->stage;
       const Clock::time_point start = Clock::now();
+      collector_.collect_unless_left(*recording);
       recording->advance(channel, link_.ledger());
       recording->draining_time += since(start);
       if (stage == Recording::Stage::waiting && recording->stage != stage)
@@ -106,8 +108,10 @@ void Forwarder::replace_checker() {
 void Forwarder::retire(Recording& recording, Seconds shadow_time) {
   if (settings_.mode == Mode::field)
     recording.history->charge({recording.cost(shadow_time), shadow_time}, settings_);
-  recording.before.clear();
-  recording.after.clear();
+  if (!recording.is_small()) {
+    recording.before.clear();
+    recording.after.clear();
+  }
   ++progress_.retired;
   progress_.retired_bytes += recording.reserved_bytes;
 }

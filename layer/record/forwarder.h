@@ -6,6 +6,7 @@
 #include "config/settings.h"
 #include "layer/record/backlog.h"
 #include "layer/record/checker_link.h"
+#include "layer/record/collector.h"
 #include "layer/snapshot/recent_snapshots.h"
 
 namespace clshadow {
@@ -14,7 +15,7 @@ namespace clshadow {
 // Only the recorder's thread uses it.
 class Forwarder {
  public:
-  Forwarder(const Settings& settings, CheckerLink& link);
+  Forwarder(const Settings& settings, CheckerLink& link, Collector& collector);
 
   void add(const Recordings& arrivals);
   // These two return whether anything moved. Only the first asks the driver about events.
@@ -32,6 +33,7 @@ class Forwarder {
 
   const Settings& settings_;
   CheckerLink& link_;
+  Collector& collector_;
   Backlog::Progress progress_;
   std::map<cl_command_queue, Recordings> on_device_;
   // Those whose memory before the launch is posted, but not yet written to the socket.

@@ -12,7 +12,11 @@ namespace clshadow {
 class JournalPages {
  public:
   void add(JournalEntry entry) {
-    if (entries_.empty()) first_added_ = Clock::now();
+    constexpr size_t kUsualEntries = 16;
+    if (entries_.empty()) {
+      first_added_ = Clock::now();
+      entries_.reserve(kUsualEntries);
+    }
     const auto* command = std::get_if<HostCommand>(&entry);
     may_show_fault_ |= command && command->may_meet_others;
     entries_.push_back(std::move(entry));

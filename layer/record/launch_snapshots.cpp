@@ -76,14 +76,27 @@ cl_event LaunchSnapshots::enqueue_before(std::span<const cl_event> wait_list) no
   return last_ && !recording.queue.in_order ? last_->get() : nullptr;
 }
 
-cl_event LaunchSnapshots::enqueue_after(cl_event kernel, std::span<const cl_event> wait_list,
+// On a GPU an event is a fifth of what a small launch costs. A kernel that fails there takes its
+// context down, so the read right behind it shows the failure as well.
+bool LaunchSnapshots::needs_event(std::span<const cl_event> wait_list, bool wants_event) noexcept {
+  const Recording& recording = *recording_;
+  is_unobserved_ = !wants_event && wait_list.empty() && recording.queue.in_order;
+  return !is_unobserved_ || is_sampled_ || regions_.empty() ||
+         recording.before.size() != regions_.size() || !may_wait_for_device() ||
+         !std::ranges::all_of(recording.before, &Snapshot::is_quick_to_poll);
+}
+
+cl_event LaunchSnapshots::enqueue_after(cl_int status, cl_event kernel,
+                                        std::span<const cl_event> wait_list,
                                         bool wants_event) noexcept {
   Recording& recording = *recording_;
   cl_event for_application = nullptr;
-  if (kernel) {
-    *kernel_ = EventHandle(kernel);
-    last_ = recording.kernel = kernel_;
-    is_unobserved_ = !wants_event && wait_list.empty() && recording.queue.in_order;
+  recording.was_accepted = status == CL_SUCCESS;
+  if (recording.was_accepted) {
+    if (kernel) {
+      *kernel_ = EventHandle(kernel);
+      last_ = recording.kernel = kernel_;
+    }
     if (recording.before.size() == regions_.size())
       quietly([&] { take_snapshots(wait_list, false); });
     if (recording.after.size() != regions_.size()) recording.skipped = Skip::snapshot_failed;
@@ -92,6 +105,8 @@ cl_event LaunchSnapshots::enqueue_after(cl_event kernel, std::span<const cl_even
         regions_, [&](const Region& region) { return writes_.is_alone_on(*region.storage); });
   }
   driver.clFlush(recording.queue.handle);
+  is_quick_to_collect_ =
+      !is_sampled_ && !recording.queue.primary->is_cpu && recording.is_quick_to_collect();
   recording.application_time = since(start_);
   recording.enqueued = true;
   return for_application;

@@ -19,9 +19,16 @@ class LaunchSnapshots {
 
   // Returns the event that the kernel must wait for, if any.
   cl_event enqueue_before(std::span<const cl_event> wait_list) noexcept;
-  // Takes the kernel's event, null if the driver refused it. Returns one for the application.
-  cl_event enqueue_after(cl_event kernel, std::span<const cl_event> wait_list,
+  // Whether the kernel needs an event. Asked once, before it is enqueued.
+  bool needs_event(std::span<const cl_event> wait_list, bool wants_event) noexcept;
+  // Takes the driver's answer, and the kernel's event if it has one. Returns an event for the
+  // application.
+  cl_event enqueue_after(cl_int status, cl_event kernel, std::span<const cl_event> wait_list,
                          bool wants_event) noexcept;
+  // The recording, if the application's thread may collect it. Call after `enqueue_after`.
+  [[nodiscard]] std::shared_ptr<Recording> to_collect() const {
+    return is_quick_to_collect_ ? recording_ : nullptr;
+  }
   // Known once `enqueue_before` has been called.
   [[nodiscard]] uint64_t ticket() const { return recording_->ticket; }
 
@@ -40,6 +47,7 @@ class LaunchSnapshots {
   SharedEvent last_;
   // No event of the launch goes to the application, and the queue alone keeps the order.
   bool is_unobserved_ = false;
+  bool is_quick_to_collect_ = false;
 };
 
 }  // namespace clshadow

@@ -28,9 +28,7 @@ constexpr Seconds kForever{1e8};
 }  // namespace
 
 Recorder::Recorder(const Settings& settings)
-    : settings_(settings),
-      memory_(settings),
-      forwarder_(settings, link_) {
+    : settings_(settings), memory_(settings), forwarder_(settings, link_, collector_) {
   // In the field, no more of our threads than one may compete with the application's.
   if (settings.mode == Mode::field) limit_parallel_work(1);
   start_thread();
@@ -108,6 +106,7 @@ void Recorder::sleep_until_needed(Lock& lock) {
   if (schedule_.sleep(lock, kIdleAfter, is_needed)) return;
   tidy(lock, [&] {
     forwarder_.drop_recent_snapshots();
+    collector_.let_go();
     memory_.release_idle_staging();
     release_holds_of_failed_launches();
   });
@@ -214,6 +213,7 @@ void Recorder::hand_over_finished() {
   if (is_done() || !thread_may_call_driver_ || phase_ == Phase::finished || start < next_hand_over_)
     return;
   journal_.hurry();
+  collector_.take_over();
   schedule_.wait_for_steps(lock, kLooks, kBriefly, is_done);
   next_hand_over_ =
       std::max(next_hand_over_, start - kCredit) + kOnePartIn * (Clock::now() - start);

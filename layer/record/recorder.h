@@ -19,6 +19,7 @@ class Recorder {
 
   Ledger& ledger() { return link_.ledger(); }
   SnapshotMemory& memory() { return memory_; }
+  Collector& collector() { return collector_; }
   CallStacks& calls() { return calls_; }
   // Held round a launch and its snapshots, so that no other launch comes between them.
   std::mutex& lock_for(cl_command_queue queue);
@@ -71,6 +72,7 @@ class Recorder {
   CheckerLink link_;
   std::atomic<bool> has_checker_ = false;
   SnapshotMemory memory_;
+  Collector collector_;
   Forwarder forwarder_;
   CallStacks calls_;
   std::array<std::mutex, 16> queue_locks_;

@@ -29,7 +29,9 @@ void Recording::begin(Channel& channel) {
   stage = Stage::begun;
 }
 
-void Recording::end(Channel* channel, Ledger& ledger, cl_int kernel_status, bool copied) {
+void Recording::end(Channel* channel, Ledger& ledger) {
+  const cl_int kernel_status = kernel_status_;
+  const bool copied = state_after_ == Snapshot::State::ready;
   const bool begun = stage == Stage::begun && channel;
   std::optional<Skip> reason = skipped;
   if (!reason && kernel_status < 0 &&
@@ -38,9 +40,9 @@ void Recording::end(Channel* channel, Ledger& ledger, cl_int kernel_status, bool
   if (!reason && !channel) reason = Skip::checker_lost;
   if (!reason && (!begun || (kernel_status == CL_COMPLETE && !copied)))
     reason = Skip::snapshot_failed;
-  if (kernel && reason) ledger.skip(*reason);
+  if (was_accepted && reason) ledger.skip(*reason);
 
-  LaunchEnded message{.ticket = ticket, .withdrawn = !kernel || reason};
+  LaunchEnded message{.ticket = ticket, .withdrawn = !was_accepted || reason};
   if (kernel_status < 0) {
     message.outcome = {.status = Outcome::Status::failed, .detail = status_name(kernel_status)};
   } else if (!message.withdrawn) {
@@ -52,7 +54,6 @@ void Recording::end(Channel* channel, Ledger& ledger, cl_int kernel_status, bool
   }
   // The host checks wait for word of every launch.
   if (channel) channel->post(message);
-  kernel = nullptr;
   stage = begun ? Stage::sent : Stage::dropped;
 }
 
@@ -68,19 +69,32 @@ Seconds Recording::cost(Seconds shadow_time) const {
   return time;
 }
 
+bool Recording::is_quick_to_collect() const {
+  return std::ranges::all_of(before, &Snapshot::is_quick_to_poll) &&
+         std::ranges::all_of(after, &Snapshot::is_quick_to_poll);
+}
+
+bool Recording::collect() {
+  if (is_collected_) return true;
+  state_before_ = poll_all(before);
+  if (state_before_ == Snapshot::State::pending || !enqueued) return false;
+  if (kernel) kernel_status_ = execution_status(kernel->get());
+  if (kernel_status_ > CL_COMPLETE) return false;
+  state_after_ = poll_all(after);
+  if (state_after_ == Snapshot::State::pending) return false;
+  if (!kernel && !after.empty()) kernel_status_ = after[0]->command_status();
+  kernel = nullptr;
+  return is_collected_ = true;
+}
+
 void Recording::advance(Channel* channel, Ledger& ledger) {
-  const Snapshot::State first = poll_all(before);
-  if (first == Snapshot::State::pending) return;
-  if (first == Snapshot::State::failed) announced = true;
-  if (stage == Stage::waiting && channel && first == Snapshot::State::ready &&
+  // Read first, so that the state before is at least as new.
+  const bool has_ended = is_collected_;
+  if (state_before_ == Snapshot::State::failed) announced = true;
+  if (stage == Stage::waiting && channel && state_before_ == Snapshot::State::ready &&
       before.size() == launch.allocations.size())
     begin(*channel);
-  if (!enqueued) return;
-  const cl_int kernel_status = kernel ? execution_status(kernel->get()) : CL_COMPLETE;
-  if (kernel_status > CL_COMPLETE) return;
-  const Snapshot::State second = poll_all(after);
-  if (second != Snapshot::State::pending)
-    end(channel, ledger, kernel_status, second == Snapshot::State::ready);
+  if (has_ended) end(channel, ledger);
 }
 
 }  // namespace clshadow

@@ -23,13 +23,16 @@ struct Recording {
   std::vector<std::shared_ptr<Snapshot>> before;
   std::vector<std::shared_ptr<Storage>> storages;
 
-  // And these before it sets `enqueued`. A launch that the driver refused has no kernel event.
+  // And these before it sets `enqueued`.
+  bool was_accepted = false;
+  // If there is none, the snapshots after the launch show how it went.
   SharedEvent kernel;
   std::vector<std::shared_ptr<Snapshot>> after;
   bool contended = false;
   std::optional<Skip> skipped;
   Seconds application_time{};
   std::atomic<bool> enqueued = false;
+  std::atomic<bool> is_left_to_application = false;
 
   // The recorder's thread owns the rest.
   enum class Stage : uint8_t { waiting, begun, sent, dropped };
@@ -38,15 +41,27 @@ struct Recording {
   // The checker has the memory before, or never will.
   std::atomic<bool> announced = false;
 
-  // Posts whatever has become ready. With no channel, it only waits for the device.
+  // Asks the driver how far the launch has come, and lets go of its events once it has ended. True
+  // from then on. The collector's lock is held.
+  bool collect();
+  [[nodiscard]] bool is_collected() const { return is_collected_; }
+  // Whether `collect` can never wait for the device.
+  [[nodiscard]] bool is_quick_to_collect() const;
+  // Posts whatever has been collected, if there is a channel.
   void advance(Channel* channel, Ledger& ledger);
   // An estimate of the time that all this took from the application.
   [[nodiscard]] Seconds cost(Seconds shadow_time) const;
+  [[nodiscard]] bool is_small() const { return reserved_bytes <= 16 << 10; }
   [[nodiscard]] bool is_off_device() const { return stage >= Stage::sent; }
 
  private:
   void begin(Channel& channel);
-  void end(Channel* channel, Ledger& ledger, cl_int kernel_status, bool copied);
+  void end(Channel* channel, Ledger& ledger);
+
+  std::atomic<Snapshot::State> state_before_ = Snapshot::State::pending;
+  Snapshot::State state_after_ = Snapshot::State::pending;
+  cl_int kernel_status_ = CL_COMPLETE;
+  std::atomic<bool> is_collected_ = false;
 };
 
 }  // namespace clshadow

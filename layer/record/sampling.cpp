@@ -64,9 +64,8 @@ bool KernelHistory::claim_sample(uint64_t shape) {
   if (!comes_first && launch < next_look_.load(std::memory_order_relaxed)) return false;
   const int64_t now = coarse_now();
   const bool is_wanted =
-      comes_first
-          ? now >= std::min(due_.load(), never_destroyed<Histories>().paid_until.load())
-          : now >= due_ && (!has_been_recorded() || is_chosen(launch, now));
+      comes_first ? now >= std::min(due_.load(), never_destroyed<Histories>().paid_until.load())
+                  : now >= due_ && (!has_been_recorded() || is_chosen(launch, now));
   plan_next_look(launch, now);
   if (!is_wanted || is_in_flight_.exchange(true)) return false;
   chosen_ = 0;

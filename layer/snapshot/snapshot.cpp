@@ -136,6 +136,7 @@ EventHandle Snapshot::take_from_gpu(const Region& region, const SnapshotPlace& p
   EventHandle event;
   if (source_.size <= kLargestReadInQueue && region.host_can_read && may_wait_for_device())
     event = read_to_pinned(region, place);
+  is_quick_to_poll_ = static_cast<bool>(event);
   if (event) return event;
   slot_ = nullptr;
   if (source_.size >= kSmallestHeldOnGpu && may_hold_application())
@@ -178,7 +179,7 @@ bool Snapshot::finish() {
 
 Snapshot::State Snapshot::poll() {
   if (state_ != State::pending) return state_;
-  const cl_int status = execution_status(event_->get());
+  const cl_int status = command_status_ = execution_status(event_->get());
   if (status == CL_QUEUED && is_fetched_) link_->flush_fetches();
   if (status > CL_COMPLETE) return state_;
   state_ = State::failed;

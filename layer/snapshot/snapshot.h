@@ -19,8 +19,11 @@ class Snapshot {
 
   // The event after which the memory may change; null if no copy could be enqueued.
   SharedEvent enqueue(const Region& region, const SnapshotPlace& place);
-  // For the recorder's thread alone. Finishes the copy if the device has done its part.
+  // Finishes the copy if the device has done its part. For one thread at a time.
   State poll();
+  // Of the device's part, as it was when last polled.
+  [[nodiscard]] cl_int command_status() const { return command_status_; }
+  [[nodiscard]] bool is_quick_to_poll() const { return is_quick_to_poll_; }
 
   [[nodiscard]] const Region::Source& source() const { return source_; }
   [[nodiscard]] Blob blob() const { return host_.blob(); }
@@ -45,7 +48,9 @@ class Snapshot {
   // The last command, which is in one of our queues if `is_fetched_`.
   SharedEvent event_;
   bool is_fetched_ = false;
+  cl_int command_status_ = CL_QUEUED;
   bool by_hashes_ = false;
+  bool is_quick_to_poll_ = false;
   std::shared_ptr<DeviceLink> link_;
   StagingBuffer staged_;
   std::shared_ptr<char> slot_;

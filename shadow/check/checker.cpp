@@ -59,7 +59,8 @@ Checker::Checker(const Settings& settings, Results& results, Drivers::Launches l
     : settings_(settings),
       results_(results),
       drivers_(settings, launches),
-      diagnoser_(settings, results, launches) {}
+      diagnoser_(settings, results, launches),
+      batches_(drivers_, settings.timeout / 10) {}
 
 void Checker::warm_up() {
   if (settings_.mode != Mode::capture) drivers_.shadow();
@@ -89,6 +90,11 @@ std::shared_ptr<KernelRecord> Checker::record_of(const Launch& launch) {
 CheckedLaunch Checker::check(const Capture& capture) {
   const Launch& launch = capture.launch;
   const Clock::time_point start = Clock::now();
+  // A later capture may get the same address.
+  const auto ahead = ahead_.extract(&capture);
+  if (ahead)
+    for (std::string& key : batches_.agreed_up_to(ahead.mapped().second))
+      remember_agreement(std::move(key));
   CheckedLaunch checked{.range = launch.range};
   const auto skip = [&](Skip reason) {
     results_.count(launch.kernel, launch.number, skipped(reason));
@@ -106,7 +112,8 @@ CheckedLaunch Checker::check(const Capture& capture) {
       return skip(Skip::no_shadow);
     }
     const auto kernel = checked.kernel = record_of(launch);
-    if (auto examined = examine(capture, kernel);
+    if (auto examined =
+            examine(capture, kernel, ahead ? ahead.mapped().first : result_key(capture));
         const Skip* reason = std::get_if<Skip>(&examined)) {
       if (*reason == Skip::unknown_memory) checked.kernel = nullptr;
       skip(*reason);
@@ -135,7 +142,8 @@ Subject Checker::subject_of(const Capture& capture, KernelRecord& kernel) {
 }
 
 std::variant<Skip, Suspicion> Checker::examine(const Capture& capture,
-                                               std::shared_ptr<KernelRecord> kernel) {
+                                               std::shared_ptr<KernelRecord> kernel,
+                                               std::string key) {
   const Launch& launch = capture.launch;
   const KernelFacts& facts = kernel->model->facts();
   if (facts.obstacle) return *facts.obstacle;
@@ -144,8 +152,6 @@ std::variant<Skip, Suspicion> Checker::examine(const Capture& capture,
 
   Subject subject = subject_of(capture, *kernel);
   const bool audits = is_due_for_audit(launch, *kernel, settings_);
-  const auto known = keys_ahead_.extract(&capture);
-  std::string key = known ? known.mapped() : result_key(capture);
   if (auto seen = audits ? std::nullopt : observe_by_short_cut(subject, *kernel, key))
     return Suspicion{{std::move(subject), std::move(*seen)}, std::move(kernel)};
 
@@ -162,7 +168,7 @@ std::variant<Skip, Suspicion> Checker::examine(const Capture& capture,
 
 std::optional<Observation> Checker::observe_by_short_cut(Subject& subject, KernelRecord& kernel,
                                                          const std::string& key) {
-  if (agreed_.contains(key)) return same_memory(subject);
+  if (has_agreed(key)) return same_memory(subject);
   const Runner slicing = runner(2 * settings_.timeout);
   if (settings_.mode != Mode::field || !subject.capture.outcome.completed() ||
       !can_be_sliced(subject, kernel) || replay_if_quick(subject, kernel, slicing))
@@ -213,7 +219,7 @@ Suspicion Checker::with_local_memory_compared(Suspicion suspicion) {
   const std::optional<Capture> capture =
       rerun_for_local_memory(suspicion.observed.subject, runner(2 * settings_.timeout));
   if (!capture) return suspicion;
-  auto examined = examine(*capture, record_of(capture->launch));
+  auto examined = examine(*capture, record_of(capture->launch), result_key(*capture));
   auto* with_memory = std::get_if<Suspicion>(&examined);
   return std::move(with_memory ? *with_memory : suspicion);
 }
@@ -234,25 +240,16 @@ void Checker::conclude(Suspicion suspicion) {
 }
 
 void Checker::remember_agreement(std::string key) {
-  if (agreed_.size() >= kMostRemembered) agreed_.clear();
+  if (agreed_.size() >= kMostRemembered) agreed_earlier_ = std::exchange(agreed_, {});
   agreed_.insert(std::move(key));
 }
 
-// Waking PoCL's threads takes longer than a tiny launch, but another process must pay for its start.
-Executor& Checker::shadow_for(const JobBatch& batch) {
-  constexpr uint64_t kMostItems = 1024;
-  constexpr uint64_t kLeastJobs = 4096;
-  const bool is_tiny = std::ranges::all_of(
-      batch.jobs, [](const Job& job) { return volume(job.launch.range.global) <= kMostItems; });
-  if (is_tiny) tiny_jobs_ += batch.jobs.size();
-  return *(is_tiny && tiny_jobs_ >= kLeastJobs ? drivers_.narrow_shadow() : drivers_.shadow());
+bool Checker::has_agreed(const std::string& key) const {
+  return agreed_.contains(key) || agreed_earlier_.contains(key);
 }
 
 void Checker::look_ahead(const std::vector<const Capture*>& captures) {
-  keys_ahead_.clear();
-  if (captures.size() < 2 || settings_.mode == Mode::field) return;
-  JobBatch batch;
-  std::vector<std::string> keys;
+  if (captures.size() + ahead_.size() < 2 || settings_.mode == Mode::field) return;
   for (const Capture* capture : captures) {
     const Launch& launch = capture->launch;
     const auto known = kernels_.find(kernel_key(launch));
@@ -260,19 +257,15 @@ void Checker::look_ahead(const std::vector<const Capture*>& captures) {
         launch.bytes() > kLargestInBatch)
       continue;
     const KernelFacts& facts = known->second->model->facts();
-    std::string key = keys_ahead_[capture] = result_key(*capture);
-    if (agreed_.contains(key) || has_unknown_handle(launch, facts) ||
+    auto& [key, number] = ahead_[capture] = {result_key(*capture), 0};
+    if (has_agreed(key) || has_unknown_handle(launch, facts) ||
         (launch.range.local_size == LocalSize::unknown && facts.depends_on_local_size()))
       continue;
-    batch.jobs.push_back({.launch = launch, .expected = capture->outcome.after});
-    batch.jobs.back().launch.program = known->second->reference().program;
-    keys.push_back(std::move(key));
+    Job job{.launch = launch, .expected = capture->outcome.after};
+    job.launch.program = known->second->reference().program;
+    number = batches_.add(std::move(job), key);
   }
-  if (batch.jobs.size() < 2) return;
-  const std::vector<uint8_t> as_expected =
- shadow_for(batch).run_batch(batch, settings_.timeout / 10);
-  for (size_t i = 0; i < std::min(as_expected.size(), keys.size()); ++i)
-    if (as_expected[i]) remember_agreement(std::move(keys[i]));
+  batches_.start_rest();
 }
 
 }  // namespace clshadow

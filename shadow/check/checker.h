@@ -4,6 +4,7 @@
 #include <unordered_set>
 #include <variant>
 
+#include "shadow/check/batches.h"
 #include "shadow/check/checked_launch.h"
 #include "shadow/check/diagnoser.h"
 
@@ -16,7 +17,7 @@ class Checker {
 
   // Starts the shadow, so that it is ready for the first launch.
   void warm_up();
-  // Replays in one batch those small launches that are likely to match, ahead of `check`.
+  // Starts to replay those small launches that are likely to match. Each must go through `check`.
   void look_ahead(const std::vector<const Capture*>& captures);
   // Counts the launch, now or when its diagnosis ends, and keeps no reference to its memory.
   CheckedLaunch check(const Capture& capture);
@@ -31,7 +32,7 @@ class Checker {
   Subject subject_of(const Capture& capture, KernelRecord& kernel);
   // Everything that the quick stages can say of a launch, or why they cannot compare it.
   std::variant<Skip, Suspicion> examine(const Capture& capture,
-                                        std::shared_ptr<KernelRecord> kernel);
+                                        std::shared_ptr<KernelRecord> kernel, std::string key);
   std::optional<Observation> observe_by_short_cut(Subject& subject, KernelRecord& kernel,
                                                   const std::string& key);
   std::variant<Skip, Suspicion> replay_and_observe(Subject subject,
@@ -39,7 +40,7 @@ class Checker {
   Suspicion with_local_memory_compared(Suspicion suspicion);
   void conclude(Suspicion suspicion);
   void remember_agreement(std::string key);
-  Executor& shadow_for(const JobBatch& batch);
+  [[nodiscard]] bool has_agreed(const std::string& key) const;
   [[nodiscard]] Runner runner(Seconds time) { return {drivers_, settings_, time}; }
 
   const Settings& settings_;
@@ -49,10 +50,11 @@ class Checker {
   std::map<std::string, std::shared_ptr<KernelRecord>> kernels_;
   // By `result_key`, launches whose memory agreed: the same again needs no replay.
   std::unordered_set<std::string> agreed_;
-  // What `look_ahead` has worked out for `check`.
-  std::map<const Capture*, std::string> keys_ahead_;
+  std::unordered_set<std::string> agreed_earlier_;
+  Batches batches_;
+  // What `look_ahead` has worked out for `check`: the key, and the job in `batches_` or 0.
+  std::map<const Capture*, std::pair<std::string, uint64_t>> ahead_;
   std::shared_ptr<const Device> last_primary_;
-  uint64_t tiny_jobs_ = 0;
 };
 
 }  // namespace clshadow

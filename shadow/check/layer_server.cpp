@@ -103,29 +103,42 @@ class LayerServer {
     Checker checker(loaded_.settings, results_, Drivers::Launches::live);
     host::HostChecker calls(loaded_.settings, results_, checker.drivers());
     if (loaded_.errors.empty()) checker.warm_up();
-    for (auto batch = queue_.pop_some(kBatchSize); !batch.empty();
-         batch = queue_.pop_some(kBatchSize)) {
-      std::vector<Ticketed*> launches;
+    // The shadow replays one lot while the lot before it is checked.
+    std::vector<Ticketed> lot;
+    do {
+      std::vector<Ticketed> next = take_launches(calls, lot.empty());
       std::vector<const Capture*> captures;
-      for (Work& work : batch) {
-        if (auto* page = std::get_if<JournalPage>(&work)) {
-          read(*page, calls);
-          continue;
-        }
-        launches.push_back(&std::get<Ticketed>(work));
-        if (const auto& capture = launches.back()->capture) captures.push_back(&*capture);
-      }
+      for (const Ticketed& launch : next)
+        if (launch.capture) captures.push_back(&*launch.capture);
       checker.look_ahead(captures);
-      Clock::time_point last_flush = Clock::now();
-      for (Ticketed* launch : launches) {
-        check_and_release(checker, calls, *launch);
-        if (launch != launches.back() && since(last_flush) < Seconds(1e-3)) continue;
-        channel_.flush(from_now(Seconds(1)));
-        last_flush = Clock::now();
-      }
-    }
+      check_lot(checker, calls, lot);
+      lot = std::move(next);
+    } while (!lot.empty() || !queue_.is_over());
     calls.finish();
     checker.finish();
+  }
+
+  // Reads the journal's pages on the way.
+  std::vector<Ticketed> take_launches(host::HostChecker& calls, bool may_wait) {
+    std::vector<Ticketed> launches;
+    if (!may_wait && queue_.empty()) return launches;
+    for (Work& work : queue_.pop_some(kBatchSize)) {
+      if (auto* page = std::get_if<JournalPage>(&work))
+        read(*page, calls);
+      else
+        launches.push_back(std::move(std::get<Ticketed>(work)));
+    }
+    return launches;
+  }
+
+  void check_lot(Checker& checker, host::HostChecker& calls, std::vector<Ticketed>& launches) {
+    Clock::time_point last_flush = Clock::now();
+    for (Ticketed& launch : launches) {
+      check_and_release(checker, calls, launch);
+      if (&launch != &launches.back() && since(last_flush) < Seconds(1e-3)) continue;
+      channel_.flush(from_now(Seconds(1)));
+      last_flush = Clock::now();
+    }
   }
 
   void read(JournalPage& page, host::HostChecker& calls) {

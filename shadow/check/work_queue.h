@@ -52,6 +52,11 @@ class WorkQueue {
     return taken;
   }
 
+  bool is_over() {
+    const std::lock_guard lock(mutex_);
+    return closed_ && items_.empty();
+  }
+
   bool empty() {
     const std::lock_guard lock(mutex_);
     return items_.empty();

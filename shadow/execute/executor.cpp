@@ -74,6 +74,7 @@ std::string Executor::label() {
 void Executor::stop() {
   process_.stop();
   jobs_run_ = 0;
+  batch_answers_.resize(batch_answers_.size() + std::exchange(batches_running_, 0));
 }
 
 RunResult Executor::attempt(const Job& job, Seconds limit) {
@@ -97,19 +98,35 @@ RunResult Executor::attempt(const Job& job, Seconds limit) {
   return {process_.bury(progress, limit)};
 }
 
-std::vector<uint8_t> Executor::run_batch(const JobBatch& batch, Seconds limit) {
-  if (!process_.is_running() && !start()) return {};
+void Executor::start_batch(const JobBatch& batch, Seconds limit) {
+  const bool is_running = process_.is_running() || start();
+  ++batches_running_;
   ++jobs_run_;
-  process_.channel().post(batch);
-  if (process_.channel().flush(from_now(limit)) == Channel::Progress::done &&
-      process_.channel().receive(from_now(limit)) == Channel::Progress::done &&
-      process_.channel().holds<BatchDone>())
-    return process_.channel().take<BatchDone>().as_expected;
-  stop();
-  return {};
+  batch_limit_ = limit;
+  if (is_running) process_.channel().post(batch);
+  if (!is_running || process_.channel().flush(from_now(limit)) != Channel::Progress::done) stop();
+}
+
+void Executor::await_batch() {
+  try {
+    if (process_.channel().receive(from_now(batch_limit_)) != Channel::Progress::done)
+      return stop();
+    batch_answers_.push_back(process_.channel().take<BatchDone>().as_expected);
+    --batches_running_;
+  } catch (const std::exception&) {
+    stop();
+  }
+}
+
+std::vector<uint8_t> Executor::finish_batch() {
+  if (batch_answers_.empty()) await_batch();
+  std::vector<uint8_t> answer = std::move(batch_answers_.front());
+  batch_answers_.pop_front();
+  return answer;
 }
 
 RunResult Executor::run(const Job& job, Seconds limit) {
+  while (batches_running_ > 0) await_batch();
   for (int i = 1;; ++i) {
     // A crash is this job's only if no earlier kernel could have damaged the process.
     const bool fresh = jobs_run_ == 0;

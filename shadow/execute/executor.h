@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <string>
 
@@ -39,19 +40,26 @@ class Executor {
 
   // `limit` applies to the build and to the run, each.
   RunResult run(const Job& job, Seconds limit);
-  // See BatchDone. A failure is left for `run` to meet again and explain.
-  std::vector<uint8_t> run_batch(const JobBatch& batch, Seconds limit);
+  // Sends a batch to be run meanwhile. `limit` applies to each wait for it.
+  void start_batch(const JobBatch& batch, Seconds limit);
+  // The answer to the oldest batch: see BatchDone. It is empty after a failure, which is left for
+  // `run` to meet again and explain.
+  std::vector<uint8_t> finish_batch();
   // For after a kernel that may have damaged the process.
   void stop();
 
  private:
   bool start();
+  void await_batch();
   RunResult attempt(const Job& job, Seconds limit);
 
   DriverSpec spec_;
   std::optional<DeviceOpened> opened_;
   DisposableProcess process_;
   uint64_t jobs_run_ = 0;
+  size_t batches_running_ = 0;
+  Seconds batch_limit_{};
+  std::deque<std::vector<uint8_t>> batch_answers_;
 };
 
 }  // namespace clshadow

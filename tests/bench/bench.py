@@ -226,7 +226,11 @@ class Bench:
         env = on_driver(self.scratch, driver)
         self.time(workload("tiny", 64, 1), env, "full")
         run = self.time(workload("tiny", 64, 300_000), env, "full")
-        print(f"full, {driver}, tiny launches: {300_000 / run.seconds:.0f} a second; {run.checked}")
+        print(
+            f"full, {driver}, tiny launches: {300_000 / run.seconds:.0f} a second,",
+            f"{300_000 / run.loop:.0f} within the loop; {run.checked}",
+            flush=True,
+        )
 
     def host(self, driver: str) -> None:
         """Under `clshadow run`, so that the heap helper counts too."""

@@ -45,8 +45,10 @@ def test_a_slow_launch_is_replayed_in_slices(tmp_path):
 
 def test_a_fault_in_a_slice_is_found(tmp_path):
     env = on_driver(tmp_path, "pocl", ("alpha * sum", "1.01f * alpha * sum"))
-    command = [WORKLOAD, "sgemm", 512, 0]
-    result = run_layered(tmp_path, command, env, **FIELD, slice_above="1ms", shadow=DRIVERS["pocl"])
+    # Without the rule, most of the time would go on measuring the product's rounding.
+    (tmp_path / "rules.toml").write_text('[[rule]]\nargument = "c"\nrelative = 1e-4\n')
+    settings = {"slice_above": "1ms", "shadow": DRIVERS["pocl"], "config": tmp_path / "rules.toml"}
+    result = run_layered(tmp_path, [WORKLOAD, "sgemm", 512, 0], env, **FIELD, **settings)
     assert result.finding["kernel"] == "sgemm"
 
 

@@ -124,3 +124,13 @@ def test_launches_behind_a_user_event_are_bounded_by_bytes(tmp_path):
     summary = run_layered(tmp_path, command, env, memory_limit="4M").summary
     assert summary["matched"] > 500
     assert summary["skipped"]["memory-limit"] > 5000
+
+
+@pytest.mark.sanitized
+@pytest.mark.parametrize("kind", ["cpu", "gpu"])
+def test_one_fault_in_a_long_stream_of_tiny_launches_is_found(tmp_path, kind):
+    """By then they are replayed in batches, on a shadow with one thread."""
+    env = device_for(kind, tmp_path, ("(1 + 0)", "(data[get_global_id(0)] == 7000 ? 2 : 1)"))
+    result = run_layered(tmp_path, [BUILD / "tests/workload", "tiny", 64, 8000], env, **QUICKLY)
+    assert (result.summary["diverged"], result.summary["matched"]) == (1, 8000), result.stderr
+    assert result.finding["launch"] == 7000

@@ -7,6 +7,7 @@ from harm_tools import AWKWARD, run_both
 from harness import BUG, BUILD, on_driver, run_case, run_layered
 from labels import CLEAN, FAULTY, MISCOMPILED, UNDECIDED, assert_explained, assert_silent, labels
 from test_features import APP, FEATURES
+from test_snapshots import LARGE, STRAY
 
 GPU = os.environ.get("TEST_GPU", "nvidia")
 # NVIDIA 580 faults in the first, and puts -I folders before embedded headers in the second.
@@ -78,3 +79,23 @@ def test_sixteen_threads_share_queues_and_buffers(tmp_path):
     assert (result.status, result.findings) == (0, []), result.stderr
     assert result.summary["launches"] == int(result.stdout)
     assert result.summary["matched"] > 0
+
+
+@pytest.mark.parametrize(
+    "scenario", ["scattered 600 40", "dense 100 20", "behind_a_user_event 0 6000"]
+)
+def test_large_memory_matches(tmp_path, scenario):
+    result = run_both(tmp_path, [LARGE, *scenario.split()], on_driver(tmp_path, GPU))
+    result.assert_all_matched()
+    assert not result.of_type("note")
+
+
+def test_a_stray_write_far_from_the_rest_is_seen(tmp_path):
+    result = run_layered(tmp_path, [LARGE, "scattered", 40, 40], on_driver(tmp_path, GPU, STRAY))
+    assert (result.summary["diverged"], result.summary["matched"]) == (1, 44), result.stderr
+
+
+def test_profiling_times_are_the_kernels_own(tmp_path):
+    result = run_layered(tmp_path, [*APP, "profiling_times"], on_driver(tmp_path, GPU))
+    result.assert_all_matched(10)
+    assert result.stdout == "longer\n"

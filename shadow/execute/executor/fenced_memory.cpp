@@ -19,6 +19,15 @@ std::optional<size_t> first_change(std::span<const char> margin) {
          margin.begin();
 }
 
+// In huge pages, allocations that start alike also share their low physical address bits. Intel's
+// processors then take loads from one for loads of what was just stored to the other.
+size_t next_stagger() {
+  constexpr size_t kStep = size_t{68} << 10;
+  constexpr size_t kPlaces = 15;
+  static size_t made = 0;
+  return round_up(made++ % kPlaces * kStep, page_size());
+}
+
 }  // namespace
 
 void FencedMemory::resize(size_t size) {
@@ -26,13 +35,13 @@ void FencedMemory::resize(size_t size) {
   const size_t needed = round_up(size, margin);
   if (!mapping_ || capacity_ < needed || capacity_ > 4 * needed + 64 * kGuardBytes) {
     const size_t alignment = size < kHugePageBytes ? margin : kHugePageBytes;
+    const size_t stagger = size < kHugePageBytes ? 0 : next_stagger();
     mapping_ = Mapping();
-    mapping_ = Mapping(needed + alignment + 2 * (margin + kGuardBytes), PROT_NONE,
+    mapping_ = Mapping(needed + alignment + stagger + 2 * (margin + kGuardBytes), PROT_NONE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE);
     const auto lowest = reinterpret_cast<uintptr_t>(mapping_.data());
-    char* start =
-        mapping_ ? mapping_.data() + (round_up(lowest + kGuardBytes + margin, alignment) - lowest)
-                 : nullptr;
+    const size_t lead = round_up(lowest + kGuardBytes + margin, alignment) + stagger - lowest;
+    char* start = mapping_ ? mapping_.data() + lead : nullptr;
     if (!start || mprotect(start - margin, needed + 2 * margin, PROT_READ | PROT_WRITE) != 0) {
       mapping_ = Mapping();
       throw JobFailure(Outcome::Status::failed, "out of memory");

@@ -1,0 +1,46 @@
+#include "shadow/check/batches.h"
+
+#include <algorithm>
+
+namespace clshadow {
+
+uint64_t Batches::add(Job job, std::string key) {
+  constexpr size_t kMostJobs = 64;
+  next_.jobs.push_back(std::move(job));
+  next_keys_.push_back(std::move(key));
+  ++jobs_;
+  if (next_.jobs.size() == kMostJobs) start_rest();
+  return jobs_;
+}
+
+// Waking PoCL's threads takes longer than a tiny launch, but another process must pay for its
+// start.
+Executor& Batches::shadow_for(const JobBatch& batch) {
+  constexpr uint64_t kMostItems = 1024;
+  constexpr uint64_t kLeastJobs = 4096;
+  const bool is_tiny = std::ranges::all_of(
+      batch.jobs, [](const Job& job) { return volume(job.launch.range.global) <= kMostItems; });
+  if (is_tiny) tiny_jobs_ += batch.jobs.size();
+  return *(is_tiny && tiny_jobs_ >= kLeastJobs ? drivers_.narrow_shadow() : drivers_.shadow());
+}
+
+void Batches::start_rest() {
+  if (next_.jobs.empty()) return;
+  Executor& shadow = shadow_for(next_);
+  shadow.start_batch(next_, limit_);
+  running_.push_back({&shadow, jobs_ + 1 - next_.jobs.size(), std::exchange(next_keys_, {})});
+  next_.jobs.clear();
+}
+
+std::vector<std::string> Batches::agreed_up_to(uint64_t job) {
+  std::vector<std::string> agreed;
+  for (; !running_.empty() && running_.front().first_job <= job; running_.pop_front()) {
+    auto& [shadow, first_job, keys] = running_.front();
+    const std::vector<uint8_t> as_expected = shadow->finish_batch();
+    for (size_t i = 0; i < std::min(as_expected.size(), keys.size()); ++i)
+      if (as_expected[i]) agreed.push_back(std::move(keys[i]));
+  }
+  return agreed;
+}
+
+}  // namespace clshadow
