@@ -26,6 +26,7 @@ struct LaunchNumbers {
 struct Settings {
   Mode mode{};
   std::string out;
+  std::string project;
   std::optional<int> exitcode;
   double min_checked = 0;
   std::string shadow;
@@ -43,6 +44,7 @@ struct Settings {
   Seconds timeout{};
   Seconds diagnosis_time{};
   Seconds audit_time{};
+  Seconds reduce_time{};
   uint64_t audit_launches = 0;
   double budget = 0;
   double cpu_budget = 0;
@@ -50,6 +52,7 @@ struct Settings {
   bool host_checks = false;
   bool heap_helper = false;
   bool leaks = false;
+  bool non_finite = false;
   bool warnings_fail = false;
   bool confine = false;
   bool quiet = false;

@@ -77,6 +77,11 @@ constexpr auto kSpecs = std::to_array<SettingSpec>({
      "Where results and captures go. Without it the layer writes to standard error only, and "
      "`clshadow run` uses clshadow-out.",
      store<&Settings::out, parse_folder>},
+    {"project", "", "a folder",
+     "Where to look for the files that kernels were read from. Without it, the Git repository "
+     "round "
+     "the working folder, or else that folder.",
+     store<&Settings::project, parse_folder>},
     {"exitcode", "", "a number from 0 to 255",
      "The status that the bare layer gives a process that had findings and would have exited 0.",
      store<&Settings::exitcode, parse_exitcode>},
@@ -124,6 +129,8 @@ constexpr auto kSpecs = std::to_array<SettingSpec>({
     {"audit_time", "5min", kTime,
      "How long each audit may spend on groups besides the first, last and edge ones.",
      store<&Settings::audit_time, parse_duration>},
+    {"reduce_time", "4min", kTime, "How long `reproduce --reduce` may try to cut a test down.",
+     store<&Settings::reduce_time, parse_duration>},
     {"audit_launches", "1", "a whole number",
      "How many launches deep mode audits for each kernel, range and set of scalar arguments.",
      store<&Settings::audit_launches, parse_count>},
@@ -142,6 +149,9 @@ constexpr auto kSpecs = std::to_array<SettingSpec>({
      store<&Settings::heap_helper, parse_switch>},
     {"leaks", "false", kSwitch, "Warn of OpenCL objects that the application never releases.",
      store<&Settings::leaks, parse_switch>},
+    {"non_finite", "false", kSwitch,
+     "Warn of each kernel's first launch that makes a NaN or an infinity from finite values.",
+     store<&Settings::non_finite, parse_switch>},
     {"warnings", "warn", "warn or error", "With error, a warning fails a run as a finding does.",
      store<&Settings::warnings_fail, parse_severity>},
     {"confine", "true", kSwitch,

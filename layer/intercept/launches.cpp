@@ -51,12 +51,20 @@ cl_int enqueue_between(Recorder& recorder, std::unique_ptr<LaunchSnapshots> snap
   return status;
 }
 
-cl_int count_skipped(Recorder& recorder, Skip reason, cl_int status) {
+[[gnu::noinline]] void note_skipped(Recorder& recorder, const LaunchChoice& choice, Skip reason) {
+  recorder.skip_notes().add(choice.kernel ? std::string_view(choice.kernel->name) : "", reason,
+                            choice.number);
+}
+
+cl_int count_skipped(Recorder& recorder, const LaunchChoice& choice, Skip reason, cl_int status) {
   // A call that the driver refuses is no launch.
-  if (status == CL_SUCCESS)
-    recorder.ledger().skip(reason);
-  else
+  if (status != CL_SUCCESS) {
     --recorder.ledger().launches;
+    return status;
+  }
+  recorder.ledger().skip(reason);
+  if (reason != Skip::not_sampled && reason != Skip::not_selected)
+    note_skipped(recorder, choice, reason);
   return status;
 }
 
@@ -77,7 +85,7 @@ cl_int count_skipped(Recorder& recorder, Skip reason, cl_int status) {
     status = retry_if_out_of_memory(pass_through);
   }
   if (call.receipt) call.receipt->skip = plan.skip();
-  return count_skipped(recorder, plan.skip(), status);
+  return count_skipped(recorder, choice, plan.skip(), status);
 }
 
 cl_int launch(const LaunchCall& call) {
@@ -90,7 +98,7 @@ cl_int launch(const LaunchCall& call) {
   const LoadedSettings& loaded = layer_settings();
   const LaunchChoice choice = choose_launch(*running, loaded, call);
   if (choice.skip && loaded.settings.mode == Mode::field)
-    return count_skipped(*running, *choice.skip, retry_if_out_of_memory(pass_through));
+    return count_skipped(*running, choice, *choice.skip, retry_if_out_of_memory(pass_through));
   return launch_by_plan(*running, call, choice);
 }
 

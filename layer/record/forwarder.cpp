@@ -57,6 +57,8 @@ bool Forwarder::poll_device() {
         continue;
       }
       moved = true;
+      if (recording->was_accepted && recording->skipped)
+        skip_notes_.add(recording->launch.kernel, *recording->skipped, recording->launch.number);
       next = recordings.erase(next);
       if (settings_.mode != Mode::field) recent_.keep(recording->after);
       ++progress_.left_device;

@@ -7,6 +7,7 @@
 #include "layer/record/backlog.h"
 #include "layer/record/checker_link.h"
 #include "layer/record/collector.h"
+#include "layer/record/skip_notes.h"
 #include "layer/snapshot/recent_snapshots.h"
 
 namespace clshadow {
@@ -24,6 +25,8 @@ class Forwarder {
   Backlog::Progress take_progress() { return std::exchange(progress_, {}); }
   // Tells the checker, once, that no more launches will come.
   void say_goodbye();
+  // This alone is for any thread.
+  SkipNotes& skip_notes() { return skip_notes_; }
   void drop_recent_snapshots() { recent_.clear(); }
 
  private:
@@ -40,6 +43,7 @@ class Forwarder {
   std::vector<std::shared_ptr<Recording>> to_announce_;
   std::unordered_map<uint64_t, std::shared_ptr<Recording>> at_checker_;
   RecentSnapshots recent_;
+  SkipNotes skip_notes_;
   Clock::time_point last_counts_;
   bool said_goodbye_ = false;
 };

@@ -77,6 +77,9 @@ void Recorder::step(Lock& lock) {
     moved = may_poll && forwarder_.poll_device();
     if (auto complaint = memory_.take_complaint(); complaint && link_.channel())
       link_.channel()->post(Complaint{std::move(*complaint)});
+    if (const SkippedLaunches skipped = skip_notes().take();
+        !skipped.kinds.empty() && link_.channel())
+      link_.channel()->post(skipped);
     if (is_last) forwarder_.say_goodbye();
     moved = forwarder_.talk_to_checker() || moved;
   });
@@ -120,7 +123,7 @@ std::mutex& Recorder::lock_for(cl_command_queue queue) {
 }
 
 void Recorder::count_skipped(Skip reason) {
-  ++ledger().launches;
+  skip_notes().add("", reason, ledger().launches++);
   ledger().skip(reason);
 }
 

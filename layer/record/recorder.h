@@ -18,6 +18,7 @@ class Recorder {
   explicit Recorder(const Settings& settings);
 
   Ledger& ledger() { return link_.ledger(); }
+  SkipNotes& skip_notes() { return forwarder_.skip_notes(); }
   SnapshotMemory& memory() { return memory_; }
   Collector& collector() { return collector_; }
   CallStacks& calls() { return calls_; }

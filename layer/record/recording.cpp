@@ -33,7 +33,7 @@ void Recording::end(Channel* channel, Ledger& ledger) {
   const cl_int kernel_status = kernel_status_;
   const bool copied = state_after_ == Snapshot::State::ready;
   const bool begun = stage == Stage::begun && channel;
-  std::optional<Skip> reason = skipped;
+  std::optional<Skip>& reason = skipped;
   if (!reason && kernel_status < 0 &&
       (!begun || kernel_status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST))
     reason = Skip::cancelled;

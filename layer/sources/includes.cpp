@@ -83,7 +83,10 @@ class Splicer {
     open_files_.push_back(file);
     bool in_comment = false;
     bool guarded = false;
+    std::string name = replace_all(file.filename().string(), "\"", "'");
+    if (open_files_.size() > 1) resume(name, 1);
     size_t number = 0;
+    bool is_after_branch = false;
     for (const std::string_view line : split(without_byte_order_mark(text), '\n')) {
       ++number;
       const bool began_in_comment = in_comment;
@@ -96,16 +99,18 @@ class Splicer {
           out_ += cat("#ifndef ", guard, "\n#define ", guard, '\n');
           guarded = true;
         }
-        resume(file, number);
+        resume(name, number);
         rest = in_comment ? "/*" : "";
         spliced_ = true;
       }
       remember_macro(code);
       out_ += rest;
       out_ += '\n';
+      follow_line_directive(code, name, number);
       // A #line inside a branch that is not taken has no effect, so repeat it behind the branch.
-      if (spliced_ && !in_comment && !trim(line).ends_with('\\') && ends_branch(code))
-        resume(file, number + 1);
+      is_after_branch = is_after_branch || ends_branch(code);
+      if (in_comment || trim(line).ends_with('\\')) continue;
+      if (std::exchange(is_after_branch, false) && spliced_) resume(name, number + 1);
     }
     if (guarded) out_ += "#endif\n";
     open_files_.pop_back();
@@ -118,8 +123,22 @@ class Splicer {
     return operand_of("endif", code) || operand_of("else", code) || operand_of("elif", code);
   }
 
-  void resume(const fs::path& file, size_t line) {
-    out_ += cat("#line ", line, " \"", replace_all(file.filename().string(), "\"", "'"), "\"\n");
+  void resume(const std::string& name, size_t line) {
+    out_ += cat("#line ", line, " \"", name, "\"\n");
+  }
+
+  // The text's own directives must still hold behind ours.
+  static void follow_line_directive(const std::string& code, std::string& name, size_t& number) {
+    std::string_view operand = operand_of("line", code).value_or(trim(code));
+    if (operand.starts_with('#'))
+      operand = trim(operand.substr(1));
+    else if (!operand_of("line", code))
+      return;
+    size_t next = 0;
+    if (std::from_chars(operand.begin(), operand.end(), next).ec != std::errc()) return;
+    number = next - 1;
+    if (const size_t quote = operand.find('"'); quote != operand.rfind('"'))
+      name = operand.substr(quote + 1, operand.rfind('"') - quote - 1);
   }
 
   void remember_macro(const std::string& code) {
@@ -193,7 +212,6 @@ class Splicer {
     if (!header) return false;
     // A header that reaches itself again has a guard, which would leave nothing of it.
     if (std::ranges::count(open_files_, header->file) > 0) return true;
-    resume(header->file, 1);
     splice(header->text, header->file);
     return true;
   }

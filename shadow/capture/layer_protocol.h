@@ -68,6 +68,20 @@ struct Complaint {
   std::string text;
 };
 
+// Launches that the layer has counted as skipped since its last such message.
+struct SkippedLaunches {
+  static constexpr uint8_t kTag = 9;
+  struct Kind {
+    std::string kernel;
+    Skip reason = Skip::internal_error;
+    uint64_t first = 0;
+    uint64_t count = 0;
+  };
+  std::vector<Kind> kinds;
+};
+
+void fields(auto& visit, SkippedLaunches::Kind& v) { visit(v.kernel, v.reason, v.first, v.count); }
+void fields(auto& visit, SkippedLaunches& v) { visit(v.kinds); }
 void fields(auto& visit, LaunchCounts::Kernel& v) { visit(v.name, v.launches); }
 void fields(auto& visit, LaunchCounts& v) { visit(v.kernels); }
 void fields(auto& visit, Complaint& v) { visit(v.text); }

@@ -1,10 +1,12 @@
 #include "shadow/check/checker.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "shadow/check/conclusion.h"
 #include "shadow/check/replay_launch.h"
 #include "shadow/check/slicer.h"
+#include "shadow/diagnose/non_finite.h"
 #include "shadow/model/text.h"
 #include "shadow/replay/replay.h"
 
@@ -119,6 +121,7 @@ CheckedLaunch Checker::check(const Capture& capture) {
       skip(*reason);
     } else {
       checked = checked_launch_of(std::get<Suspicion>(examined));
+      if (settings_.non_finite) warn_of_non_finite(std::get<Suspicion>(examined));
       conclude(with_local_memory_compared(std::move(std::get<Suspicion>(examined))));
     }
     // The lesser of two in a row leaves out a build.
@@ -237,6 +240,23 @@ void Checker::conclude(Suspicion suspicion) {
   if (suspicion.went_wrong() && !std::exchange(suspicion.kernel->has_gone_wrong, true))
     drivers_.stop_all();
   diagnoser_.submit(std::move(suspicion));
+}
+
+void Checker::warn_of_non_finite(const Suspicion& suspicion) {
+  const Subject& subject = suspicion.observed.subject;
+  KernelRecord& kernel = *suspicion.kernel;
+  if (kernel.has_made_non_finite || !subject.capture.outcome.completed()) return;
+  const std::optional<NonFiniteValues> values = non_finite_written_by(subject);
+  // Once there are such values, most launches only pass them on. Those are traced ever more seldom.
+  if (!values || !(values->were_inputs_finite || std::has_single_bit(++kernel.non_finite_launches)))
+    return;
+  std::optional<Finding> warning =
+      trace_non_finite(subject, *values, runner(settings_.diagnosis_time));
+  if (!warning) return;
+  kernel.has_made_non_finite = true;
+  warning->origin = {subject.capture.process, subject.launch().primary->label(),
+                     drivers_.shadow()->label()};
+  results_.report(std::move(*warning), "", subject.capture);
 }
 
 void Checker::remember_agreement(std::string key) {

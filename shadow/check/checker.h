@@ -39,6 +39,7 @@ class Checker {
                                                    std::shared_ptr<KernelRecord> kernel);
   Suspicion with_local_memory_compared(Suspicion suspicion);
   void conclude(Suspicion suspicion);
+  void warn_of_non_finite(const Suspicion& suspicion);
   void remember_agreement(std::string key);
   [[nodiscard]] bool has_agreed(const std::string& key) const;
   [[nodiscard]] Runner runner(Seconds time) { return {drivers_, settings_, time}; }

@@ -162,8 +162,8 @@ Conclusion Diagnoser::report(const Diagnosis& diagnosis, const Verdict& verdict,
   finding.origin = {subject.capture.process, subject.launch().primary->label(),
                     shadow ? shadow->label() : ""};
   // A kernel's fault is the same however the program was built; a driver's need not be.
-  const std::string identity = verdict.fault && !finding.lines.empty()
-                                   ? cat(finding.lines[0])
+  const std::string identity = verdict.fault && !finding.locations.empty()
+                                   ? cat(finding.locations[0].file, ':', finding.locations[0].line)
                                    : subject.launch().program->digest;
   Capture capture = subject.capture;
   capture.outcome.repeated = diagnosis.evidence.repetition.goes_wrong == Answer::yes;

@@ -40,6 +40,8 @@ class KernelRecord {
   bool tried_unfused = false;
   bool tried_other_version = false;
   bool has_gone_wrong = false;
+  bool has_made_non_finite = false;
+  uint64_t non_finite_launches = 0;
   uint64_t checks = 0;
   Seconds last_check_time{0.01};
   // Where field mode's next slice starts, and how many groups it may hold.

@@ -76,6 +76,11 @@ class LayerServer {
           results_.note_launches(name, launches);
         continue;
       }
+      if (channel_.holds<SkippedLaunches>()) {
+        for (const auto& [kernel, reason, first, count] : channel_.take<SkippedLaunches>().kinds)
+          results_.note_skipped(kernel, reason, first, count);
+        continue;
+      }
       if (channel_.holds<Complaint>()) {
         results_.note("layer", channel_.take<Complaint>().text, true);
         continue;

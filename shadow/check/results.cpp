@@ -6,6 +6,7 @@
 #include "shadow/check/suppressions.h"
 #include "shadow/model/text.h"
 #include "shadow/report/log.h"
+#include "shadow/report/project.h"
 #include "shadow/report/text_view.h"
 
 namespace clshadow {
@@ -36,6 +37,7 @@ Finding finding_of(HostFault fault) {
                   .headline = std::move(fault.headline),
                   .lines = std::move(fault.lines),
                   .excerpt = std::move(fault.excerpt),
+                  .locations = std::move(fault.locations),
                   .calls = std::move(fault.calls),
                   .evidence = std::move(fault.evidence),
                   .fix = std::move(fault.fix)};
@@ -105,6 +107,7 @@ size_t Results::add_unless_known(Finding finding, const std::string& identity,
   if (!is_new || earlier != findings_.end()) return entry->second;
   if (capture) finding.capture = save_locked(*capture);
   finding.silence = suppression_for(finding);
+  Project(settings_.project).find_originals(finding);
   entry->second = records_.size();
   const bool warns = is_warning(finding.cause);
   const std::string text = finding_text(finding, settings_.out);
@@ -221,6 +224,11 @@ void Results::note_launches(const std::string& kernel, uint64_t launches) {
   summary_.sampled[kernel].launches = launches;
 }
 
+void Results::note_skipped(const std::string& kernel, Skip reason, uint64_t first, uint64_t count) {
+  const std::lock_guard lock(mutex_);
+  tally_.note_unchecked(kernel, first, skipped(reason), count);
+}
+
 void Results::note_audit(uint64_t groups, uint64_t covered) {
   const std::lock_guard lock(mutex_);
   summary_.audited += covered > 0 ? 1 : 0;
@@ -260,6 +268,14 @@ Summary Results::finish(Skip remainder) {
     summary.unused_rules.push_back(suppression.place);
   std::erase_if(summary.unused_rules,
                 [&](const std::string& place) { return used_rules_.contains(place); });
+
+  // A fault of the host's takes launches back, even before the layer has told of them.
+  std::erase_if(summary.unchecked,
+                [](const auto& entry) { return static_cast<int64_t>(entry.second.launches) <= 0; });
+  for (auto& [key, unchecked] : summary.unchecked) {
+    unchecked.origin = summary.origin;
+    records_.emplace_back(unchecked);
+  }
 
   std::string text = summary_text(summary);
   for (const Record& record : records_)

@@ -34,6 +34,8 @@ class Results {
   void note_devices(const Device& primary, const Device* shadow);
   void note_rule(const Rule& rule);
   void note_launches(const std::string& kernel, uint64_t launches);
+  // For launches that the layer has counted.
+  void note_skipped(const std::string& kernel, Skip reason, uint64_t first, uint64_t count);
   void note_slice(uint64_t groups, uint64_t covered);
   void note_audit(uint64_t groups, uint64_t covered);
   void note_host(uint64_t commands, const std::set<HostGap>& gaps);

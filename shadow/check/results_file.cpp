@@ -23,7 +23,8 @@ ResultsFile::Problem ResultsFile::open(const fs::path& path, std::vector<Record>
   // A killed checker may have left half a line.
   for (const std::string_view line :
        split(std::string_view(text).substr(0, text.rfind('\n') + 1), '\n'))
-    if (auto record = from_json_line(line); record && !std::holds_alternative<Summary>(*record))
+    if (auto record = from_json_line(line); record && !std::holds_alternative<Summary>(*record) &&
+                                            !std::holds_alternative<Unchecked>(*record))
       earlier.push_back(std::move(*record));
   if (!text.empty())
     if (Problem problem = finish(earlier)) return problem;

@@ -13,7 +13,8 @@ Tally::Slot* Tally::slot_of(uint64_t launch) {
 void Tally::count(const std::string& kernel, uint64_t launch, const Conclusion& conclusion) {
   Slot* slot = slot_of(launch);
   if (slot) slot->counted = conclusion;
-  change(kernel, slot && slot->is_blamed ? Conclusion{Verdict::Kind::finding} : conclusion, 1);
+  change(kernel, launch, slot && slot->is_blamed ? Conclusion{Verdict::Kind::finding} : conclusion,
+         1);
 }
 
 void Tally::blame(const LaunchNote& launch) {
@@ -21,16 +22,30 @@ void Tally::blame(const LaunchNote& launch) {
   if (!slot || std::exchange(slot->is_blamed, true)) return;
   if (launch.skip) slot->counted = skipped(*launch.skip);
   if (!slot->counted) return;
-  change(launch.kernel, *slot->counted, -1);
-  change(launch.kernel, {Verdict::Kind::finding}, 1);
+  change(launch.kernel, launch.number, *slot->counted, -1);
+  change(launch.kernel, launch.number, {Verdict::Kind::finding}, 1);
 }
 
-void Tally::change(const std::string& kernel, const Conclusion& conclusion, int64_t by) {
+void Tally::note_unchecked(const std::string& kernel, uint64_t first, const Conclusion& conclusion,
+                           uint64_t launches) {
+  const bool is_inconclusive = conclusion.kind == Verdict::Kind::inconclusive;
+  // The user asked for these, and the summary has them by kernel.
+  if (!is_inconclusive &&
+      (conclusion.skip == Skip::captured || conclusion.skip == Skip::not_sampled))
+    return;
+  const std::string reason(is_inconclusive ? doubt_name(conclusion.doubt)
+                                           : skip_text(conclusion.skip).name);
+  add_unchecked(summary_.unchecked, {{}, is_inconclusive, kernel, reason, first, launches});
+}
+
+void Tally::change(const std::string& kernel, uint64_t launch, const Conclusion& conclusion,
+                   int64_t by) {
   using Kind = Verdict::Kind;
   constexpr size_t kMostKernels = 4096;
   const auto step = static_cast<uint64_t>(by);
+  const bool is_checked = conclusion.kind == Kind::matched || conclusion.kind == Kind::finding;
+  if (!is_checked) note_unchecked(kernel, launch, conclusion, step);
   if (summary_.kernels.size() < kMostKernels || summary_.kernels.contains(kernel)) {
-    const bool is_checked = conclusion.kind == Kind::matched || conclusion.kind == Kind::finding;
     summary_.kernels[kernel] += is_checked ? step : 0;
     if (summary_.mode == "field")
       summary_.sampled[kernel].whole += is_checked && !conclusion.partial ? step : 0;

@@ -32,6 +32,9 @@ class Tally {
 
   void count(const std::string& kernel, uint64_t launch, const Conclusion& conclusion);
   void blame(const LaunchNote& launch);
+  // Says which kernel's launches were skipped or inconclusive. It changes no count.
+  void note_unchecked(const std::string& kernel, uint64_t first, const Conclusion& conclusion,
+                      uint64_t launches);
 
  private:
   struct Slot {
@@ -42,7 +45,7 @@ class Tally {
 
   // Null if a later launch has taken it.
   Slot* slot_of(uint64_t launch);
-  void change(const std::string& kernel, const Conclusion& conclusion, int64_t by);
+  void change(const std::string& kernel, uint64_t launch, const Conclusion& conclusion, int64_t by);
 
   Ledger& ledger_;
   Summary& summary_;

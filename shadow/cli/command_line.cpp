@@ -30,6 +30,8 @@ class CommandLine {
     add_run();
     add_doctor();
     add_replay();
+    add_inspect();
+    add_diff();
     add_reproduce();
     add_report();
     add_settings();
@@ -128,7 +130,7 @@ class CommandLine {
 
   void add_replay() {
     CLI::App& command = add("replay", "Check and explain saved launches",
-                            [this] { return replay(replay_, flags_); });
+                            [this] { return (replay_.debug ? debug : replay)(replay_, flags_); });
     command.add_option("captures", replay_.paths, "Capture files, or folders of them")->required();
     command.add_option("--shard", replay_.shard, "Take only the Ith of N equal parts")
         ->type_name("I/N");
@@ -136,7 +138,30 @@ class CommandLine {
         ->type_name("PATTERN");
     command.add_option("--source", replay_.source, "Run again with this kernel source")
         ->type_name("FILE");
+    command.add_flag("--debug", replay_.debug, "Open one capture in gdb, at the faulty work-item")
+        ->excludes("--shard", "--device", "--source");
     command.footer(kStatuses);
+    add_setting_flags(command);
+  }
+
+  void add_inspect() {
+    CLI::App& command = add("inspect", "Show a saved launch, and export its data",
+                            [this] { return inspect(inspect_, flags_); });
+    command.add_option("capture", inspect_.capture, "A capture file")->required();
+    command.add_flag("--json", inspect_.json, "Print one JSON object");
+    command
+        .add_option("--export", inspect_.folder,
+                    "Write the source, NumPy arrays and PNG files here")
+        ->type_name("DIR");
+    add_setting_flags(command);
+  }
+
+  void add_diff() {
+    CLI::App& command = add("diff", "Find the first launch at which two saved runs part",
+                            [this] { return diff(diff_, flags_); });
+    command.add_option("a", diff_.a, "A capture, or a folder of them")->required();
+    command.add_option("b", diff_.b, "The same from the other run")->required();
+    command.footer("Exits 86 if the runs part, 0 if they do not, and 2 for a wrong call.");
     add_setting_flags(command);
   }
 
@@ -148,6 +173,8 @@ class CommandLine {
         ->type_name("DIR")
         ->required();
     command.add_flag("--whole", reproduce_.whole, "Keep every work-group");
+    command.add_flag("--reduce", reproduce_.reduce, "Cut the source and the arguments down too")
+        ->excludes("--whole");
     add_setting_flags(command);
   }
 
@@ -157,6 +184,9 @@ class CommandLine {
     command.add_option("results", report_.paths, "Results folders, or *.jsonl files")->required();
     command.add_option("--format", report_.format, "text (the default), html, junit or sarif")
         ->type_name("FORMAT");
+    command.add_option("--project", report_.project, "The folder that SARIF's paths start from")
+        ->envname("CLSHADOW_PROJECT")
+        ->type_name("DIR");
     command.add_option("-o,--output", report_.file, "Write here, not to standard output")
         ->type_name("FILE");
   }
@@ -176,6 +206,8 @@ class CommandLine {
   RunOptions run_;
   std::string application_;
   ReplayOptions replay_;
+  InspectOptions inspect_;
+  DiffOptions diff_;
   ReproduceOptions reproduce_;
   ReportOptions report_;
   SettingsOptions settings_;

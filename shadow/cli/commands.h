@@ -21,19 +21,36 @@ struct ReplayOptions {
   std::string shard = "1/1";
   std::string device;
   std::string source;
+  bool debug = false;
 };
 int replay(const ReplayOptions& options, const Flags& flags);
+int debug(const ReplayOptions& options, const Flags& flags);
+
+struct InspectOptions {
+  std::string capture;
+  std::string folder;
+  bool json = false;
+};
+int inspect(const InspectOptions& options, const Flags& flags);
+
+struct DiffOptions {
+  std::string a;
+  std::string b;
+};
+int diff(const DiffOptions& options, const Flags& flags);
 
 struct ReproduceOptions {
   std::string capture;
   std::string folder;
   bool whole = false;
+  bool reduce = false;
 };
 int reproduce(const ReproduceOptions& options, const Flags& flags);
 
 struct ReportOptions {
   std::vector<std::string> paths;
   std::string format = "text";
+  std::string project;
   std::string file;
 };
 int report(const ReportOptions& options);

@@ -2,6 +2,9 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <set>
+
 #include "shadow/capture/capture_file.h"
 #include "shadow/cli/exit_status.h"
 #include "shadow/model/text.h"
@@ -37,6 +40,42 @@ Capture load_capture(const fs::path& path, const Settings& settings) {
   } catch (const DecodeError& error) {
     throw WrongCall(cat("cannot read the capture ", path.string(), ": ", error.what()));
   }
+}
+
+std::vector<fs::path> captures_under(const std::vector<std::string>& paths) {
+  std::vector<fs::path> files;
+  for (const std::string& path : paths) {
+    std::error_code error;
+    if (!fs::is_directory(path, error)) {
+      files.emplace_back(path);
+      continue;
+    }
+    for (fs::recursive_directory_iterator entry(path, error), end; entry != end;
+         entry.increment(error))
+      if (entry->path().extension() == kCaptureExtension) files.push_back(entry->path());
+    if (error) throw WrongCall(cat("cannot read all of ", path, ": ", error.message()));
+  }
+  std::ranges::stable_sort(files, {}, &fs::path::filename);
+  std::set<fs::path> seen;
+  std::erase_if(files, [&](const fs::path& file) {
+    std::error_code error;
+    const fs::path real = fs::canonical(file, error);
+    return !error && !seen.insert(real).second;
+  });
+  return files;
+}
+
+void write_files(const fs::path& folder, const std::map<std::string, std::string>& files) {
+  for (const auto& [name, content] : files)
+    if (!write_file_atomically(folder / name, content))
+      throw std::runtime_error(cat("cannot write ", (folder / name).string(), ": ", error_text()));
+}
+
+void require_unedited(const fs::path& folder, const std::map<std::string, std::string>& files) {
+  for (const auto& [name, content] : files)
+    if (name.ends_with(".cl") && read_file(folder / name).value_or(content) != content)
+      throw WrongCall(cat((folder / name).string(),
+                          " has been edited, or is another kernel's; name a new or empty folder"));
 }
 
 void print(std::string_view text) {

@@ -16,30 +16,6 @@
 namespace clshadow {
 namespace {
 
-// In an order that is the same on every machine, and with each file once.
-std::vector<fs::path> captures_under(const std::vector<std::string>& paths) {
-  std::vector<fs::path> files;
-  for (const std::string& path : paths) {
-    std::error_code error;
-    if (!fs::is_directory(path, error)) {
-      files.emplace_back(path);
-      continue;
-    }
-    for (fs::recursive_directory_iterator entry(path, error), end; entry != end;
-         entry.increment(error))
-      if (entry->path().extension() == kCaptureExtension) files.push_back(entry->path());
-    if (error) throw WrongCall(cat("cannot read all of ", path, ": ", error.message()));
-  }
-  std::ranges::stable_sort(files, {}, &fs::path::filename);
-  std::set<fs::path> seen;
-  std::erase_if(files, [&](const fs::path& file) {
-    std::error_code error;
-    const fs::path real = fs::canonical(file, error);
-    return !error && !seen.insert(real).second;
-  });
-  return files;
-}
-
 // Shard N is also shard 0, so that job arrays may count from either end.
 std::vector<fs::path> shard_of(const std::vector<fs::path>& files, const std::string& shard) {
   const auto parts = split(shard, '/');

@@ -51,6 +51,7 @@ int report(const ReportOptions& options) {
     throw WrongCall(cat(merged.past_limits[0], "; leave that file out, or report on it in parts"));
   merged.gaps.insert(merged.gaps.end(), empty_folders.begin(), empty_folders.end());
   for (const std::string& gap : merged.gaps) log_warning(gap);
+  merged.project = options.project;
   const std::string text = format(merged);
   if (options.file.empty() || options.file == "-") {
     print(text);

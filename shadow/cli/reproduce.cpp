@@ -1,9 +1,14 @@
+#include <atomic>
+#include <csignal>
+
 #include "shadow/cli/commands.h"
 #include "shadow/cli/exit_status.h"
 #include "shadow/cli/prepare.h"
 #include "shadow/model/text.h"
 #include "shadow/report/log.h"
 #include "shadow/report/shell_word.h"
+#include "shadow/report/text_view.h"
+#include "shadow/reproduce/reduce.h"
 #include "shadow/reproduce/test_case.h"
 
 namespace clshadow {
@@ -17,6 +22,45 @@ void require_unused(const fs::path& folder) {
     throw WrongCall(cat(folder.string(), " holds other files; name a new or empty folder"));
 }
 
+std::atomic<bool>& interrupted() {
+  static std::atomic<bool> flag = false;
+  return flag;
+}
+
+// The first interrupt ends the search. A second ends the command, which leaves the earlier test.
+void catch_one_interrupt() {
+  struct sigaction action {};
+  action.sa_handler = [](int /*number*/) { interrupted() = true; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
+}
+
+TestCase replace_by_reduced(TestCase test, const fs::path& folder, const Settings& settings) {
+  const size_t lines = line_count(*test.capture.launch.program);
+  catch_one_interrupt();
+  log_info(cat("reducing ", counted(lines, "line"), "; an interrupt keeps the best result so far"));
+  const Reduction reduction = reduce(test.capture, settings, [] { return interrupted().load(); });
+  if (!reduction.capture) {
+    log_warning("the test is not reduced, because " + printable(reduction.remark));
+    return test;
+  }
+  if (!reduction.remark.empty())
+    log_warning(cat("reducing stopped early, because ", reduction.remark));
+  TestCase reduced = make_test_case(*reduction.capture, settings, false);
+  if (!reduced.finding || (test.finding && test.finding->cause != reduced.finding->cause) ||
+      (reduced.expectation.count() == 0 && test.expectation.count() > 0)) {
+    log_warning("the test is not reduced, because the smaller launch got another diagnosis");
+    return test;
+  }
+  auto files = reproducer_files(reduced);
+  write_files(folder, files);
+  for (const auto& [name, content] : reproducer_files(test))
+    if (!files.contains(name)) fs::remove(folder / name);
+  log_info(cat("reduced the source from ", lines, " to ",
+               counted(line_count(*reduced.capture.launch.program), "line")));
+  return reduced;
+}
+
 }  // namespace
 
 int reproduce(const ReproduceOptions& options, const Flags& flags) {
@@ -26,15 +70,11 @@ int reproduce(const ReproduceOptions& options, const Flags& flags) {
   require_unused(folder);
   make_writable_folder(folder);
 
-  const TestCase test = make_test_case(capture, settings, options.whole);
+  TestCase test = make_test_case(capture, settings, options.whole);
   const auto files = reproducer_files(test);
-  for (const auto& [name, content] : files)
-    if (name.ends_with(".cl") && read_file(folder / name).value_or(content) != content)
-      throw WrongCall(cat((folder / name).string(),
-                          " has been edited, or is another kernel's; name a new or empty folder"));
-  for (const auto& [name, content] : files)
-    if (!write_file_atomically(folder / name, content))
-      throw std::runtime_error(cat("cannot write ", (folder / name).string(), ": ", error_text()));
+  require_unedited(folder, files);
+  write_files(folder, files);
+  if (options.reduce) test = replace_by_reduced(std::move(test), folder, settings);
   for (const std::string& caveat : test.caveats) log_warning(caveat);
   const Range& whole = test.capture.launch.range;
   log_info(

@@ -7,6 +7,7 @@
 
 #include "shadow/model/doubt.h"
 #include "shadow/model/finding.h"
+#include "shadow/source/parse/syntax.h"
 
 // What is known about one launch. Each part is the result of one stage, and no other stage changes
 // it. A stage that did not run leaves its part as it is here, which claims nothing.
@@ -48,8 +49,11 @@ struct Fault {
   Cause cause = Cause::unknown;
   std::string what;
   std::string fix;
-  std::vector<uint32_t> lines;
+  // The most telling first.
+  std::vector<Place> places;
   std::vector<Triple> groups;
+  // A global id.
+  std::optional<Triple> work_item;
 };
 
 // What "no fault was found" is worth.
@@ -98,7 +102,7 @@ struct InTurns {
 // What one probe saw go wrong inside the kernel.
 struct Probed {
   Facts symptoms;
-  std::vector<uint32_t> lines;
+  std::vector<Place> places;
   std::optional<LocalDifference> local_difference;
   Facts facts;
 };
@@ -106,7 +110,9 @@ struct Probed {
 struct Attribution {
   std::optional<WorkGroups> work_groups;
   // Where the first wrong value is stored, and then where it is computed.
-  std::vector<uint32_t> lines;
+  std::vector<Place> places;
+  // The global id of the work-item that stores it.
+  std::optional<Triple> work_item;
   Facts facts;
 };
 

@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
+#include "shadow/arrays/picture.h"
 #include "shadow/compare/describe_mismatch.h"
+#include "shadow/diagnose/citation.h"
 #include "shadow/diagnose/locate/group_pattern.h"
 #include "shadow/model/text.h"
-#include "shadow/source/parse/source_lines.h"
 
 namespace clshadow {
 namespace {
 
 constexpr size_t kMostPrintedLines = 8;
-constexpr uint32_t kExcerptMargin = 2;
 
 LocalMemory local_memory_of(const Subject& subject, const Evidence& evidence) {
   const Launch& launch = subject.launch();
@@ -89,7 +89,6 @@ void explain(Finding& finding, const Evidence& evidence, const Fault* fault) {
   if (fault) {
     finding.headline = fault->what;
     finding.fix = fault->fix;
-    finding.lines = fault->lines;
   } else if (finding.cause == Cause::miscompile) {
     finding.headline =
         "the driver repeatably gets this launch wrong, and no fault was found in the kernel";
@@ -100,27 +99,29 @@ void explain(Finding& finding, const Evidence& evidence, const Fault* fault) {
     finding.headline = "the devices' results differ, and the evidence does not say why";
     finding.fix = next_step(evidence);
   }
+}
+
+std::vector<Place> places_to_cite(const Evidence& evidence, const Fault* fault) {
+  std::vector<Place> places = fault ? fault->places : std::vector<Place>();
   for (const Probed& probe : evidence.probes)
-    for (const uint32_t line : probe.lines)
-      if (!fault && finding.lines.size() < 4 && std::ranges::count(finding.lines, line) == 0)
-        finding.lines.push_back(line);
-  if (finding.lines.empty()) finding.lines = evidence.attribution.lines;
+    if (!fault) places.insert(places.end(), probe.places.begin(), probe.places.end());
+  if (std::ranges::none_of(places, &std::string::empty, &Place::header))
+    places.insert(places.end(), evidence.attribution.places.begin(),
+                  evidence.attribution.places.end());
+  return places;
+}
+
+void add_pictures(std::vector<BufferDifference>& buffers, const Subject& subject) {
+  for (size_t i = 0; i < subject.wrong.by_view.size(); ++i) {
+    const View& view = subject.comparison.views[i];
+    const auto buffer = std::ranges::find(buffers, view.arg, &BufferDifference::arg);
+    if (view.image && buffer != buffers.end())
+      buffer->pictures = pictures_of(view, subject.wrong.by_view[i], subject.primary_memory(),
+                                     subject.shadow_memory());
+  }
 }
 
 }  // namespace
-
-std::vector<SourceLine> excerpt_of(const KernelModel& model, const std::vector<uint32_t>& lines) {
-  const Syntax* syntax = model.syntax();
-  std::map<uint32_t, std::string> kept;
-  for (const uint32_t line : syntax ? lines : std::vector<uint32_t>())
-    for (auto& [number, text] :
-         own_source_lines(syntax->source, std::max(line, kExcerptMargin) - kExcerptMargin,
-                          line + kExcerptMargin))
-      kept[number] = text.substr(0, 400);
-  std::vector<SourceLine> excerpt;
-  for (auto& [number, text] : kept) excerpt.push_back({number, std::move(text)});
-  return excerpt;
-}
 
 Finding make_finding(const Subject& subject, const Evidence& evidence, const Verdict& verdict) {
   const Launch& launch = subject.launch();
@@ -129,11 +130,14 @@ Finding make_finding(const Subject& subject, const Evidence& evidence, const Ver
   finding.evidence = facts_of(subject, evidence, verdict.fault);
   finding.printed = subject.misprinted;
   finding.printed.resize(std::min(finding.printed.size(), kMostPrintedLines));
-  finding.excerpt = excerpt_of(*subject.model, finding.lines);
+  add_citation(finding, cite(*subject.model, places_to_cite(evidence, verdict.fault)));
+  finding.work_item = verdict.fault && verdict.fault->work_item ? verdict.fault->work_item
+                                                                : evidence.attribution.work_item;
   finding.options = trim(launch.program->units[0].options);
   finding.range = launch.range;
   finding.buffers = describe_mismatch(subject.comparison, subject.wrong, subject.primary_memory(),
                                       subject.shadow_memory());
+  add_pictures(finding.buffers, subject);
   finding.work_groups = work_groups_of(subject, evidence, verdict.fault);
   finding.local_memory = local_memory_of(subject, evidence);
   if (subject.capture.call) finding.calls = {*subject.capture.call};

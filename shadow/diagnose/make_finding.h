@@ -9,7 +9,4 @@ namespace clshadow {
 // Everything but its origin, its capture and how to silence it.
 Finding make_finding(const Subject& subject, const Evidence& evidence, const Verdict& verdict);
 
-// The source round these lines.
-std::vector<SourceLine> excerpt_of(const KernelModel& model, const std::vector<uint32_t>& lines);
-
 }  // namespace clshadow

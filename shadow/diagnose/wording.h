@@ -10,8 +10,7 @@ namespace clshadow {
 std::string coordinates(const Triple& values, uint32_t dimensions);
 // "work-item (3, 0) of group (1, 2)", or its global id where the driver chose the groups.
 std::string name_of(const WorkItem& who, const Range& range);
-// At most four. Lines in headers are left to the text, since a finding's lines are the
-// application's own.
-std::vector<uint32_t> own_lines(const std::vector<Place>& places);
+// Nothing for the whole group.
+std::optional<Triple> global_id_of(const WorkItem& who, const Range& range);
 
 }  // namespace clshadow

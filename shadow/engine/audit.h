@@ -70,6 +70,8 @@ struct Sighting {
     narrow_multiply,
     overflow,
     image_coordinate,
+    // No fault, and seen only on request. The step's function names the operation.
+    non_finite,
   };
   Kind kind = Kind::outside;
   uint32_t site = 0;
@@ -131,6 +133,7 @@ struct EngineOptions {
   // Whether to report the launch's touches, and by allocation which bytes' places are wanted.
   bool traces = false;
   std::vector<ByteSet> traced_bytes;
+  bool sees_non_finite = false;
 };
 
 struct EngineJob {
@@ -187,7 +190,7 @@ void fields(auto& visit, Touch& v) {
 }
 void fields(auto& visit, EngineOptions& v) {
   visit(v.reversed, v.sub_group_width, v.poison, v.watched, v.wants_output, v.budget, v.patience,
-        v.traces, v.traced_bytes);
+        v.traces, v.traced_bytes, v.sees_non_finite);
 }
 void fields(auto& visit, EngineJob& v) { visit(v.launch, v.extensions, v.options); }
 void fields(auto& visit, EngineProgress& v) { visit(v.groups_done); }

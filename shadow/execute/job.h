@@ -76,6 +76,12 @@ struct JobDone {
   std::string printed;
 };
 
+// What an executor that a debugger starts reads from a file.
+struct LoneJob {
+  OpenDevice device;
+  Job job;
+};
+
 // Small jobs to run back to back, which saves waking two processes and a driver for each.
 struct JobBatch {
   static constexpr uint8_t kTag = 15;
@@ -94,6 +100,7 @@ void fields(auto& visit, DeviceOpened& v) {
 }
 void fields(auto& visit, Job& v) { visit(v.launch, v.expected, v.control, v.in_turns, v.patience); }
 void fields(auto& /*visit*/, JobBuilt& /*v*/) {}
+void fields(auto& visit, LoneJob& v) { visit(v.device, v.job); }
 void fields(auto& visit, JobBatch& v) { visit(v.jobs); }
 void fields(auto& visit, BatchDone& v) { visit(v.as_expected); }
 void fields(auto& visit, Overrun& v) { visit(v.allocation, v.offset); }

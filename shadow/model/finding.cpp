@@ -1,5 +1,6 @@
 #include "shadow/model/finding.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -34,6 +35,7 @@ constexpr std::array<CauseText, kCauseCount> kCauses{{
     {"refused-call", "The driver refused to set an argument, move data or launch a kernel."},
     {"not-portable", "A launch works here, and needs more than common GPUs have."},
     {"leaked-object", "The application never released an object."},
+    {"non-finite", "A launch makes a NaN or an infinity from finite values."},
 }};
 
 }  // namespace
@@ -48,6 +50,16 @@ std::optional<Cause> cause_named(std::string_view name) {
   for (size_t i = 0; i < kCauses.size(); ++i)
     if (kCauses[i].name == name) return static_cast<Cause>(i);
   return std::nullopt;
+}
+
+void add_unchecked(UncheckedLaunches& all, const Unchecked& more) {
+  constexpr size_t kMostEntries = 4096;
+  const std::pair key{more.reason, more.kernel};
+  if (all.size() >= kMostEntries && !all.contains(key)) return;
+  const auto [entry, is_new] = all.try_emplace(key, more);
+  if (is_new) return;
+  entry->second.launches += more.launches;
+  entry->second.first_launch = std::min(entry->second.first_launch, more.first_launch);
 }
 
 double KernelCoverage::could_miss() const {

@@ -33,9 +33,10 @@ enum class Cause : uint8_t {
   refused_call,
   not_portable,
   leaked_object,
+  non_finite,
 };
 
-inline constexpr int kCauseCount = static_cast<int>(Cause::leaked_object) + 1;
+inline constexpr int kCauseCount = static_cast<int>(Cause::non_finite) + 1;
 inline bool is_warning(Cause cause) { return cause >= Cause::refused_call; }
 
 std::string_view cause_name(Cause cause);
@@ -60,6 +61,13 @@ struct ValueDifference {
   std::string shadow;
 };
 
+// Small PNG files, in base 64.
+struct Pictures {
+  std::string primary;
+  std::string shadow;
+  std::string difference;
+};
+
 struct BufferDifference {
   uint32_t arg = 0;
   std::string name;
@@ -70,6 +78,7 @@ struct BufferDifference {
   // The buffer cut into equal cells: how many elements differ in each. Rows are `map_width` long.
   std::vector<uint64_t> map;
   uint64_t map_width = 0;
+  std::optional<Pictures> pictures;
 };
 
 // A line of printf output that differs. A side is empty if that device printed no such line.
@@ -117,6 +126,18 @@ struct SourceLine {
   std::string text;
 };
 
+// A place in the kernel, after #line and #include.
+struct Location {
+  // Empty for the program's own text, unless that is a copy of a file that was found.
+  std::string file;
+  uint32_t line = 0;
+  std::string text;
+  // What to look for in the user's files: the lines of the function round it, and the first's
+  // number. Records do not keep these.
+  std::vector<std::string> passage;
+  uint32_t passage_start = 0;
+};
+
 // A warning has the same parts.
 struct Finding {
   Origin origin;
@@ -133,6 +154,9 @@ struct Finding {
   std::vector<uint32_t> lines;
   // The source round `lines`.
   std::vector<SourceLine> excerpt;
+  std::vector<Location> locations;
+  // The global id of a work-item that hit the fault, or wrote the first wrong value.
+  std::optional<Triple> work_item;
   std::string options;
   Range range;
   std::vector<BufferDifference> buffers;
@@ -154,6 +178,21 @@ struct Note {
   Origin origin;
   std::string text;
 };
+
+// The launches of one kernel that were skipped, or inconclusive, for one reason.
+struct Unchecked {
+  Origin origin;
+  bool is_inconclusive = false;
+  // Empty where the layer cannot tell, as for a command buffer.
+  std::string kernel;
+  std::string reason;
+  uint64_t first_launch = 0;
+  uint64_t launches = 0;
+};
+
+// Adds to the entry for the same kernel and reason, up to a limit on the number of entries.
+using UncheckedLaunches = std::map<std::pair<std::string, std::string>, Unchecked>;
+void add_unchecked(UncheckedLaunches& all, const Unchecked& more);
 
 // What field mode saw of one kernel.
 struct KernelCoverage {
@@ -197,6 +236,8 @@ struct Summary {
   // Kernels by name, with how many of their launches were checked.
   std::map<std::string, uint64_t> kernels;
   std::map<std::string, KernelCoverage> sampled;
+  // By reason and kernel. In a file, each is a record of its own.
+  UncheckedLaunches unchecked;
   // "file:line" of each rule and suppression that matched nothing.
   std::vector<std::string> unused_rules;
   bool shadow_is_primary = false;

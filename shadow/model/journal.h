@@ -133,6 +133,7 @@ struct HostFault {
   std::vector<std::string> evidence;
   std::vector<uint32_t> lines;
   std::vector<SourceLine> excerpt;
+  std::vector<Location> locations;
   // Set for an object that a kernel was given, but no launch of it took place.
   std::string kernel;
   // How often it happened.

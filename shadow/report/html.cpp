@@ -16,7 +16,7 @@ constexpr std::string_view kHead = R"(<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
 <title>clshadow report</title>
 )";
 
@@ -87,16 +87,43 @@ std::string printed_table(const std::vector<PrintedDifference>& lines) {
   return lines.empty() ? "" : element("table", rows, R"(class="printed")");
 }
 
+std::string picture_row(const BufferDifference& buffer) {
+  if (!buffer.pictures) return {};
+  const auto figure = [&](std::string_view caption, const std::string& png) {
+    return element("figure", cat("<img alt=\"", escaped(buffer.name), ": ", caption,
+                                 R"(" src="data:image/png;base64,)", escaped(png), "\">",
+                                 text_in("figcaption", caption)));
+  };
+  return section(cat("The image `", buffer.name, '`'),
+                 element("div",
+                         figure("primary", buffer.pictures->primary) +
+                             figure("shadow", buffer.pictures->shadow) +
+                             figure("difference", buffer.pictures->difference),
+                         R"(class="pictures")"));
+}
+
+std::string location_list(const Finding& finding) {
+  std::string items;
+  for (const Location& location : finding.locations)
+    if (!location.file.empty())
+      items += element("li", cat(text_in("code", location_text(location), R"(class="place")"), ' ',
+                                 text_in("code", trim(location.text))));
+  return items.empty() ? "" : element("ul", items);
+}
+
 std::string panels(const Finding& finding) {
   std::string html;
   if (const auto& groups = finding.work_groups)
     html +=
         section("Work-groups", work_group_map(*groups, finding.range) +
                                    (groups->pattern.empty() ? "" : prose("p", groups->pattern)));
+  std::string pictures;
+  for (const BufferDifference& buffer : finding.buffers) pictures += picture_row(buffer);
   for (const BufferDifference& buffer : finding.buffers)
     html += section(cat('`', buffer.name, "` (argument ", buffer.arg, ", ", buffer.type, ')'),
                     difference_map(buffer) + side_by_side(buffer.first, false));
-  return element("div", html + local_memory_panel(finding.local_memory, finding.range.dimensions),
+  return pictures +
+         element("div", html + local_memory_panel(finding.local_memory, finding.range.dimensions),
                  R"(class="panels")");
 }
 
@@ -147,7 +174,8 @@ std::string article(const MergedFinding& merged, size_t number) {
       "article",
       cat(element("h2", title_of(finding)), prose("p", finding.headline), element("dl", facts),
           panels(finding), section("Printed", printed_table(finding.printed)),
-          section("Source", source_table(finding)), section("Calls", call_list(finding.calls)),
+          section("Source", location_list(finding) + source_table(finding)),
+          section("Calls", call_list(finding.calls)),
           section("Evidence", bullets(finding.evidence)), section("Fix", prose("p", finding.fix)),
           element("details", "<summary>To silence it</summary>" + text_in("pre", finding.silence))),
       cat("id=\"finding-", number, '"'));

@@ -24,6 +24,9 @@ std::string identity_of(const Finding& finding) {
   if (!finding.lines.empty()) {
     const auto line = std::ranges::find(finding.excerpt, finding.lines[0], &SourceLine::number);
     place = cat(finding.lines[0], '/', line == finding.excerpt.end() ? "" : trim(line->text));
+  } else if (!finding.locations.empty()) {
+    const Location& first = finding.locations[0];
+    place = cat(file_name(first.file), ':', first.line, '/', trim(first.text));
   }
   return finding.cause < Cause::miscompile
              ? name + place
@@ -125,7 +128,7 @@ class Merger {
     if (const size_t earlier = in_process_[identity]++; earlier > 0) identity += cat('#', earlier);
     const auto [place, is_new] = places_.try_emplace(identity, report_.findings.size());
     const std::string folder = file_.has_parent_path() ? file_.parent_path().string() : ".";
-    if (is_new) return report_.findings.push_back({finding, folder, 1, identity});
+    if (is_new) return report_.findings.push_back({finding, folder, 1, identity, file_});
     MergedFinding& known = report_.findings[place->second];
     known.finding.repeats += finding.repeats;
     ++known.processes;
@@ -134,6 +137,8 @@ class Merger {
   void add(const Note& note) {
     if (notes_.insert(note.text).second) report_.notes.push_back(note.text);
   }
+
+  void add(const Unchecked& unchecked) { add_unchecked(report_.total.unchecked, unchecked); }
 
   void add(const Summary& summary) {
     Summary& total = report_.total;

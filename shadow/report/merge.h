@@ -18,6 +18,8 @@ struct MergedFinding {
   uint64_t processes = 1;
   // Tells this fault from others, and is the same from run to run.
   std::string identity;
+  // The results file that it was read from.
+  fs::path file;
 };
 
 // The results of any number of processes.
@@ -27,6 +29,8 @@ struct Report {
   std::vector<std::string> notes;
   Summary total;
   uint64_t processes = 0;
+  // The `project` setting.
+  std::string project;
   // Each file that is damaged or has no summary. With any, `total` leaves launches out.
   std::vector<std::string> gaps;
   // Those of the gaps that come from a file past a limit, which was not read to its end.

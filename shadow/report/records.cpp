@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "shadow/model/doubt.h"
+#include "shadow/model/skip.h"
 #include "shadow/model/text.h"
 
 namespace clshadow {
@@ -142,6 +144,13 @@ void list(Fields<W>& field, ValueDifference& v) {
 }
 
 template <bool W>
+void list(Fields<W>& field, Pictures& v) {
+  field("primary", v.primary);
+  field("shadow", v.shadow);
+  field("difference", v.difference);
+}
+
+template <bool W>
 void list(Fields<W>& field, BufferDifference& v) {
   field("arg", v.arg);
   field("name", v.name);
@@ -151,6 +160,7 @@ void list(Fields<W>& field, BufferDifference& v) {
   field("first", v.first);
   field("map", v.map);
   field("map_width", v.map_width);
+  field("pictures", v.pictures);
 }
 
 template <bool W>
@@ -202,6 +212,13 @@ void list(Fields<W>& field, SourceLine& v) {
 }
 
 template <bool W>
+void list(Fields<W>& field, Location& v) {
+  field.unless_empty("file", v.file);
+  field("line", v.line);
+  field.unless_empty("text", v.text);
+}
+
+template <bool W>
 void list(Fields<W>& field, Frame& v) {
   field.unless_empty("function", v.function);
   field.unless_empty("file", v.file);
@@ -229,6 +246,8 @@ void list(Fields<W>& field, Finding& v) {
   field("repeats", v.repeats);
   field.unless_none("lines", v.lines);
   field.unless_none("excerpt", v.excerpt);
+  field.unless_none("locations", v.locations);
+  field("work_item", v.work_item);
   if (!v.in_host) field("options", v.options);
   if (!W || v.launch) field("range", v.range);
   field("buffers", v.buffers);
@@ -245,6 +264,16 @@ void list(Fields<W>& field, Finding& v) {
 template <bool W>
 void list(Fields<W>& field, Note& v) {
   field("text", v.text);
+}
+
+template <bool W>
+void list(Fields<W>& field, Unchecked& v) {
+  field.unless_empty("kernel", v.kernel);
+  field("launch", v.first_launch);
+  field("repeats", v.launches);
+  field("reason", v.reason);
+  if (std::string text(v.is_inconclusive ? doubt_meaning(v.reason) : skip_remedy(v.reason)); W)
+    field("text", text);
 }
 
 template <bool W>
@@ -329,10 +358,13 @@ void add_label(std::string& labels, std::string_view label) {
 
 std::string to_json_line(const Record& record) {
   using Json = RecordJson<true>;
-  static constexpr std::array kTypes{"finding", "note", "summary"};
+  static constexpr std::array kTypes{"finding", "note", "summary", "skipped"};
   Json json{{"schema", kSchema}, {"type", kTypes.at(record.index())}};
   if (const auto* finding = std::get_if<Finding>(&record); finding && is_warning(finding->cause))
     json["type"] = "warning";
+  if (const auto* unchecked = std::get_if<Unchecked>(&record);
+      unchecked && unchecked->is_inconclusive)
+    json["type"] = "inconclusive";
   std::visit([&](const auto& one) { transfer<true>(json, one); }, record);
   if (json["devices"].is_null()) json["devices"] = Json::object();
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -353,6 +385,8 @@ std::optional<Record> from_json_line(std::string_view line) {
       return finding;
     }
     if (type == "note") return transfer<false>(json, Note{});
+    if (type == "skipped" || type == "inconclusive")
+      return transfer<false>(json, Unchecked{.is_inconclusive = type == "inconclusive"});
     if (type == "summary") return adding_up(transfer<false>(json, Summary{}));
     return std::nullopt;
   } catch (const Json::exception&) {

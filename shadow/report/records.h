@@ -9,7 +9,7 @@
 
 namespace clshadow {
 
-using Record = std::variant<Finding, Note, Summary>;
+using Record = std::variant<Finding, Note, Summary, Unchecked>;
 
 // Adds a device to a summary's list, which semicolons separate, unless it is there already.
 void add_label(std::string& labels, std::string_view label);

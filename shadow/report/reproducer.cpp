@@ -35,16 +35,16 @@ std::string c_table(std::string_view type, std::string_view name,
   return text + "    {0}};\n";
 }
 
+std::string source_name(const Program& program, size_t unit) {
+  return cat("kernel", unit == 0 ? "" : cat('-', unit), program.spirv.empty() ? ".cl" : ".spv");
+}
+
 std::string unit_table(const TestCase& test, Files& files) {
   const Program& program = *test.capture.launch.program;
+  files.merge(source_files(program));
   std::vector<std::string> rows;
   for (size_t i = 0; i < program.units.size(); ++i) {
-    const std::string name =
-        cat("kernel", i == 0 ? "" : cat('-', i), program.spirv.empty() ? ".cl" : ".spv");
-    const std::string& source = program.units[i].source;
-    // A byte order mark is allowed only at the very start, where a prelude now goes.
-    files[name] =
-        program.spirv.empty() ? std::string(without_byte_order_mark(source)) : program.spirv;
+    const std::string name = source_name(program, i);
     rows.push_back(cat(c_string(name), ", ", c_string(program.units[i].options), ", ",
                        c_string(test.portable_preludes[i].options), ", ",
                        c_string(test.portable_preludes[i].source)));
@@ -139,6 +139,15 @@ uint64_t Expectation::count() const {
   uint64_t total = 0;
   for (const Column& column : columns) total += column.expected.size();
   return total;
+}
+
+std::map<std::string, std::string> source_files(const Program& program) {
+  Files files;
+  // A byte order mark is allowed only at the very start, where a prelude may go.
+  for (size_t i = 0; i < program.units.size(); ++i)
+    files[source_name(program, i)] =
+        program.spirv.empty() ? without_byte_order_mark(program.units[i].source) : program.spirv;
+  return files;
 }
 
 std::map<std::string, std::string> reproducer_files(const TestCase& test) {

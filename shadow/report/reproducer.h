@@ -56,6 +56,8 @@ struct TestCase {
   std::vector<std::string> caveats;
 };
 
+// The program's files by name: kernel.cl, kernel-1.cl and so on, or kernel.spv.
+std::map<std::string, std::string> source_files(const Program& program);
 // The files of a test case by name. No name comes from the capture.
 std::map<std::string, std::string> reproducer_files(const TestCase& test);
 std::string bug_report(const TestCase& test);

@@ -4,6 +4,7 @@
 #include "shadow/model/text.h"
 #include "shadow/report/formats.h"
 #include "shadow/report/markup.h"
+#include "shadow/report/project.h"
 #include "shadow/report/text_view.h"
 
 namespace clshadow {
@@ -23,27 +24,13 @@ Json rules() {
   Json list = Json::array();
   for (int i = 0; i < kCauseCount; ++i) {
     const auto cause = static_cast<Cause>(i);
-    list.push_back(
-        {{"id", cause_name(cause)}, {"shortDescription", content(cause_meaning(cause))}});
+    const Json meaning = content(cause_meaning(cause));
+    list.push_back({{"id", cause_name(cause)},
+                    {"shortDescription", meaning},
+                    {"fullDescription", meaning},
+                    {"help", meaning}});
   }
   return list;
-}
-
-// Drivers are given text, not files, so the kernel's name has to stand for the file's.
-std::string artifact_of(const Finding& finding) {
-  std::string name = finding.kernel;
-  std::ranges::replace_if(name, std::not_fn(is_identifier_char), '_');
-  return name + ".cl";
-}
-
-Json location(const Finding& finding, uint32_t line) {
-  Json physical{{"artifactLocation", {{"uri", artifact_of(finding)}}}};
-  if (line > 0) physical["region"]["startLine"] = line;
-  const auto source = std::ranges::find(finding.excerpt, line, &SourceLine::number);
-  if (line > 0 && source != finding.excerpt.end())
-    physical["region"]["snippet"] = content(source->text);
-  const Json kernel{{"name", plain_text(finding.kernel)}, {"kind", "function"}};
-  return {{"physicalLocation", physical}, {"logicalLocations", Json::array({kernel})}};
 }
 
 std::string uri_of(const std::string& path) {
@@ -58,46 +45,82 @@ std::string uri_of(const std::string& path) {
   return uri;
 }
 
-Json location(const Frame& frame) {
-  Json physical{
-      {"artifactLocation", {{"uri", uri_of(frame.line > 0 ? frame.file : frame.module)}}}};
-  if (frame.line > 0)
-    physical["region"]["startLine"] = frame.line;
-  else
-    physical["address"]["relativeAddress"] = frame.offset;
-  return {{"physicalLocation", physical}, {"message", message(frame_text(frame))}};
-}
+// Code scanning takes only files of the repository, by their paths from its root.
+class Places {
+ public:
+  explicit Places(const std::string& project) : project_(project) {}
 
-Json stack(const Call& call) {
-  Json frames = Json::array();
-  for (const Frame& frame : call.stack) frames.push_back({{"location", location(frame)}});
-  return {{"message", message(call_text(call))}, {"frames", frames}};
-}
-
-// A fault of the host's is where the application made its last call, if that is known.
-Json main_location(const Finding& finding) {
-  if (finding.in_host && !finding.calls.empty() && !finding.calls.back().stack.empty()) {
-    const std::vector<Frame>& frames = finding.calls.back().stack;
-    const auto known = std::ranges::find_if(frames, [](const Frame& one) { return one.line > 0; });
-    return location(known == frames.end() ? frames[0] : *known);
+  [[nodiscard]] Json stack(const Call& call) const {
+    Json frames = Json::array();
+    for (const Frame& frame : call.stack) {
+      Json location = in_project(frame.file, frame.line).value_or(Json());
+      location["message"] = message(frame_text(frame));
+      frames.push_back({{"location", location}});
+    }
+    return {{"message", message(call_text(call))}, {"frames", frames}};
   }
-  return location(finding, finding.lines.empty() ? 0 : finding.lines[0]);
-}
 
-Json result(const MergedFinding& merged, bool fails) {
+  // The most telling first. There is always one, since a result must have one.
+  [[nodiscard]] std::vector<Json> of(const MergedFinding& merged) const {
+    const Finding& finding = merged.finding;
+    std::vector<Json> found;
+    for (const Location& place : finding.locations)
+      if (auto location = in_project(place.file, place.line)) {
+        if (!place.text.empty())
+          (*location)["physicalLocation"]["region"]["snippet"] = content(place.text);
+        found.push_back(std::move(*location));
+      }
+    if (const auto call = last_call(finding); call && (finding.in_host || found.empty()))
+      found.insert(found.begin(), *call);
+    if (found.empty()) {
+      const fs::path results = fs::absolute(merged.file).lexically_normal();
+      found.push_back(at(project_.inside(results).value_or(results.string()), 1));
+    }
+    if (!finding.kernel.empty())
+      found[0]["logicalLocations"].push_back(
+          {{"name", plain_text(finding.kernel)}, {"kind", "function"}});
+    return found;
+  }
+
+ private:
+  static Json at(const std::string& path, uint32_t line) {
+    return {{"physicalLocation",
+             {{"artifactLocation", {{"uri", uri_of(path)}}}, {"region", {{"startLine", line}}}}}};
+  }
+
+  [[nodiscard]] std::optional<Json> in_project(const std::string& file, uint32_t line) const {
+    const auto path = line > 0 && !file.empty() ? project_.inside(file) : std::nullopt;
+    return path ? std::optional(at(*path, line)) : std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<Json> last_call(const Finding& finding) const {
+    if (finding.calls.empty()) return std::nullopt;
+    for (const Frame& frame : finding.calls.back().stack)
+      if (auto location = in_project(frame.file, frame.line)) return location;
+    return std::nullopt;
+  }
+
+  const Project project_;
+};
+
+Json result(const MergedFinding& merged, bool fails, const Places& places) {
   const Finding& finding = merged.finding;
+  std::vector<Json> locations = places.of(merged);
   Json json{{"ruleId", cause_name(finding.cause)},
             {"ruleIndex", static_cast<int>(finding.cause)},
             {"level", fails ? "error" : "warning"},
             {"message", message(finding_text(finding, merged.folder))},
-            {"locations", Json::array({main_location(finding)})},
+            {"locations", Json::array({locations[0]})},
             {"occurrenceCount", std::max<uint64_t>(finding.repeats, 1)},
             {"partialFingerprints", {{"clshadowFault/v1", plain_text(merged.identity)}}}};
-  for (const Call& call : finding.calls) json["stacks"].push_back(stack(call));
-  for (size_t i = finding.in_host ? 0 : 1; i < finding.lines.size(); ++i) {
-    Json related = location(finding, finding.lines[i]);
-    related["id"] = i;
-    json["relatedLocations"].push_back(std::move(related));
+  // The schema wants them distinct, and two commands may come from one call site.
+  for (const Call& call : finding.calls)
+    if (const Json stack = places.stack(call);
+        std::count(json["stacks"].begin(), json["stacks"].end(), stack) == 0)
+      json["stacks"].push_back(stack);
+  for (size_t i = 1; i < locations.size(); ++i) {
+    locations[i]["id"] = i;
+    json["relatedLocations"].push_back(std::move(locations[i]));
   }
   return json;
 }
@@ -121,8 +144,9 @@ std::string as_sarif(const Report& report) {
   run["tool"]["driver"] = {{"name", "clshadow"}, {"version", CLSHADOW_VERSION}, {"rules", rules()}};
   run["invocations"].push_back(invocation(report));
   run["results"] = Json::array();
+  const Places places(report.project);
   for (const MergedFinding& merged : report.findings)
-    run["results"].push_back(result(merged, report.fails_for(merged.finding)));
+    run["results"].push_back(result(merged, report.fails_for(merged.finding), places));
   const Json log{{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
                  {"version", "2.1.0"},
                  {"runs", Json::array({run})}};

@@ -95,6 +95,30 @@ std::string excerpt_rows(const Finding& finding) {
   return text;
 }
 
+// The excerpt has the lines of the program's own text.
+std::string location_rows(const Finding& finding) {
+  std::string text;
+  for (const Location& location : finding.locations)
+    if (!location.file.empty())
+      text +=
+          row(text.empty() ? "at" : "", cat(location_text(location), ": ", trim(location.text)));
+  return text;
+}
+
+std::string unchecked_row(const Summary& summary, const std::string& reason) {
+  constexpr size_t kMostShown = 4;
+  std::vector<std::string> kernels;
+  for (const auto& [key, one] : summary.unchecked)
+    if (one.reason == reason && !one.kernel.empty())
+      kernels.push_back(
+          cat('`', one.kernel, "` (", one.launches, ", first at launch ", one.first_launch, ')'));
+  if (kernels.size() > kMostShown) {
+    kernels[kMostShown] = cat("and ", kernels.size() - kMostShown, " more");
+    kernels.resize(kMostShown + 1);
+  }
+  return kernels.empty() ? "" : row("", "in " + join(kernels, ", "));
+}
+
 std::string launch_rows(const Finding& finding) {
   constexpr size_t kLongestOptions = 400;
   if (finding.in_host) return finding.launch ? row("range", range_text(finding.range)) : "";
@@ -105,6 +129,7 @@ std::string launch_rows(const Finding& finding) {
                                finding.options.size() > kLongestOptions ? " ..." : ""));
   for (const BufferDifference& buffer : finding.buffers) text += buffer_rows(buffer);
   text += printed_rows(finding.printed);
+  if (finding.cause == Cause::non_finite) return text;
   if (finding.work_groups) text += group_row(*finding.work_groups, finding.range.dimensions);
   return text + local_memory_rows(finding.local_memory);
 }
@@ -147,6 +172,10 @@ std::string sampling_rows(const Summary& summary) {
 
 std::string call_text(const Call& call) {
   return call.status == 0 ? call.function : cat(call.function, ", which returned ", call.status);
+}
+
+std::string location_text(const Location& location) {
+  return cat(location.file, ':', location.line);
 }
 
 std::string frame_text(const Frame& frame) {
@@ -219,7 +248,7 @@ std::string facts_text(const Finding& finding) {
           origin.process.name, " (pid ", origin.process.pid, ')');
   text += row("what", finding.headline);
   if (finding.repeats > 1) text += row("seen in", repeats_text(finding));
-  text += launch_rows(finding) + excerpt_rows(finding);
+  text += launch_rows(finding) + excerpt_rows(finding) + location_rows(finding);
   for (const Call& call : finding.calls) text += call_rows(call);
   for (const std::string& fact : finding.evidence)
     text += row(&fact == finding.evidence.data() ? "evidence" : "", fact);
@@ -250,9 +279,11 @@ std::string summary_text(const Summary& summary) {
   if (!summary.origin.primary.empty()) text += row("primary", summary.origin.primary);
   if (!summary.origin.shadow.empty()) text += row("shadow", summary.origin.shadow);
   for (const auto& [reason, count] : summary.skipped)
-    text += row("skipped", cat(count, ' ', reason, ": ", skip_remedy(reason)));
+    text += row("skipped", cat(count, ' ', reason, ": ", skip_remedy(reason))) +
+            unchecked_row(summary, reason);
   for (const auto& [reason, count] : summary.inconclusive_reasons)
-    text += row("inconclusive", cat(count, ' ', reason, ": ", doubt_meaning(reason)));
+    text += row("inconclusive", cat(count, ' ', reason, ": ", doubt_meaning(reason))) +
+            unchecked_row(summary, reason);
   if (summary.partial > 0)
     text += row("in part", cat(summary.partial, " of the matched were compared only in part",
                                summary.sliced_groups == 0

@@ -20,6 +20,8 @@ std::string subject_text(const Finding& finding);
 // "3 launches", or "3 calls".
 std::string repeats_text(const Finding& finding);
 std::string call_text(const Call& call);
+// "blur.cl:12".
+std::string location_text(const Location& location);
 // "main (app.c:41)", or "/usr/bin/app+0x11d4" where there are no symbols.
 std::string frame_text(const Frame& frame);
 // One side of a PrintedDifference.

@@ -3,8 +3,7 @@
 #include "shadow/diagnose/investigate.h"
 #include "shadow/diagnose/make_finding.h"
 #include "shadow/model/text.h"
-#include "shadow/replay/local_size.h"
-#include "shadow/replay/replay.h"
+#include "shadow/replay/from_capture.h"
 #include "shadow/reproduce/expectation.h"
 #include "shadow/reproduce/shrink.h"
 #include "shadow/source/portable.h"
@@ -27,8 +26,10 @@ class Maker {
       : settings_(settings), drivers_(settings, Drivers::Launches::captured) {}
 
   TestCase make(const Capture& capture, bool keep_whole) {
-    prepare(capture);
-    replay();
+    subject_ = subject_of(capture, runner());
+    if (const auto problem = replay_or_explain(subject_, runner()))
+      throw std::runtime_error(*problem);
+    test_.shadow = drivers_.open(subject_.reference.driver)->label();
     test_.capture = subject_.capture;
     test_.range = subject_.launch().range;
     test_.portable_preludes = preludes_of(*subject_.reference.program);
@@ -49,29 +50,6 @@ class Maker {
   // Each step gets the whole time.
   Runner runner() { return {drivers_, settings_, settings_.diagnosis_time}; }
   void caveat(std::string text) { test_.caveats.push_back(std::move(text)); }
-
-  void prepare(const Capture& capture) {
-    Executor* shadow = drivers_.shadow();
-    if (!shadow) throw std::runtime_error(drivers_.shadow_problem());
-    const auto model = std::make_shared<KernelModel>(capture.launch, *shadow->device());
-    if (const auto obstacle = model->facts().obstacle)
-      throw std::runtime_error(cat("the launch cannot be replayed (", skip_text(*obstacle).name,
-                                   "): ", skip_text(*obstacle).remedy));
-    subject_ = {model, capture, model->comparison(capture.launch, settings_.rules),
-                Reference{shadow->spec(), model->portable()}};
-    if (!subject_.lacks_local_size()) return;
-    if (const auto size = probe_local_size(subject_, runner())) {
-      subject_.capture.launch.range.local = *size;
-      subject_.capture.launch.range.local_size = LocalSize::probed;
-    }
-  }
-
-  void replay() {
-    if (!clshadow::replay(subject_, drivers_, settings_.timeout))
-      throw std::runtime_error(
-          cat("the launch cannot be replayed: the shadow ", describe(subject_.shadow.outcome)));
-    test_.shadow = drivers_.open(subject_.reference.driver)->label();
-  }
 
   // A report to a driver's makers has to have ruled out the kernel first.
   Symptom diagnose() {

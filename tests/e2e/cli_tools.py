@@ -42,6 +42,13 @@ def capture_case(scratch: Path, case: str | Path, driver: str = "rusticl") -> Pa
     return capture(scratch, [RUNCASE, case_path(case)], env)[0]
 
 
+def write_case(path: Path, source: str, *header: str) -> Path:
+    """The lines of `header` go last, so that those of the source keep their numbers."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes((source + "".join(f"\n//! {line}" for line in header) + "\n").encode())
+    return path
+
+
 def deaf_loader(scratch: Path) -> Path:
     """A folder with a working loader that ignores OPENCL_LAYERS, as CUDA's does."""
     listing = run(["ldd", RUNCASE], {"PATH": "/usr/bin:/bin"}, scratch).stdout

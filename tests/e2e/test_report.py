@@ -1,6 +1,8 @@
 """`clshadow report`: merging, and each format as its readers see it."""
 
+import base64
 import html
+import io
 import json
 import os
 import re
@@ -11,21 +13,24 @@ from xml.etree import ElementTree
 
 import pytest
 from cli_tools import clshadow, clshadow_run, write_results
-from harness import RUNCASE, Record, case_path, on_driver, run_bare
+from harness import ROOT, RUNCASE, Record, case_path, on_driver, run_bare
+from PIL import Image
+from test_reproduce import EVERY_ARGUMENT
 
 AWKWARD = "</td></pre><b id='x'>&amp;\"]]>{0}\x1b[2J\x00\uffff"
 HEALTHY = {"type": "summary", "launches": 2, "matched": 2, "kernels": {"fine": 2}}
 # Appended to a copy of the page: leaves what the browser laid out in the title.
-MEASURE = """<script>
+MEASURE = """<script>onload = () => {
 const seen = s => [...document.querySelectorAll(s)].filter(e => e.getBoundingClientRect().width);
 document.title = JSON.stringify({
   groups: seen('.groups rect').length, wrongGroups: seen('.groups .wrong').length,
   wrongCells: seen('.buffer .wrong').length, window: seen('.window .marked').length,
   lines: seen('.source .marked .number').map(e => +e.textContent),
   kernels: seen('h2 code').map(e => e.textContent), bold: seen('b').length,
+  pictures: seen('.pictures img').map(e => [e.naturalWidth, e.offsetTop]),
   overflows: document.documentElement.scrollWidth > innerWidth,
   red: parseInt(getComputedStyle(document.body).backgroundColor.slice(4))});
-</script>"""
+};</script>"""
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +44,9 @@ def race(tmp_path_factory: pytest.TempPathFactory) -> list[Record]:
 
 def report(scratch: Path, form: str, *folders: str) -> str:
     paths = [scratch / folder for folder in folders or ["results"]]
-    result = clshadow(scratch, "report", *paths, "--format", form, "-o", scratch / "report")
+    result = clshadow(
+        scratch, "report", *paths, "--format", form, "-o", scratch / "report", "--project", ROOT
+    )
     assert (result.status, result.stdout) == (0, ""), result.stderr
     return (scratch / "report").read_text(encoding="utf-8")
 
@@ -115,6 +122,19 @@ def test_the_page_in_a_browser(tmp_path: Path, race: list[Record]) -> None:
     assert seen["lines"] == sorted(finding["lines"])
     assert not seen["overflows"]
     assert seen["red"] > 200
+
+
+def test_a_wrong_image_is_placed_and_shown(tmp_path: Path) -> None:
+    env = on_driver(tmp_path, "pocl", ("pixel * by", "at.y == 5 && at.x > 9 ? pixel : pixel * by"))
+    finding = clshadow_run(tmp_path, "--", *EVERY_ARGUMENT, env=env).finding
+    assert finding["work_groups"]["ids"] == [[1, 5, 0]]
+    assert "write_imagef" in finding["locations"][0]["text"]
+    png = base64.b64decode(finding["buffers"][0]["pictures"]["difference"])
+    red = [i for i, pixel in enumerate(Image.open(io.BytesIO(png)).getdata()) if pixel[0] == 255]
+    assert red == list(range(5 * 16 + 10, 6 * 16))
+    seen = in_browser(tmp_path, report(tmp_path, "html", "out"), "--window-size=500,800")
+    assert seen["pictures"] == [[16, seen["pictures"][0][1]]] * 3
+    assert not seen["overflows"]
 
 
 def test_names_and_source_stay_text(tmp_path: Path, race: list[Record]) -> None:

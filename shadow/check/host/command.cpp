@@ -1,6 +1,6 @@
 #include "shadow/check/host/command.h"
 
-#include "shadow/diagnose/make_finding.h"
+#include "shadow/diagnose/citation.h"
 #include "shadow/model/text.h"
 
 namespace clshadow::host {
@@ -54,9 +54,8 @@ void Command::add_to(HostFault& fault, const Access& access) const {
     fault.evidence.push_back(cat("In launch ", launch->number, ", ", place->text(), " of `",
                                  launch->kernel, "` ", verb_for(access.action), " them."));
   // The lines are those of the last launch's kernel.
-  fault.lines.clear();
-  if (place && place->header.empty()) fault.lines = {place->line};
-  if (checked.kernel) fault.excerpt = excerpt_of(*checked.kernel->model, fault.lines);
+  add_citation(fault,
+               place && checked.kernel ? cite(*checked.kernel->model, {*place}) : Citation());
 }
 
 const char* verb_for(Step::Action action) {

@@ -29,6 +29,23 @@ Again run_again(const Subject& subject, const SharedProgram& program, const Runn
   return judgement.differs() && subject.model->syntax() ? Again::wrong : Again::in_doubt;
 }
 
+// One right run proves nothing of a fault that comes and goes, or that any change to the build
+// would move. So such runs alternate with those of a build whose further option means nothing.
+Facts try_without_optimizing(const Subject& subject, const Runner& runner) {
+  constexpr int kRounds = 4;
+  const Program& program = *subject.launch().program;
+  if (contains(program.units[0].options, "-cl-opt-disable")) return {};
+  const SharedProgram unoptimized = with_option(program, "-cl-opt-disable");
+  const SharedProgram control = with_option(program, "-DCLSHADOW_CONTROL_BUILD");
+  for (int round = 0; round < kRounds; ++round) {
+    const Again again = run_again(subject, unoptimized, runner);
+    if (again == Again::wrong) return {"Building with -cl-opt-disable does not cure it."};
+    if (again != Again::right || run_again(subject, control, runner) != Again::wrong) return {};
+  }
+  return {cat("Built with -cl-opt-disable, it agreed with the shadow in ", kRounds, " runs of ",
+              kRounds, ", and went wrong without it in each of the runs between them.")};
+}
+
 }  // namespace
 
 Repetition repeat_on_primary(const Subject& subject, const Runner& runner) {
@@ -38,12 +55,8 @@ Repetition repeat_on_primary(const Subject& subject, const Runner& runner) {
   const std::string lead = "Run again in a process of its own, the application's device ";
   if (again == Again::wrong) {
     Repetition repetition{Answer::yes, {lead + "went wrong again."}};
-    const Again unoptimized =
-        run_again(subject, with_option(*subject.launch().program, "-cl-opt-disable"), runner);
-    if (unoptimized == Again::wrong)
-      repetition.facts.emplace_back("Building with -cl-opt-disable does not cure it.");
-    if (unoptimized == Again::right)
-      repetition.facts.emplace_back("Built with -cl-opt-disable, it agreed with the shadow.");
+    for (std::string& fact : try_without_optimizing(subject, runner))
+      repetition.facts.push_back(std::move(fact));
     return repetition;
   }
   if (subject.capture.outcome.repeated)

@@ -47,8 +47,9 @@ class Description {
 
   [[nodiscard]] Fault fault() const {
     Fault fault = words();
-    fault.lines = own_lines(places());
+    fault.places = places();
     const Range& range = subject_.launch().range;
+    fault.work_item = global_id_of(seen_.step.who, range);
     if (range.local_size != LocalSize::unknown)
       for (const uint64_t group : seen_.groups)
         fault.groups.push_back(group_at(group, range.groups()));
@@ -239,6 +240,11 @@ class Description {
         return undefined(
             cat("overflows a signed integer", at(seen_.related), ", and uses the value"),
             "Compute in a wider type, or in an unsigned one if it should wrap.");
+      case Seen::non_finite:
+        return {Cause::non_finite,
+                cat(who(seen_.step), " makes a NaN or an infinity from finite values",
+                    at(seen_.step.places), ", in ", seen_.step.function),
+                "Guard the operation against the values that take it out of its domain or range."};
     }
     return {};
   }
@@ -267,9 +273,7 @@ std::vector<Fault> certain_faults(const Subject& subject, const EngineReport& re
       faults.push_back(std::move(fault));
       continue;
     }
-    for (const uint32_t line : fault.lines)
-      if (first->lines.size() < 4 && std::ranges::count(first->lines, line) == 0)
-        first->lines.push_back(line);
+    first->places.insert(first->places.end(), fault.places.begin(), fault.places.end());
     first->groups.insert(first->groups.end(), fault.groups.begin(), fault.groups.end());
   }
   const Triple all = with_groups(subject.launch().range).groups();

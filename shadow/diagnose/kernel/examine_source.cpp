@@ -27,7 +27,7 @@ std::optional<Fault> local_in_called_kernel(const Syntax& syntax,
           "; OpenCL leaves the result to each driver"),
       cat("Declare `", local->name,
           "` in the kernel that the host launches, and pass it down as a __local pointer."),
-      own_lines(places)};
+      places};
 }
 
 // The variable whose memory an expression names or points to.
@@ -78,7 +78,7 @@ std::optional<Fault> write_to_const(const Syntax& syntax) {
           cat(node.place.text(), " casts const away and writes to `", object->name, "`, which ",
               object->place.text(), " defines const; a compiler may keep using its first value"),
           cat("Remove const from `", object->name, "`, and the cast."),
-          own_lines({node.place, object->place})};
+          {node.place, object->place}};
   });
   return found;
 }

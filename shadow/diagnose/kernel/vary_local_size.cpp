@@ -50,7 +50,7 @@ KernelResult vary_local_size(const Subject& subject, const Runner& runner) {
               counted(judgement.wrong.count(), "value"), " of the output would change"),
           "Pass a local size or declare reqd_work_group_size, or use get_local_size in place of a "
           "constant.",
-          own_lines(facts.group_uses)}}};
+          facts.group_uses}}};
   }
   return {};
 }

@@ -16,15 +16,13 @@ bool differ_beyond_rounding(const Subject& subject, const EngineReport& a, const
          (judge(subject, a.after, runner).differs() || judge(subject, b.after, runner).differs());
 }
 
-Fault width_fault(const Subject& subject, std::string what, const std::vector<uint32_t>& lines) {
-  std::vector<Place> places;
-  for (const uint32_t line : lines) places.push_back({line});
+Fault width_fault(const Subject& subject, std::string what, std::vector<Place> places) {
   const std::vector<Place>& uses = subject.model->facts().sub_group_uses;
   places.insert(places.begin() + (places.empty() ? 0 : 1), uses.begin(), uses.end());
   return {Cause::device_dependent, std::move(what),
           "Use get_sub_group_size and get_num_sub_groups in place of constants, or fix the width "
           "with intel_reqd_sub_group_size.",
-          own_lines(places)};
+          std::move(places)};
 }
 
 }  // namespace
@@ -46,7 +44,7 @@ KernelResult vary_sub_group_width(const Subject& subject, const EngineReport& fi
       return {{width_fault(subject,
                            cat("with sub-groups ", faults.empty() ? usual : width,
                                " wide, but not ", faults.empty() ? width : usual, ", ", fault.what),
-                           fault.lines)}};
+                           fault.places)}};
     } else if (faults.empty()) {
       if (const std::string change = change_between(subject, first, other);
           !change.empty() && differ_beyond_rounding(subject, first, other, runner))

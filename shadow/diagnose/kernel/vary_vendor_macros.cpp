@@ -52,7 +52,7 @@ KernelResult vary_vendor_macros(const Subject& subject, const Runner& runner) {
               macro.places[0].text(), " tests",
               explains ? "; with it the other way, the shadow gives the application's result" : ""),
           "Make every branch give the same result, or let the host choose with a -D option.",
-          own_lines(macro.places)}}};
+          macro.places}}};
   }
   return {};
 }

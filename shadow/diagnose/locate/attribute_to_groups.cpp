@@ -95,7 +95,8 @@ Attribution attribute_to_groups(const Subject& subject, const Writers& writers,
         cat("The first wrong value with a known writer is stored at ", store.text(), '.'));
     std::vector<Place> places = syntax ? feeding_places(*syntax, store, 3) : std::vector<Place>();
     places.insert(places.begin(), store);
-    found.lines = own_lines(places);
+    found.places = std::move(places);
+    found.work_item = global_id_of(steps[0]->who, range);
   }
   if (range.local_size == LocalSize::unknown || subject.wrong.empty()) return found;
   WorkGroups groups{.total = volume(range.groups())};

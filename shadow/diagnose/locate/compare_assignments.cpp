@@ -68,7 +68,7 @@ Probed compare_assignments(const Subject& subject, const Writers& writers, const
       recent.at(i % recent.size()) = std::abs(shadow);
     if (symptom.empty()) continue;
     return {{cat("Inside the kernel, ", name_of(*who, subject.launch().range), ' ', symptom, '.')},
-            own_lines({site.place})};
+            {site.place}};
   }
   return {};
 }

@@ -41,7 +41,7 @@ Probed compare_layouts(const Subject& subject, const Runner& runner) {
                                  " on the shadow."));
     places.push_back(questions[i].second);
   }
-  found.lines = own_lines(places);
+  found.places = std::move(places);
   return found;
 }
 

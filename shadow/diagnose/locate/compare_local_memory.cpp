@@ -65,12 +65,14 @@ Memory record_at(const std::vector<uint32_t>& words, size_t start, uint64_t coun
 }
 
 // The probe reports a line without its file.
-bool is_own_line(const Syntax& syntax, uint32_t line) {
-  bool found = line == syntax.last_line && syntax.kernel().place.header.empty();
+std::vector<Place> barriers_at(const Syntax& syntax, uint32_t line) {
+  std::vector<Place> places;
   walk(syntax, [&](const Node& node, const Ancestors& /*above*/) {
-    found = found || (is_barrier(node) && node.place == Place{.line = line});
+    if (is_barrier(node) && node.place.line == line) places.push_back(node.place);
   });
-  return found;
+  if (places.empty() && line == syntax.last_line)
+    places.push_back({line, syntax.kernel().place.header});
+  return places;
 }
 
 Probed compare_visits(const Syntax& syntax, const LocalProbe& probe, const ProbeOutputs& outputs,
@@ -96,8 +98,7 @@ Probed compare_visits(const Syntax& syntax, const LocalProbe& probe, const Probe
       difference->barrier_line = line;
       difference->visit = count;
       difference->group = group;
-      return {.lines = is_own_line(syntax, line) ? std::vector{line} : std::vector<uint32_t>(),
-              .local_difference = std::move(difference)};
+      return {.places = barriers_at(syntax, line), .local_difference = std::move(difference)};
     }
   }
   if (visits == 0) return {};

@@ -77,13 +77,15 @@ void run_passes(llvm::Function& function, llvm::TargetMachine& machine, const ch
 }
 
 // The checks go in before the optimiser can exploit what they look for.
-void instrument(Build& build, const Launch& launch, llvm::TargetMachine& machine) {
+void instrument(Build& build, const EngineJob& job, llvm::TargetMachine& machine) {
+  const Launch& launch = job.launch;
   for (llvm::Function& function : build.module) {
     if (function.isDeclaration()) continue;
     llvm::removeUnreachableBlocks(function);
     narrow_to_lanes(function);
     mark_member_arrays(function);
     promote_variables(build, function);
+    if (job.options.sees_non_finite) mark_non_finite(build, function);
     lower_plain_built_ins(build, function);
     mark_signed_overflow(build, function);
     define_arithmetic(build, function);
@@ -112,7 +114,7 @@ void optimize(Build& build, llvm::TargetMachine& machine) {
 // The code depends on which arguments share memory, and on where their pointers start.
 std::string kernel_key(const EngineJob& job) {
   std::string key = cat(job.launch.program->digest, job.extensions, job.options.traces ? '+' : '/',
-                        job.launch.kernel);
+                        job.options.sees_non_finite ? '+' : '/', job.launch.kernel);
   for (const Argument& argument : job.launch.arguments)
     key += cat('/', static_cast<int>(argument.kind), ':', argument.allocation, ':',
                argument.offset % kWidestAlignment, ':', argument.value.size());
@@ -150,7 +152,7 @@ struct Compiler::State {
     module->setDataLayout(machine->createDataLayout());
     Build build{*module,
                 {.is_optimized = tier == Tier::optimized, .is_traced = job.options.traces}};
-    instrument(build, job.launch, *machine);
+    instrument(build, job, *machine);
     build.step->setName(kStepSymbol);
     optimize(build, *machine);
 

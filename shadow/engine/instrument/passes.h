@@ -20,6 +20,9 @@ std::vector<uint64_t> strides_of(llvm::Type* type, const llvm::DataLayout& layou
 void mark_signed_overflow(Build& build, llvm::Function& function);
 void define_arithmetic(Build& build, llvm::Function& function);
 
+// Marks each operation that can make a NaN or an infinity from finite operands.
+void mark_non_finite(Build& build, llvm::Function& function);
+
 // Makes Build::step, with the kernel and all that it calls inlined.
 void make_step_function(Build& build, llvm::Function& kernel, const Launch& launch);
 

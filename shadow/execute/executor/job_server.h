@@ -17,9 +17,10 @@ class JobServer {
       : channel_(channel), session_(session), kernels_(session) {}
 
   void serve();
+  // Throws JobFailure.
+  void run(const Job& job, JobDone& done);
 
  private:
-  void run(const Job& job, JobDone& done);
   BatchDone run(const JobBatch& batch);
   cl_kernel build(const Job& job);
   bool has_run_before(const Job& job);

@@ -1,7 +1,11 @@
 // clshadow-executor: runs finished source on one driver, for the checker at its socket.
 
+#include <unistd.h>
+
 #include "shadow/execute/confined/disposable.h"
 #include "shadow/execute/executor/job_server.h"
+#include "shadow/model/text.h"
+#include "shadow/system/files.h"
 
 namespace clshadow {
 namespace {
@@ -20,7 +24,28 @@ void serve(Channel& channel) {
   if (session) JobServer(channel, *session).serve();
 }
 
+// For a debugger. Nobody listens on the channel.
+int run_alone(const char* path) {
+  try {
+    const auto [request, job] = decode<LoneJob>(read_file(path).value_or(""));
+    auto [ours, theirs] = socket_pair();
+    Channel channel(std::move(ours));
+    confine(request);
+    const Session session(request);
+    JobDone done;
+    JobServer(channel, session).run(job, done);
+    write_all(STDERR_FILENO, done.printed);
+    return 0;
+  } catch (const std::exception& error) {
+    write_all(STDERR_FILENO, cat("clshadow-executor: ", path, ": ", error.what(), '\n'));
+    return 1;
+  }
+}
+
 }  // namespace
 }  // namespace clshadow
 
-int main() { clshadow::run_disposable(clshadow::serve); }
+int main(int argc, char** argv) {
+  if (argc == 2) _exit(clshadow::run_alone(argv[1]));
+  clshadow::run_disposable(clshadow::serve);
+}

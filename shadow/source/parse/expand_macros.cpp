@@ -1,5 +1,7 @@
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "shadow/capture/digest.h"
 #include "shadow/model/text.h"
 #include "shadow/source/parse/clang_setup.h"
@@ -14,13 +16,35 @@ namespace {
 constexpr std::string_view kStartMark = "clshadow_text_starts_here";
 constexpr std::string_view kEndMark = "clshadow_text_ends_here";
 
+// clang -E puts a continued line behind the one before it, and so under that one's number. Between
+// tokens and outside directives, a plain new line means the same.
+std::string without_needless_continuations(std::string_view source) {
+  std::string text;
+  bool must_continue = false;
+  const std::vector<std::string_view> lines = split(source, '\n');
+  for (size_t i = 0; i < lines.size(); ++i) {
+    const std::string_view code = trim(lines[i]);
+    const std::string_view kept = lines[i].substr(0, lines[i].rfind('\\'));
+    const std::string_view next = i + 1 < lines.size() ? lines[i + 1] : "";
+    const auto is_gap = [](char c) { return contains(" \t\r,;(){}", {&c, 1}); };
+    const bool splits_token =
+        !kept.empty() && !next.empty() && !is_gap(kept.back()) && !is_gap(next[0]);
+    must_continue =
+        code.ends_with('\\') && (must_continue || code.starts_with('#') || contains(code, "//") ||
+                                 splits_token || std::ranges::count(code, '"') % 2 == 1);
+    text += cat(code.ends_with('\\') && !must_continue ? kept : lines[i], '\n');
+  }
+  return text;
+}
+
 // libclang has no call for this, so clang itself runs.
 std::optional<Unit> run_preprocessor(const Unit& unit, const Device& device) {
   const fs::path clang = clang_program();
   const Descriptor input = memory_file("clshadow-source", 0);
 
   if (clang.empty() || !input ||
-      !write_all(input.get(), cat(kStartMark, '\n', unit.source, '\n', kEndMark, '\n')) ||
+      !write_all(input.get(), cat(kStartMark, '\n', without_needless_continuations(unit.source),
+                                  kEndMark, '\n')) ||
       lseek(input.get(), 0, SEEK_SET) != 0)
     return std::nullopt;
 

@@ -7,20 +7,34 @@
 #include "shadow/model/text.h"
 
 namespace clshadow {
+namespace {
+
+// What follows `#line`, or the `#` of a preprocessor's own marker. It starts with a digit.
+std::optional<std::string_view> line_directive(std::string_view line) {
+  line = trim(line);
+  if (!line.starts_with('#')) return std::nullopt;
+  line = trim(line.substr(1));
+  if (line.starts_with("line")) line = trim(line.substr(4));
+  return !line.empty() && line[0] >= '0' && line[0] <= '9' ? std::optional(line) : std::nullopt;
+}
+
+}  // namespace
 
 void each_line(std::string_view source,
                const std::function<void(const Place&, std::string_view)>& visit) {
   Place place{.line = 1};
   for (const std::string_view line : split(source, '\n')) {
-    const size_t quote = line.find('"');
-    if (!line.starts_with("#line ")) {
+    const std::optional<std::string_view> operand = line_directive(line);
+    if (!operand) {
       visit(place, line);
       ++place.line;
-    } else if (std::from_chars(line.data() + 6, line.end(), place.line).ec == std::errc() &&
-               quote != std::string_view::npos) {
-      place.header = line.substr(quote + 1, line.rfind('"') - quote - 1);
-      if (place.header == kMainFile) place.header.clear();
+      continue;
     }
+    std::from_chars(operand->begin(), operand->end(), place.line);
+    if (const size_t quote = operand->find('"'); quote != operand->rfind('"'))
+      place.header = replace_all(
+          std::string(operand->substr(quote + 1, operand->rfind('"') - quote - 1)), "\\\\", "\\");
+    if (place.header == kMainFile) place.header.clear();
   }
 }
 
