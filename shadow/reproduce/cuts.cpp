@@ -109,6 +109,32 @@ std::string without_unused(const std::string& source, const std::string& kernel)
   return without(source, pieces);
 }
 
+std::vector<std::string> with_one_branch(const std::string& source, size_t nth) {
+  const std::vector<std::string_view> lines = split(source, '\n');
+  // The lines of that #if, of its #elif and #else, and of its #endif.
+  std::vector<size_t> marks;
+  int depth = 0;
+  for (size_t i = 0; i < lines.size() && (marks.empty() || depth > 0); ++i) {
+    const std::vector<std::string_view> words = words_in(lines[i]);
+    if (!trim(lines[i]).starts_with('#') || words.empty()) continue;
+    const bool opens = words[0].starts_with("if");
+    if (marks.empty() && !(opens && nth-- == 0)) continue;
+    depth += opens ? 1 : 0;
+    const bool closes = words[0] == "endif";
+    if (depth == 1 && (opens || closes || words[0].starts_with("el"))) marks.push_back(i);
+    depth -= closes ? 1 : 0;
+  }
+  std::vector<std::string> sources;
+  for (size_t branch = marks.size(); depth == 0 && branch-- > 0;) {
+    std::string& text = sources.emplace_back();
+    for (size_t i = 0; i < lines.size(); ++i)
+      if (i < marks.front() || i > marks.back() ||
+          (branch + 1 < marks.size() && i > marks[branch] && i < marks[branch + 1]))
+        text += cat(lines[i], '\n');
+  }
+  return sources;
+}
+
 std::string without_macro_options(const std::string& options) {
   std::vector<std::string> words = split_options(options);
   std::erase_if(words, [](const std::string& word) {

@@ -14,6 +14,9 @@ std::string without(std::string source, std::span<const Piece> pieces);
 // Without the functions, types, tables and macros that the kernel does not name, however
 // indirectly.
 std::string without_unused(const std::string& source, const std::string& kernel);
+// The source with its nth #if replaced by each of its branches in turn, and by nothing. Empty if
+// there is no such #if.
+std::vector<std::string> with_one_branch(const std::string& source, size_t nth);
 std::string without_macro_options(const std::string& options);
 // Edits of the launch's source from an offset on, in order: a statement for the branch or loop that
 // holds it and, if asked for, an operand or a constant for an expression.

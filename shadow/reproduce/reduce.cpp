@@ -31,6 +31,7 @@ class Reducer {
     for (std::string before; before != source() && may_go_on();) {
       before = source();
       pass("statements", [&] { delete_pieces(); });
+      pass("conditionals", [&] { resolve_conditionals(); });
       if (before == source() || lines() <= kShortEnough)
         pass("branches and expressions", [&] { simplify(); });
     }
@@ -115,6 +116,17 @@ class Reducer {
           try_source(without(source(), std::span(pieces).first(end).last(std::min(end, run))));
         try_source(without_unused(source(), launch().kernel));
       }
+    }
+  }
+
+  // For a fault that does not survive the preprocessor.
+  void resolve_conditionals() {
+    for (size_t nth = 0; may_go_on();) {
+      const std::vector<std::string> sources = with_one_branch(source(), nth);
+      if (sources.empty()) break;
+      if (std::ranges::none_of(sources,
+                               [&](const std::string& one) { return try_source(tidied(one)); }))
+        ++nth;
     }
   }
 

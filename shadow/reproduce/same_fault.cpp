@@ -40,6 +40,7 @@ std::variant<Subject, std::string> SameFault::learn(const Capture& capture) {
   if (observed.subject.wrong.empty() && capture.outcome.completed())
     return "the device wrote no wrong value to hold on to";
   first_run_.seconds = audited.engine.seconds;
+  for (const Sighting& sighting : audited.engine.sightings) seen_at_first_.insert(sighting.kind);
   if (!faults.empty()) {
     const Fault& fault = *std::ranges::min_element(faults, {}, &Fault::cause);
     if (fault.cause <= Cause::out_of_bounds)
@@ -64,7 +65,8 @@ std::variant<Subject, std::string> SameFault::learn(const Capture& capture) {
 
 // A value that OpenCL leaves open may be harmless, which only the experiments can tell.
 bool SameFault::has_expected_faults(const Subject& subject, const EngineReport& report) const {
-  if (!report.completed) return false;
+  const auto is_new = [&](const Sighting& one) { return !seen_at_first_.contains(one.kind); };
+  if (!report.completed || std::ranges::any_of(report.sightings, is_new)) return false;
   std::vector<Fault> faults = certain_faults(subject, report);
   if (faults.empty() && !report.sightings.empty()) {
     const KernelAudit audit = audit_kernel(subject, Symptom::outputs_agree, runner()).audit;

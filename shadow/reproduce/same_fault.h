@@ -40,6 +40,8 @@ class SameFault {
   bool is_gross_ = false;
   std::optional<bool> survives_;
   EngineReport first_run_;
+  // The kinds of thing that the engine saw at first, harmless or not.
+  std::set<Sighting::Kind> seen_at_first_;
 };
 
 }  // namespace clshadow

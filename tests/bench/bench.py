@@ -156,6 +156,8 @@ class Bench:
 
     def heat_steps(self, side: int, driver: str) -> int:
         env, count = on_driver(self.scratch, driver), 8
+        # The first run builds the kernels inside its loop.
+        self.time(heat_loop(side, 1), env)
         while (took := self.time(heat_loop(side, count), env).loop) < 0.2:
             count *= 16
         return int(count * HEAT_SECONDS / took)

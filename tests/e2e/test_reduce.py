@@ -140,3 +140,11 @@ def test_the_tutorial_does_what_it_says(tmp_path):
         printed = (tmp_path / f"step{i}").read_text()
         for part in re.split(r"\n|\.\.\.", shown):
             assert part.strip() in printed, printed
+
+
+def test_a_race_stays_a_race(tmp_path):
+    env = on_driver(tmp_path, "rusticl")
+    reproduce(tmp_path, capture_case(tmp_path, "data-race-scan-in-place"), env, "--reduce")
+    assert "sums[t] = " in (tmp_path / "case/kernel.cl").read_text()
+    assert (tmp_path / "case/REPORT.md").read_text().startswith("# data-race")
+    assert verdict(tmp_path, env) == 1

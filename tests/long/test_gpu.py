@@ -3,10 +3,13 @@
 import os
 
 import pytest
+from cli_tools import capture, capture_case, clshadow
 from harm_tools import AWKWARD, run_both
-from harness import BUG, BUILD, on_driver, run_case, run_layered
+from harness import BUG, BUILD, on_driver, planted_bug, run_case, run_layered
 from labels import CLEAN, FAULTY, MISCOMPILED, UNDECIDED, assert_explained, assert_silent, labels
 from test_features import APP, FEATURES
+from test_reduce import long_program
+from test_reproduce import reproduce, verdict
 from test_snapshots import LARGE, STRAY
 
 GPU = os.environ.get("TEST_GPU", "nvidia")
@@ -99,3 +102,21 @@ def test_profiling_times_are_the_kernels_own(tmp_path):
     result = run_layered(tmp_path, [*APP, "profiling_times"], on_driver(tmp_path, GPU))
     result.assert_all_matched(10)
     assert result.stdout == "longer\n"
+
+
+def test_a_long_program_is_reduced(tmp_path):
+    case = long_program(tmp_path)
+    faulty = on_driver(tmp_path, GPU, planted_bug(case))
+    reproduce(tmp_path, capture_case(tmp_path, case, GPU), faulty, "--reduce")
+    assert len((tmp_path / "case/kernel.cl").read_text().splitlines()) <= 40
+    assert (verdict(tmp_path, faulty), verdict(tmp_path, on_driver(tmp_path, GPU))) == (1, 0)
+
+
+def test_rounding_does_not_part_a_run_from_the_cpus(tmp_path):
+    def record(driver, bug=None):
+        command = [BUILD / "tests/heat_loop", 64, 6]
+        return capture(tmp_path, command, on_driver(tmp_path, driver, bug))[0].parent
+
+    on_cpu = record("pocl")
+    assert clshadow(tmp_path, "diff", on_cpu, record(GPU)).status == 0
+    assert clshadow(tmp_path, "diff", on_cpu, record(GPU, ("0.25f", "0.26f"))).status == 86
