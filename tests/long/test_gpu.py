@@ -78,7 +78,9 @@ def test_random_valid_calls(tmp_path, seed):
 
 
 def test_sixteen_threads_share_queues_and_buffers(tmp_path):
-    result = run_layered(tmp_path, [AWKWARD, "shares_everything", 2], on_driver(tmp_path, GPU))
+    # The threads do race, which would make every launch count as diverged.
+    command, env = [AWKWARD, "shares_everything", 2], on_driver(tmp_path, GPU)
+    result = run_layered(tmp_path, command, env, host_checks="false")
     assert (result.status, result.findings) == (0, []), result.stderr
     assert result.summary["launches"] == int(result.stdout)
     assert result.summary["matched"] > 0
