@@ -31,6 +31,17 @@ bool is_dense(cl_mem handle, const MemoryState& state, bool has_base) {
           size(CL_IMAGE_ROW_PITCH) == state.image->extent[0] * state.image->pixel_bytes);
 }
 
+// A sub-buffer starts with its parent's access, and the call that gave it.
+void set_access(MemoryObject& memory, cl_mem_flags flags, const SharedCall& call, bool is_whole) {
+  const std::pair inherited{memory.kernels_may_read, memory.kernels_may_write};
+  if (flags & kAccessFlags) {
+    memory.kernels_may_read = (flags & CL_MEM_WRITE_ONLY) == 0;
+    memory.kernels_may_write = (flags & CL_MEM_READ_ONLY) == 0;
+  }
+  if (is_whole || inherited != std::pair{memory.kernels_may_read, memory.kernels_may_write})
+    memory.flagged = call;
+}
+
 }  // namespace
 
 NewMemory::NewMemory(const char* function, const MemoryRequest& request) noexcept
@@ -69,13 +80,7 @@ void NewMemory::add(cl_mem handle) {
     memory.size = state->size;
     memory.image = state->image;
     memory.created = call_;
-    if (flags & kAccessFlags) {
-      memory.kernels_may_read = (flags & CL_MEM_WRITE_ONLY) == 0;
-      memory.kernels_may_write = (flags & CL_MEM_READ_ONLY) == 0;
-    }
-    if (!base || memory.kernels_may_read != base->memory->kernels_may_read ||
-        memory.kernels_may_write != base->memory->kernels_may_write)
-      memory.flagged = call_;
+    set_access(memory, flags, call_, !base);
     object.memory = std::make_shared<const MemoryObject>(std::move(memory));
     object.bytes = base ? base->bytes : std::make_shared<Bytes>();
     ++object.bytes->users;

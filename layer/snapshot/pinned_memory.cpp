@@ -22,7 +22,7 @@ PinnedMemory::~PinnedMemory() {
   driver.clFlush(queue_.get());
 }
 
-PinnedSlots::PinnedSlots(std::shared_ptr<PinnedMemory> memory) {
+PinnedSlots::PinnedSlots(const std::shared_ptr<PinnedMemory>& memory) {
   for (auto& block : blocks_) block = std::make_shared<std::shared_ptr<PinnedMemory>>(memory);
 }
 

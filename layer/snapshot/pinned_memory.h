@@ -33,7 +33,7 @@ class PinnedSlots {
   static constexpr size_t kBlockBytes = size_t{64} << 10;
   static constexpr size_t kBytes = 32 * kBlockBytes;
 
-  explicit PinnedSlots(std::shared_ptr<PinnedMemory> memory);
+  explicit PinnedSlots(const std::shared_ptr<PinnedMemory>& memory);
 
   // Null if there is no room. `size` is at most a block.
   std::shared_ptr<char> take(size_t size);

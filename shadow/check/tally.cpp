@@ -58,9 +58,8 @@ void Tally::change(const std::string& kernel, uint64_t launch, const Conclusion&
     case Kind::finding: ledger_.diverged += step; break;
     case Kind::inconclusive:
       ledger_.inconclusive += step;
-      if (const std::string name(doubt_name(conclusion.doubt));
-          (summary_.inconclusive_reasons[name] += step) == 0)
-        summary_.inconclusive_reasons.erase(name);
+      summary_.inconclusive_reasons[std::string(doubt_name(conclusion.doubt))] += step;
+      std::erase_if(summary_.inconclusive_reasons, [](const auto& one) { return one.second == 0; });
       if (conclusion.doubt == Doubt::suppressed) summary_.suppressed += step;
       break;
     case Kind::skipped: ledger_.skipped.at(static_cast<size_t>(conclusion.skip)) += step; break;

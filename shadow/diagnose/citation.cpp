@@ -7,7 +7,7 @@
 namespace clshadow {
 namespace {
 
-constexpr size_t kMostLines = 4;
+constexpr size_t kMostCited = 4;
 constexpr size_t kLongestLine = 400;
 
 std::vector<SourceLine> excerpt_of(const Syntax& syntax, const std::vector<uint32_t>& lines) {
@@ -76,7 +76,7 @@ Citation cite(const KernelModel& model, const std::vector<Place>& places) {
   for (const Place& place : places) {
     const bool is_own = place.header.empty();
     const size_t alike = is_own ? citation.lines.size() : cited.size() - citation.lines.size();
-    if (place.line == 0 || alike == kMostLines || std::ranges::count(cited, place) > 0) continue;
+    if (place.line == 0 || alike == kMostCited || std::ranges::count(cited, place) > 0) continue;
     cited.push_back(place);
     if (is_own) citation.lines.push_back(place.line);
     citation.locations.push_back(syntax ? location_of(*syntax, place)

@@ -17,10 +17,10 @@ struct Citation {
 Citation cite(const KernelModel& model, const std::vector<Place>& places);
 
 // For a Finding or a HostFault.
-void add_citation(auto& finding, Citation citation) {
-  finding.lines = std::move(citation.lines);
-  finding.excerpt = std::move(citation.excerpt);
-  finding.locations = std::move(citation.locations);
+void add_citation(auto& finding, const Citation& citation) {
+  finding.lines = citation.lines;
+  finding.excerpt = citation.excerpt;
+  finding.locations = citation.locations;
 }
 
 }  // namespace clshadow

@@ -28,6 +28,16 @@ bool may_hold_kernels(const fs::path& file) {
                   extension.substr(1));
 }
 
+std::vector<fs::directory_entry> entries_of(const fs::path& folder, Clock::time_point deadline) {
+  std::error_code error;
+  std::vector<fs::directory_entry> entries;
+  for (fs::directory_iterator entry(folder, error), end; entry != end && Clock::now() < deadline;
+       entry.increment(error))
+    entries.push_back(*entry);
+  std::ranges::sort(entries);
+  return entries;
+}
+
 struct Statement {
   std::string_view text;
   uint32_t line;
@@ -72,6 +82,31 @@ bool may_be(const Location& location, const fs::path& file) {
   return location.file.empty() || file.filename() == file_name(location.file);
 }
 
+// A file that has the passage at the very same line ends the search. Otherwise the passage must be
+// in only one, or in copies of one.
+struct Search {
+  explicit Search(Location& wanted) : location(wanted) {}
+
+  void look_at(const fs::path& path, const std::string& text) {
+    const std::optional<uint32_t> found = line_in(text, location);
+    if (!found) return;
+    is_exact = found == location.line;
+    const size_t hash = std::hash<std::string>()(text);
+    is_ambiguous = !is_exact && !file.empty() && (is_ambiguous || hash != hash_of_text);
+    if (!is_exact && !file.empty()) return;
+    file = path;
+    line = *found;
+    hash_of_text = hash;
+  }
+
+  Location& location;
+  fs::path file;
+  uint32_t line = 0;
+  size_t hash_of_text = 0;
+  bool is_exact = false;
+  bool is_ambiguous = false;
+};
+
 }  // namespace
 
 Project::Project(const std::string& folder) {
@@ -105,12 +140,7 @@ std::vector<fs::path> Project::candidates(const Finding& finding) const {
   for (; !(folders.empty() && later.empty()) && Clock::now() < deadline; folders.pop_front()) {
     if (folders.empty()) folders.swap(later);
     std::error_code error;
-    std::vector<fs::directory_entry> entries;
-    for (fs::directory_iterator entry(folders.front(), error), end;
-         entry != end && Clock::now() < deadline; entry.increment(error))
-      entries.push_back(*entry);
-    std::ranges::sort(entries);
-    for (const fs::directory_entry& entry : entries) {
+    for (const fs::directory_entry& entry : entries_of(folders.front(), deadline)) {
       const std::string name = entry.path().filename();
       if (name.starts_with('.') || (entry.is_symlink(error) && entry.is_directory(error))) continue;
       if (entry.is_directory(error))
@@ -126,26 +156,26 @@ std::vector<fs::path> Project::candidates(const Finding& finding) const {
 }
 
 void Project::find_originals(Finding& finding) const {
-  std::vector<Location*> open;
-  for (Location& location : finding.locations)
-    if (!location.passage.empty()) open.push_back(&location);
-  if (open.empty()) return;
+  if (std::ranges::all_of(finding.locations,
+                          [](const Location& one) { return one.passage.empty(); }))
+    return;
   const std::vector<fs::path> files = candidates(finding);
+  std::vector<Search> searches(finding.locations.begin(), finding.locations.end());
   const Clock::time_point deadline = from_now(kSearchTime);
-  for (auto file = files.begin(); file != files.end() && !open.empty() && Clock::now() < deadline;
-       ++file) {
-    if (std::ranges::none_of(open, [&](const Location* one) { return may_be(*one, *file); }))
-      continue;
-    const std::string text = read_file(*file, kLargestFile).value_or("");
-    std::erase_if(open, [&](Location* location) {
-      const auto line = may_be(*location, *file) ? line_in(text, *location) : std::nullopt;
-      if (!line) return false;
-      std::error_code ignored;
-      const fs::path whole = fs::absolute(*file, ignored).lexically_normal();
-      location->file = inside(whole).value_or(whole.string());
-      location->line = *line;
-      return true;
-    });
+  for (auto file = files.begin(); file != files.end() && Clock::now() < deadline; ++file) {
+    std::optional<std::string> text;
+    for (Search& search : searches) {
+      if (search.is_exact || !may_be(search.location, *file)) continue;
+      if (!text) text = read_file(*file, kLargestFile).value_or("");
+      search.look_at(*file, *text);
+    }
+  }
+  for (const Search& search : searches) {
+    if (search.file.empty() || search.is_ambiguous) continue;
+    std::error_code ignored;
+    const fs::path whole = fs::absolute(search.file, ignored).lexically_normal();
+    search.location.file = inside(whole).value_or(whole.string());
+    search.location.line = search.line;
   }
 }
 

@@ -143,8 +143,8 @@ std::string call_rows(const Call& call) {
 }
 
 std::string sampling_text(const std::string& kernel, const KernelCoverage& sampling) {
-  const std::string text = cat('`', kernel, "`: ", sampling.whole, " of ",
-                               counted(sampling.launches, "launch"), " compared whole");
+  std::string text = cat('`', kernel, "`: ", sampling.whole, " of ",
+                         counted(sampling.launches, "launch"), " compared whole");
   if (sampling.whole == sampling.launches) return text;
   const auto one_in = static_cast<uint64_t>(1 / sampling.could_miss());
   return one_in < 2

@@ -77,8 +77,8 @@ std::vector<std::string> replacements_for(const Syntax& syntax, const Node& node
 }  // namespace
 
 std::string without(std::string source, std::span<const Piece> pieces) {
-  for (auto piece = pieces.rbegin(); piece != pieces.rend(); ++piece)
-    source.erase(piece->begin, piece->end - piece->begin);
+  for (size_t i = pieces.size(); i-- > 0;)
+    source.erase(pieces[i].begin, pieces[i].end - pieces[i].begin);
   return source;
 }
 

@@ -95,8 +95,10 @@ def test_each_string_of_a_program_is_traced_to_its_file(tmp_path):
     assert places(result.finding) == [("work/common.cl", 4), ("work/main.cl", 2)]
 
 
-def test_a_file_that_is_only_alike_is_not_named(tmp_path):
+def test_a_file_that_is_only_alike_or_one_of_two_is_not_named(tmp_path):
     write_case(tmp_path / "work/old.cl", OVERRUN.replace("int* data)", "uint* data)"))
+    for name in ("one", "another"):
+        write_case(tmp_path / f"work/{name}.cl", f"// {name}\n" + OVERRUN)
     case = write_case(tmp_path / "case.txt", OVERRUN, *LAUNCH)
     finding = clshadow_run(tmp_path, "--mode", "deep", "--", RUNCASE, case).finding
     assert places(finding) == [(None, 2)]

@@ -93,10 +93,10 @@ TEST(UnwrittenBytes, FollowACopyWithinOneBuffer) {
 }
 
 TEST(Fillings, TellWrittenCopiedAndComputedBytesApart) {
-  const auto output = [](const char* bytes) { return Memory{Blob(std::string(bytes, 4))}; };
-  const PoisonEffect effect = effect_of(
-      {output("\x45\x00\x00\x01"), output("\x45\x45\x8a\x00"), output("\x45\xff\xfe\x00")},
-      {View{.size = 4, .type = scalar_type(Scalar::u8)}});
+  const auto output = [](uint32_t word) { return Memory{Blob(std::string(bytes_of(word)))}; };
+  const PoisonEffect effect =
+      effect_of({output(0x01000045), output(0x008a4545), output(0x00feff45)},
+                {View{.size = 4, .type = scalar_type(Scalar::u8)}});
   EXPECT_EQ(effect.copied[0], ByteSet({1, 2}));
   EXPECT_EQ(effect.computed[0], ByteSet({2, 4}));
 }

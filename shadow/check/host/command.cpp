@@ -39,7 +39,7 @@ std::string Command::text() const {
 }
 
 std::string Command::text_of(const Use& use, const ByteSet& bytes) const {
-  const std::string part = use.object->part_text(bytes);
+  std::string part = use.object->part_text(bytes);
   if (!checked.kernel) return part;
   return cat(part, " (`", checked.kernel->model->argument_name(use.argument), "`)");
 }

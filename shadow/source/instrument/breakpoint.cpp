@@ -29,15 +29,14 @@ Ancestors statement_at(const Syntax& syntax, const Place& place) {
 
 // As a parameter's type, in which an array is a pointer. Empty if it cannot be named outside.
 std::string type_text(const Syntax& syntax, const TypeFacts& type) {
-  using Shape = TypeFacts::Shape;
   static constexpr std::array kSpaces{"__private ", "__global ", "__local ", "__constant ", ""};
   const Layout& layout = syntax.layouts[type.layout];
-  const std::string name = layout.record                     ? layout.record->name
-                           : type_named(layout.element.name) ? layout.element.name
-                                                             : "";
-  if (name.empty() || type.is_number() || type.shape == Shape::record) return name;
-  if (type.shape != Shape::pointer && type.shape != Shape::array) return {};
-  const Space space = type.shape == Shape::array ? type.space : type.target_space;
+  std::string name = layout.record                     ? layout.record->name
+                     : type_named(layout.element.name) ? layout.element.name
+                                                       : "";
+  if (name.empty() || type.is_number() || type.shape == TypeFacts::Shape::record) return name;
+  if (type.shape != TypeFacts::Shape::pointer && type.shape != TypeFacts::Shape::array) return {};
+  const Space space = type.shape == TypeFacts::Shape::array ? type.space : type.target_space;
   return cat(kSpaces.at(static_cast<size_t>(space)), name, '*');
 }
 
