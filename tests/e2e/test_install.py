@@ -39,7 +39,7 @@ def test_the_debian_package(tmp_path: Path) -> None:
     depends = output("dpkg-deb", "--field", package, "Depends")
     (version,) = re.findall(r"libclang1-(\d+)", depends)
     assert {f"clang-{version}", "pocl-opencl-icd"} <= set(depends.strip().split(", "))
-    assert output("dpkg-deb", "--field", package, "Suggests") == "oclgrind\n"
+    assert output("dpkg-deb", "--field", package, "Suggests") == "gdb, oclgrind\n"
     output("dpkg-deb", "--extract", package, tmp_path / "root")
     assert_works(tmp_path, tmp_path / "root/usr")
 
