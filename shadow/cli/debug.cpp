@@ -8,6 +8,7 @@
 #include "shadow/cli/supervise.h"
 #include "shadow/diagnose/investigate.h"
 #include "shadow/diagnose/make_finding.h"
+#include "shadow/diagnose/non_finite.h"
 #include "shadow/diagnose/wording.h"
 #include "shadow/model/text.h"
 #include "shadow/replay/from_capture.h"
@@ -61,6 +62,9 @@ Breakpoint breakpoint_for(const Subject& subject, const Runner& runner) {
   Finding finding;
   if (verdict.kind == Verdict::Kind::finding)
     finding = make_finding(diagnosis.subject, diagnosis.evidence, verdict);
+  else if (const auto values =
+               subject.capture.outcome.completed() ? non_finite_written_by(subject) : std::nullopt)
+    finding = trace_non_finite(subject, *values, runner).value_or(Finding());
   const Triple item = finding.work_item.value_or(range.offset);
   const Location first = finding.locations.empty() ? Location() : finding.locations[0];
   Breakpoint breakpoint = with_breakpoint(*subject.model->syntax(), {first.line, first.file}, item);

@@ -14,11 +14,14 @@ KERNEL = """__kernel void k(__global const float* in, __global float* out) {{
 }}"""
 
 
-def run_with(scratch, expression, **settings):
+def case_with(scratch, expression):
     arguments = ["arg buffer float 128 iota", "arg buffer float 128 fill 0"]
     header = ["kernel k", "global 128", "local 32", *arguments]
-    case = write_case(scratch / "k.cl", KERNEL.format(expression), *header)
-    return run_case(scratch, case, "pocl", repeat=3, **settings)
+    return write_case(scratch / "k.cl", KERNEL.format(expression), *header)
+
+
+def run_with(scratch, expression, **settings):
+    return run_case(scratch, case_with(scratch, expression), "pocl", repeat=3, **settings)
 
 
 @pytest.mark.parametrize(
@@ -77,6 +80,11 @@ def test_gdb_stops_where_a_miscompile_first_shows(tmp_path):
     item, shown, values = in_debugger(tmp_path, MISCOMPILED, *commands)
     assert re.search(r"16\s+h = rotate", shown)
     assert values == [item, 12345, 0, 1]
+
+
+def test_gdb_stops_where_an_infinity_is_made(tmp_path):
+    item, _, values = in_debugger(tmp_path, case_with(tmp_path, "1 / (x - 70)"), "print x")
+    assert values == [item] == [70]
 
 
 def test_without_gdb_the_message_says_so(tmp_path):
