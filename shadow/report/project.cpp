@@ -38,6 +38,24 @@ std::vector<fs::directory_entry> entries_of(const fs::path& folder, Clock::time_
   return entries;
 }
 
+// Level by level. Build folders hold copies, and so join those that come later.
+void add_sources_under(std::deque<fs::path> folders, std::deque<fs::path> later,
+                       std::vector<fs::path>& files) {
+  const Clock::time_point deadline = from_now(kSearchTime);
+  for (; !(folders.empty() && later.empty()) && Clock::now() < deadline; folders.pop_front()) {
+    if (folders.empty()) folders.swap(later);
+    std::error_code error;
+    for (const fs::directory_entry& entry : entries_of(folders.front(), deadline)) {
+      const std::string name = entry.path().filename();
+      if (name.starts_with('.') || (entry.is_symlink(error) && entry.is_directory(error))) continue;
+      if (entry.is_directory(error))
+        (name.starts_with("build") ? later : folders).push_back(entry.path());
+      else if (may_hold_kernels(entry.path()))
+        files.push_back(entry.path());
+    }
+  }
+}
+
 struct Statement {
   std::string_view text;
   uint32_t line;
@@ -124,31 +142,18 @@ std::optional<std::string> Project::inside(const fs::path& path) const {
   return relative.string();
 }
 
-// The likeliest come first. Build folders hold copies, and so come last.
+// The likeliest come first.
 std::vector<fs::path> Project::candidates(const Finding& finding) const {
-  const Clock::time_point deadline = from_now(kSearchTime);
   std::vector<fs::path> files;
   // Only a live launch has calls, and a process whose command line may name the file.
   std::ifstream words(
       finding.calls.empty() ? "" : cat("/proc/", finding.origin.process.pid, "/cmdline"));
   for (std::string word; std::getline(words, word, '\0');)
     if (may_hold_kernels(word)) files.emplace_back(word);
-  std::deque<fs::path> folders{root_};
-  std::deque<fs::path> later;
+  std::deque<fs::path> included;
   for (const std::string& word : split_options(finding.options))
-    if (word.starts_with("-I")) later.emplace_back(word.substr(2));
-  for (; !(folders.empty() && later.empty()) && Clock::now() < deadline; folders.pop_front()) {
-    if (folders.empty()) folders.swap(later);
-    std::error_code error;
-    for (const fs::directory_entry& entry : entries_of(folders.front(), deadline)) {
-      const std::string name = entry.path().filename();
-      if (name.starts_with('.') || (entry.is_symlink(error) && entry.is_directory(error))) continue;
-      if (entry.is_directory(error))
-        (name.starts_with("build") ? later : folders).push_back(entry.path());
-      else if (may_hold_kernels(entry.path()))
-        files.push_back(entry.path());
-    }
-  }
+    if (word.starts_with("-I")) included.emplace_back(word.substr(2));
+  add_sources_under({root_}, std::move(included), files);
   for (const Call& call : finding.calls)
     for (const Frame& frame : call.stack)
       if (frame.line > 0) files.emplace_back(frame.file);
