@@ -18,7 +18,7 @@ class CallStacks {
 
  private:
   // Where a call's return addresses lay on the stack. While they lie there again, it is that call
-  // again, which is a hundred times quicker to see than to unwind.
+  // again, which is far quicker to see than to unwind.
   struct Trail {
     std::vector<std::pair<uintptr_t, uintptr_t>> places_and_addresses;
     const char* function = nullptr;

@@ -114,8 +114,7 @@ CheckedLaunch Checker::check(const Capture& capture) {
       return skip(Skip::no_shadow);
     }
     const auto kernel = checked.kernel = record_of(launch);
-    if (auto examined =
-            examine(capture, kernel, ahead ? ahead.mapped().first : result_key(capture));
+    if (auto examined = examine(capture, kernel, ahead ? ahead.mapped().first : "");
         const Skip* reason = std::get_if<Skip>(&examined)) {
       if (*reason == Skip::unknown_memory) checked.kernel = nullptr;
       skip(*reason);
@@ -155,6 +154,7 @@ std::variant<Skip, Suspicion> Checker::examine(const Capture& capture,
 
   Subject subject = subject_of(capture, *kernel);
   const bool audits = is_due_for_audit(launch, *kernel, settings_);
+  if (key.empty()) key = result_key(capture);
   if (auto seen = audits ? std::nullopt : observe_by_short_cut(subject, *kernel, key))
     return Suspicion{{std::move(subject), std::move(*seen)}, std::move(kernel)};
 
@@ -222,7 +222,7 @@ Suspicion Checker::with_local_memory_compared(Suspicion suspicion) {
   const std::optional<Capture> capture =
       rerun_for_local_memory(suspicion.observed.subject, runner(2 * settings_.timeout));
   if (!capture) return suspicion;
-  auto examined = examine(*capture, record_of(capture->launch), result_key(*capture));
+  auto examined = examine(*capture, record_of(capture->launch), "");
   auto* with_memory = std::get_if<Suspicion>(&examined);
   return std::move(with_memory ? *with_memory : suspicion);
 }
@@ -245,7 +245,7 @@ void Checker::conclude(Suspicion suspicion) {
 void Checker::warn_of_non_finite(const Suspicion& suspicion) {
   const Subject& subject = suspicion.observed.subject;
   KernelRecord& kernel = *suspicion.kernel;
-  if (kernel.has_made_non_finite || !subject.capture.outcome.completed()) return;
+  if (kernel.has_made_non_finite) return;
   const std::optional<NonFiniteValues> values = non_finite_written_by(subject);
   // Once there are such values, most launches only pass them on. Those are traced ever more seldom.
   if (!values || !(values->were_inputs_finite || std::has_single_bit(++kernel.non_finite_launches)))

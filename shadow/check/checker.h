@@ -30,7 +30,8 @@ class Checker {
  private:
   std::shared_ptr<KernelRecord> record_of(const Launch& launch);
   Subject subject_of(const Capture& capture, KernelRecord& kernel);
-  // Everything that the quick stages can say of a launch, or why they cannot compare it.
+  // Everything that the quick stages can say of a launch, or why they cannot compare it. `key` is
+  // empty unless `look_ahead` has worked it out.
   std::variant<Skip, Suspicion> examine(const Capture& capture,
                                         std::shared_ptr<KernelRecord> kernel, std::string key);
   std::optional<Observation> observe_by_short_cut(Subject& subject, KernelRecord& kernel,

@@ -62,8 +62,7 @@ Breakpoint breakpoint_for(const Subject& subject, const Runner& runner) {
   Finding finding;
   if (verdict.kind == Verdict::Kind::finding)
     finding = make_finding(diagnosis.subject, diagnosis.evidence, verdict);
-  else if (const auto values =
-               subject.capture.outcome.completed() ? non_finite_written_by(subject) : std::nullopt)
+  else if (const auto values = non_finite_written_by(subject))
     finding = trace_non_finite(subject, *values, runner).value_or(Finding());
   const Triple item = finding.work_item.value_or(range.offset);
   const Location first = finding.locations.empty() ? Location() : finding.locations[0];
@@ -106,8 +105,7 @@ int debug(const ReplayOptions& options, const Flags& flags) {
   Environment environment = current_environment();
   for (const auto& [name, value] : subject.reference.driver.environment) environment.erase(name);
   for (const char* name : {"POCL_CACHE_DIR", "TMPDIR"}) environment[name] = folder.path;
-  // One thread, so that no other work-item moves meanwhile. Copies of a variable for each work-item
-  // would hide it from gdb.
+  // One thread, so that no other work-item moves meanwhile.
   environment["POCL_DEVICES"] = "basic";
   environment["POCL_WORK_GROUP_METHOD"] = "loops";
   environment["POCL_LEAVE_KERNEL_COMPILER_TEMP_FILES"] = "1";

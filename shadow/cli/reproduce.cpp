@@ -35,7 +35,8 @@ void catch_one_interrupt() {
   for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
 }
 
-TestCase replace_by_reduced(TestCase test, const fs::path& folder, const Settings& settings) {
+TestCase replace_by_reduced(TestCase test, const std::map<std::string, std::string>& written,
+                            const fs::path& folder, const Settings& settings) {
   const size_t lines = line_count(*test.capture.launch.program);
   catch_one_interrupt();
   log_info(cat("reducing ", counted(lines, "line"), "; an interrupt keeps the best result so far"));
@@ -54,7 +55,7 @@ TestCase replace_by_reduced(TestCase test, const fs::path& folder, const Setting
   }
   auto files = reproducer_files(reduced);
   write_files(folder, files);
-  for (const auto& [name, content] : reproducer_files(test))
+  for (const auto& [name, content] : written)
     if (!files.contains(name)) fs::remove(folder / name);
   log_info(cat("reduced the source from ", lines, " to ",
                counted(line_count(*reduced.capture.launch.program), "line")));
@@ -74,7 +75,7 @@ int reproduce(const ReproduceOptions& options, const Flags& flags) {
   const auto files = reproducer_files(test);
   require_unedited(folder, files);
   write_files(folder, files);
-  if (options.reduce) test = replace_by_reduced(std::move(test), folder, settings);
+  if (options.reduce) test = replace_by_reduced(std::move(test), files, folder, settings);
   for (const std::string& caveat : test.caveats) log_warning(caveat);
   const Range& whole = test.capture.launch.range;
   log_info(

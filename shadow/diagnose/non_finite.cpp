@@ -21,8 +21,8 @@ bool is_non_finite(const char* bytes, Scalar scalar) {
 
 // The operation that the value's own work-item made comes first, then one in its group. Where the
 // inputs had such values too, no other counts.
-const Sighting* likeliest_origin(const EngineReport& report, const NonFiniteValues& values) {
-  const std::optional<Step> writer = report.writers.empty() ? std::nullopt : report.writers[0];
+const Sighting* likeliest_origin(const EngineReport& report, const NonFiniteValues& values,
+                                 const std::optional<Step>& writer) {
   const auto distance = [&](const Sighting& seen) {
     if (writer && seen.step.who == writer->who) return 0;
     return writer && std::ranges::count(seen.groups, writer->who.group) > 0 ? 1 : 2;
@@ -36,7 +36,9 @@ const Sighting* likeliest_origin(const EngineReport& report, const NonFiniteValu
 
 std::optional<Fault> origin_of(const Subject& subject, const NonFiniteValues& values,
                                const EngineReport& report) {
-  if (const Sighting* origin = likeliest_origin(report, values)) return fault_of(subject, *origin);
+  const std::optional<Step> writer = report.writers.empty() ? std::nullopt : report.writers[0];
+  if (const Sighting* origin = likeliest_origin(report, values, writer))
+    return fault_of(subject, *origin);
   const View& view = subject.comparison.views[values.view];
   // Storing a half rounds it, which the engine does not see as an operation.
   const bool may_be_stores = view.slot(values.first).scalar == Scalar::f16;
@@ -44,8 +46,7 @@ std::optional<Fault> origin_of(const Subject& subject, const NonFiniteValues& va
   Fault fault{Cause::non_finite, "the launch makes a NaN or an infinity from finite inputs",
               "Check the range of the values that the kernel stores there."};
   if (!report.gap.empty()) fault.what += cat("; the line is not known, because ", report.gap);
-  if (const std::optional<Step> writer =
-          report.writers.empty() ? std::nullopt : report.writers[0]) {
+  if (writer) {
     fault.places = writer->places;
     fault.work_item = global_id_of(writer->who, subject.launch().range);
   }
@@ -55,6 +56,7 @@ std::optional<Fault> origin_of(const Subject& subject, const NonFiniteValues& va
 }  // namespace
 
 std::optional<NonFiniteValues> non_finite_written_by(const Subject& subject) {
+  if (!subject.capture.outcome.completed()) return std::nullopt;
   NonFiniteValues values;
   const Memory earlier = memory_before(subject.launch());
   const std::vector<View>& views = subject.comparison.views;

@@ -67,10 +67,7 @@ std::string siding_of(const Judgement& a, const Judgement& b) {
 PairVerdict compare_memory(Subject a, const Capture& other, const std::string& input,
                            const Runner& runner) {
   Mismatch differing = a.comparison.compare(a.primary_memory(), other.outcome.after);
-  if (differing.empty())
-    return {a.primary_memory() == other.outcome.after || !input.empty()
-                ? PairKind::same
-                : PairKind::valid_variation};
+  if (differing.empty()) return {input.empty() ? PairKind::valid_variation : PairKind::same};
   Subject b = subject_of(other, runner);
   std::string remark = "No shadow could say whether this is more than rounding.";
   if (could_replay(a, runner) && could_replay(b, runner)) {

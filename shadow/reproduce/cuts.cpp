@@ -1,41 +1,31 @@
 #include "shadow/reproduce/cuts.h"
 
 #include <algorithm>
-#include <set>
 
 #include "shadow/model/build_options.h"
 #include "shadow/model/text.h"
+#include "shadow/source/parse/source_lines.h"
 
 namespace clshadow {
 namespace {
 
-std::vector<std::string_view> words_in(std::string_view text) {
-  std::vector<std::string_view> words;
-  for (const auto* at = text.begin();
-       (at = std::find_if(at, text.end(), is_identifier_char)) != text.end();) {
-    const auto* start = std::exchange(at, std::find_if_not(at, text.end(), is_identifier_char));
-    words.emplace_back(start, at);
-  }
-  return words;
-}
-
 // Empty if that is not plain to see, and the piece then stays.
 std::string_view name_declared_by(std::string_view text, const Piece& piece) {
   if (piece.is_directive) {
-    const std::vector<std::string_view> words = words_in(text);
+    const std::vector<std::string_view> words = identifiers_in(text);
     return words.size() > 1 && words[0] == "define" ? words[1] : "";
   }
   const bool has_braces = piece.inner_begin > 0;
   if (mentions(text, "enum")) return {};
   if (trim(text).starts_with("typedef") &&
-      !(has_braces && words_in(text.substr(0, text.find('{'))).size() > 2)) {
-    const std::vector<std::string_view> words = words_in(text.substr(0, text.rfind(';')));
+      !(has_braces && identifiers_in(text.substr(0, text.find('{'))).size() > 2)) {
+    const std::vector<std::string_view> words = identifiers_in(text.substr(0, text.rfind(';')));
     return text.find_first_of("([", has_braces ? text.rfind('}') : 0) == std::string_view::npos
                ? words.back()
                : "";
   }
   for (size_t end = 0; (end = text.find_first_of("([={", end)) != std::string_view::npos; ++end) {
-    const std::vector<std::string_view> words = words_in(text.substr(0, end));
+    const std::vector<std::string_view> words = identifiers_in(text.substr(0, end));
     if (text[end] == '{' || words.size() < 2) return {};
     if (words.back() != "__attribute__") return words.back();
     end = text.find("))", end);
@@ -89,7 +79,7 @@ std::string without_unused(const std::string& source, const std::string& kernel)
     return std::string_view(source).substr(piece.begin, piece.end - piece.begin);
   };
   const auto keep = [&](const Piece& piece) {
-    std::ranges::copy(words_in(text_of(piece)), std::back_inserter(wanted));
+    std::ranges::copy(identifiers_in(text_of(piece)), std::back_inserter(wanted));
   };
   for (const Piece& piece : pieces_at(source, 0))
     if (const std::string_view name = name_declared_by(text_of(piece), piece); name.empty())
@@ -115,7 +105,7 @@ std::vector<std::string> with_one_branch(const std::string& source, size_t nth) 
   std::vector<size_t> marks;
   int depth = 0;
   for (size_t i = 0; i < lines.size() && (marks.empty() || depth > 0); ++i) {
-    const std::vector<std::string_view> words = words_in(lines[i]);
+    const std::vector<std::string_view> words = identifiers_in(lines[i]);
     if (!trim(lines[i]).starts_with('#') || words.empty()) continue;
     const bool opens = words[0].starts_with("if");
     if (marks.empty() && !(opens && nth-- == 0)) continue;

@@ -9,17 +9,6 @@
 namespace clshadow {
 namespace {
 
-std::vector<std::string_view> identifiers_in(std::string_view text) {
-  std::vector<std::string_view> words;
-  for (const auto* at = text.begin();
-       (at = std::find_if(at, text.end(), is_identifier_char)) != text.end();) {
-    const auto* end = std::find_if_not(at, text.end(), is_identifier_char);
-    words.emplace_back(at, end);
-    at = end;
-  }
-  return words;
-}
-
 bool is_compilers(std::string_view name) {
   return (name.starts_with("__") || name.starts_with("cl_") || name.starts_with("FP_FAST") ||
           name.starts_with("POCL_") || name.starts_with("INTEL_")) &&

@@ -1,5 +1,6 @@
 #include "shadow/source/parse/source_lines.h"
 
+#include <algorithm>
 #include <charconv>
 #include <map>
 
@@ -19,6 +20,17 @@ std::optional<std::string_view> line_directive(std::string_view line) {
 }
 
 }  // namespace
+
+std::vector<std::string_view> identifiers_in(std::string_view text) {
+  std::vector<std::string_view> words;
+  for (const auto* at = text.begin();
+       (at = std::find_if(at, text.end(), is_identifier_char)) != text.end();) {
+    const auto* end = std::find_if_not(at, text.end(), is_identifier_char);
+    words.emplace_back(at, end);
+    at = end;
+  }
+  return words;
+}
 
 void each_line(std::string_view source,
                const std::function<void(const Place&, std::string_view)>& visit) {

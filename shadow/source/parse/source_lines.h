@@ -9,6 +9,9 @@
 
 namespace clshadow {
 
+// Numbers count too.
+std::vector<std::string_view> identifiers_in(std::string_view text);
+
 // Follows #line directives, and shows every other line to `visit`.
 void each_line(std::string_view source,
                const std::function<void(const Place&, std::string_view)>& visit);
