@@ -4,6 +4,9 @@
 install(TARGETS clshadow RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})
 install(TARGETS clshadow-executor clshadow-engine RUNTIME DESTINATION ${CMAKE_INSTALL_LIBEXECDIR})
 install(TARGETS layer heap_helper LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+# In a folder of its own, where no program finds it unless it is asked to.
+install(TARGETS drop_in LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/clshadow)
+install(FILES ${PROJECT_BINARY_DIR}/libOpenCL.so.1 DESTINATION ${CMAKE_INSTALL_LIBDIR}/clshadow)
 install(FILES docs/clshadow.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN "*.1" EXCLUDE)
 install(FILES config/example.toml DESTINATION ${CMAKE_INSTALL_DOCDIR})

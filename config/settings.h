@@ -17,6 +17,8 @@ namespace clshadow {
 enum class Mode : uint8_t { full, deep, field, capture };
 std::string_view mode_name(Mode mode);
 
+enum class UnknownBinaries : uint8_t { skip, refuse, rebuild, automatic };
+
 struct LaunchNumbers {
   uint64_t first = 0;
   uint64_t last = UINT64_MAX;
@@ -33,13 +35,15 @@ struct Settings {
   std::string simulator;
   std::string kernels;
   std::vector<LaunchNumbers> launches;
-  bool refuse_unknown_binaries = false;
+  UnknownBinaries unknown_binaries{};
+  std::string opencl_library;
   uint64_t source_store_limit = 0;
   uint64_t build_cache_limit = 0;
   uint64_t memory_limit = 0;
   uint64_t pinned_limit = 0;
   double device_budget = 0;
   uint64_t capture_limit = 0;
+  uint64_t capture_last = 0;
   uint64_t capture_size_limit = 0;
   Seconds timeout{};
   Seconds diagnosis_time{};

@@ -46,10 +46,11 @@ std::optional<std::optional<int>> parse_exitcode(std::string_view text) {
   return static_cast<int>(*status);
 }
 
-std::optional<bool> parse_refusal(std::string_view text) {
-  const std::string word = lower_case(text);
-  if (word != "skip" && word != "refuse") return std::nullopt;
-  return word == "refuse";
+std::optional<UnknownBinaries> parse_unknown_binaries(std::string_view text) {
+  constexpr std::array<std::string_view, 4> kNames{"skip", "refuse", "rebuild", "auto"};
+  const auto* found = std::ranges::find(kNames, lower_case(text));
+  if (found == kNames.end()) return std::nullopt;
+  return static_cast<UnknownBinaries>(found - kNames.begin());
 }
 
 std::optional<bool> parse_severity(std::string_view text) {
@@ -100,10 +101,15 @@ constexpr auto kSpecs = std::to_array<SettingSpec>({
     {"launches", "0-", "launch numbers, such as 0,10-20,100-",
      "The launches to check or capture. Each process counts from 0.",
      store<&Settings::launches, parse_launch_numbers>},
-    {"unknown_binaries", "skip", "skip or refuse",
-     "What to do with a program binary whose source is not known. refuse fails the call, so that "
-     "an application with a kernel cache rebuilds from source.",
-     store<&Settings::refuse_unknown_binaries, parse_refusal>},
+    {"unknown_binaries", "skip", "skip, auto, rebuild or refuse",
+     "What to do about program binaries whose source is not known. rebuild makes an application's "
+     "kernel cache miss once. auto, which `run` uses, does so for the well-known caches. refuse "
+     "also fails the call.",
+     store<&Settings::unknown_binaries, parse_unknown_binaries>},
+    {"opencl_library", "", "a library",
+     "What the drop-in library stands in front of. Without it, the one that the program would have "
+     "loaded.",
+     store<&Settings::opencl_library, any_text>},
     {"source_store_limit", "256M", kSize,
      "Disk for the sources of binaries that applications fetch. 0 stores none.",
      store<&Settings::source_store_limit, parse_size>},
@@ -120,6 +126,9 @@ constexpr auto kSpecs = std::to_array<SettingSpec>({
      store<&Settings::device_budget, parse_budget>},
     {"capture_limit", "2G", kSize, "Disk for the captures under `out`.",
      store<&Settings::capture_limit, parse_size>},
+    {"capture_last", "0", "a whole number",
+     "Capture mode keeps only so many of each process's last launches. 0 keeps them all.",
+     store<&Settings::capture_last, parse_count>},
     {"capture_size_limit", "4G", kSize, "The largest capture to open, once decompressed.",
      store<&Settings::capture_size_limit, parse_size>},
     {"timeout", "30s", kTime, "How long the shadow may take to build a kernel, and to run it.",

@@ -22,6 +22,8 @@ add_application(apps/awkward.cpp)
 add_application(apps/random_calls.cpp)
 add_application(apps/host_calls)
 add_application(apps/large_memory.cpp)
+add_application(apps/pointers.cpp)
+add_application(apps/command_buffer.cpp)
 add_application(bench/workload.cpp)
 add_application(bench/heat_loop.cpp)
 # Its stacks must keep every caller, with lines.
@@ -38,6 +40,8 @@ endfunction()
 
 add_module(tools/faulty_driver.cpp)
 add_module(tools/prying_driver.cpp)
+add_module(tools/icd2_driver.cpp)
+target_compile_options(icd2_driver PRIVATE -Wno-deprecated-declarations)
 add_module(tools/meddling_layer.cpp tools/test_layer.cpp)
 add_module(tools/gpu_disguise_layer.cpp tools/test_layer.cpp)
 add_module(apps/early_library.cpp)
@@ -45,8 +49,8 @@ target_link_libraries(early_library PRIVATE ${OPENCL_LOADER})
 add_module(bench/idle_layer.cpp tools/test_layer.cpp)
 
 add_library(engine_layer MODULE EXCLUDE_FROM_ALL
-  tools/engine_layer.cpp tools/test_layer.cpp ../layer/sources/includes.cpp)
-target_link_libraries(engine_layer PRIVATE execute opencl source own_runtime ${CMAKE_DL_LIBS})
+  tools/engine_layer.cpp tools/test_layer.cpp ../layer/sources/headers.cpp)
+target_link_libraries(engine_layer PRIVATE replay opencl own_runtime ${CMAKE_DL_LIBS})
 # The tests that use the engine directly look for it beside themselves.
 file(CREATE_LINK ../clshadow-engine ${PROJECT_BINARY_DIR}/tests/clshadow-engine SYMBOLIC)
 
@@ -58,7 +62,7 @@ target_link_libraries(boost_sort PRIVATE ${OPENCL_LOADER})
 target_compile_options(boost_sort PRIVATE -O0 -Wno-deprecated-declarations)
 
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
-add_executable(unit_tests EXCLUDE_FROM_ALL ${sources} ../layer/sources/includes.cpp
+add_executable(unit_tests EXCLUDE_FROM_ALL ${sources} ../layer/sources/headers.cpp
                ../layer/sources/source_store.cpp ../layer/host/order.cpp
                ../layer/record/call_stacks.cpp)
 target_link_libraries(unit_tests PRIVATE check reproduce gtest_main gtest)

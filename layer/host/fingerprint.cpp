@@ -1,14 +1,12 @@
 #include "layer/host/fingerprint.h"
 
-#include <sys/uio.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <bit>
 #include <memory>
 #include <span>
 
 #include "shadow/capture/digest.h"
+#include "shadow/system/own_memory.h"
 
 namespace clshadow::host {
 namespace {
@@ -16,15 +14,6 @@ namespace {
 constexpr uint64_t kAlwaysWhole = uint64_t{256} << 10;
 constexpr uint64_t kSmallestPiece = 4096;
 constexpr uint64_t kSampleBytes = 256;
-
-iovec memory_at(const ByteRange& range) {
-  return {reinterpret_cast<void*>(range.start), range.size()};  // NOLINT(performance-no-int-to-ptr)
-}
-
-bool copy_from(std::span<const iovec> parts, const iovec& into) {
-  return process_vm_readv(getpid(), &into, 1, parts.data(), parts.size(), 0) ==
-         static_cast<ssize_t>(into.iov_len);
-}
 
 // Reads many ranges with few system calls, and adds each to a hash.
 class Hasher {
@@ -38,7 +27,7 @@ class Hasher {
     while (is_whole_ && range.size() > 0) {
       if (filled_ == capacity_ || parts_.size() == kMostParts) flush();
       const uint64_t size = std::min(range.size(), capacity_ - filled_);
-      parts_.push_back(memory_at({range.start, range.start + size}));
+      parts_.push_back({range.start, range.start + size});
       hashes_.push_back(&hash);
       filled_ += size;
       range.start += size;
@@ -47,10 +36,10 @@ class Hasher {
 
   // False if anything could not be read.
   bool flush() {
-    is_whole_ = is_whole_ && copy_from(parts_, {buffer_.get(), filled_});
+    is_whole_ = is_whole_ && read_own_memory(parts_, {buffer_.get(), filled_});
     const char* next = buffer_.get();
-    for (size_t i = 0; is_whole_ && i < parts_.size(); next += parts_[i++].iov_len)
-      *hashes_[i] = hash_of({next, parts_[i].iov_len}, *hashes_[i]);
+    for (size_t i = 0; is_whole_ && i < parts_.size(); next += parts_[i++].size())
+      *hashes_[i] = hash_of({next, parts_[i].size()}, *hashes_[i]);
     parts_.clear();
     hashes_.clear();
     filled_ = 0;
@@ -61,7 +50,7 @@ class Hasher {
   uint64_t capacity_;
   std::unique_ptr<char[]> buffer_;  // NOLINT(*-avoid-c-arrays): it need not be cleared
   uint64_t filled_ = 0;
-  std::vector<iovec> parts_;
+  std::vector<ByteRange> parts_;
   std::vector<uint64_t*> hashes_;
   bool is_whole_ = true;
 };
@@ -103,8 +92,8 @@ ByteSet Fingerprint::changes_in(const Fingerprint& later) const {
 
 bool is_readable(uintptr_t address) {
   char byte = 0;
-  const iovec part = memory_at({address, address + 1});
-  return copy_from({&part, 1}, {&byte, 1});
+  const ByteRange part{address, address + 1};
+  return read_own_memory({&part, 1}, {&byte, 1});
 }
 
 }  // namespace clshadow::host

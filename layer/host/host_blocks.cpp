@@ -1,17 +1,17 @@
 #include "layer/host/host_blocks.h"
 
-#include <dlfcn.h>
-
 #include "layer/host/fingerprint.h"
+#include "layer/record/call_stacks.h"
 #include "shadow/system/mapping.h"
+#include "shadow/system/own_memory.h"
 
 namespace clshadow::host {
 
 HostBlocks::HostBlocks(Journal& journal, void (*on_free)(HeapBlock))
     : journal_(journal),
-      helper_(static_cast<HeapHelper*>(dlsym(RTLD_DEFAULT, kHeapHelperSymbol))),
-      first_poisoned_(reinterpret_cast<decltype(first_poisoned_)>(
-          dlsym(RTLD_DEFAULT, "__asan_region_is_poisoned"))) {
+      helper_(static_cast<HeapHelper*>(global_symbol(kHeapHelperSymbol))),
+      first_poisoned_(
+          reinterpret_cast<decltype(first_poisoned_)>(global_symbol("__asan_region_is_poisoned"))) {
   // An allocator inside the program itself comes before the helper, which then sees nothing.
   const std::unique_ptr<void, void (*)(void*)> probe(std::malloc(64), std::free);
   if (helper_ && helper_->find(reinterpret_cast<uintptr_t>(probe.get())).size == 0)

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "layer/heap/interface.h"
 #include "layer/host/journal.h"
+#include "shadow/system/heap/interface.h"
 
 namespace clshadow::host {
 

@@ -104,7 +104,7 @@ void NewMemory::add_host_pointer(const Object& object, const Area& area) {
       .object = object.memory,
       .area = area,
       .uses = object.bytes->uses,
-      .is_shared = find_svm(request_.host) || watch_->loans.owns_any_of(area.bounds())});
+      .is_shared = find_addressed(request_.host) || watch_->loans.owns_any_of(area.bounds())});
   if (!watch_->host_pointers.add(object.bytes->host_pointer))
     watch_->stop_watching_host_memory(HostGap::too_concurrent);
 }

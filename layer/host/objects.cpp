@@ -98,7 +98,10 @@ std::vector<HostFault> Objects::leaks() const {
 
 HostFault use_after_release(const Object& object, const std::string& how, const Call& call) {
   return {Cause::use_after_release,
-          cat(how, ' ', object.name(), ", whose last reference the application has released"),
+          cat(how, ' ', object.name(),
+              object.memory && object.memory->address != 0
+                  ? ", which the application has freed"
+                  : ", whose last reference the application has released"),
           cat("Release it after its last use.",
               object.kind == Object::Kind::memory || object.kind == Object::Kind::sampler
                   ? " Setting it as a kernel's argument keeps no reference."

@@ -41,7 +41,12 @@ struct Object {
   SharedPoint point;
   std::string kernel_name;
   std::shared_ptr<Object> program;
-  std::vector<std::shared_ptr<Object>> arguments;
+  struct Bound {
+    std::shared_ptr<Object> object;
+    // For a pointer into an allocation.
+    uint64_t offset = 0;
+  };
+  std::vector<Bound> arguments;
   // A memory object has both, unless its bytes cannot be followed.
   SharedMemoryObject memory;
   std::shared_ptr<Bytes> bytes;

@@ -41,8 +41,7 @@ Watch::Watch(Recorder& running)
 
 SharedCall Watch::call(const char* function, cl_int status) noexcept {
   SharedCall made;
-  if (!quietly([&] { made = recorder.calls().here(function, status); }))
-    locked([&] { lose_sight(); });
+  if (!quietly([&] { made = recorder.call_here(function, status); })) locked([&] { lose_sight(); });
   return made;
 }
 
@@ -95,6 +94,11 @@ Watch* watch() noexcept {
     if (latest_watch().compare_exchange_strong(latest, made.get())) std::ignore = made.release();
   });
   return running_watch();
+}
+
+void expect_other_writers() {
+  if (Watch* running = watch())
+    running->locked([&] { running->stop_watching_host_memory(HostGap::other_writers); });
 }
 
 }  // namespace clshadow::host

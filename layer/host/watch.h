@@ -67,4 +67,7 @@ Watch* watch() noexcept;
 // The same, but never starts one.
 Watch* running_watch() noexcept;
 
+// For when something that the layer does not follow may write to the host's memory.
+void expect_other_writers();
+
 }  // namespace clshadow::host

@@ -136,9 +136,12 @@ void WatchedCommand::add_arguments() {
   const LaunchNote& note = command_->entry.launch.emplace(LaunchNote{
       watch_->recorder.ledger().launches, kernel->kernel_name, range_of(*request_.launch)});
   for (uint32_t i = 0; i < kernel->arguments.size(); ++i) {
-    const SharedObject& argument = kernel->arguments[i];
+    const auto& [argument, offset] = kernel->arguments[i];
     if (!watch_->objects.is_gone(argument)) {
-      add_use(argument, {.kind = Use::Kind::argument, .unit = Part::Unit::whole}, i);
+      Part part{.kind = Use::Kind::argument,
+                .unit = offset == 0 ? Part::Unit::whole : Part::Unit::bytes};
+      if (offset != 0) part.box = Box::of(offset, argument->memory->size - offset);
+      add_use(argument, part, i);
       continue;
     }
     uses_released_ = true;
@@ -170,7 +173,7 @@ void WatchedCommand::add_host_side() {
                     .is_blocking = request_.blocks,
                     .is_shared = is_upload && !request_.blocks &&
                                  (watch_->host_pointers.owns_any_of(addresses) ||
-                                  find_svm(request_.host) != nullptr)};
+                                  find_addressed(request_.host) != nullptr)};
 }
 
 void WatchedCommand::add_unmap() {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string_view>
+
+#include "config/settings.h"
 #include "shadow/opencl/api.h"
 
 // Each of these puts one kind of object's entry points into the layer's table. Entry points
@@ -15,7 +18,13 @@ void hook_writes(cl_icd_dispatch& table);
 void hook_reads(cl_icd_dispatch& table);
 void hook_events(cl_icd_dispatch& table);
 void hook_launches(cl_icd_dispatch& table);
+void hook_pointers(cl_icd_dispatch& table);
 void hook_extensions(cl_icd_dispatch& table);
+void hook_versions(cl_icd_dispatch& table, const Settings& settings);
+
+// These wrap an extension's function if it is of their kind, and otherwise give it back.
+void* hook_pointer_extension(std::string_view name, void* function);
+void* hook_command_buffer_extension(std::string_view name, void* function);
 
 // An entry point that forwards its arguments, then shows the result to `Observe`.
 template <auto Entry, auto Observe, class... Arguments>

@@ -52,19 +52,6 @@ void kernel_cloned(cl_kernel clone, cl_kernel original, cl_int* /*status*/) {
     note_argument(kernel, index, value ? Kind::bytes : Kind::null_pointer, value, size);
 }
 
-void svm_argument_set(cl_int status, cl_kernel kernel, cl_uint index, const void* pointer) {
-  using Kind = SetArgument::Kind;
-  if (status == CL_SUCCESS)
-    note_argument(kernel, index, pointer ? Kind::svm : Kind::null_pointer, pointer, sizeof(cl_mem));
-}
-
-void execution_info_set(cl_int status, cl_kernel kernel, cl_kernel_exec_info name, size_t size,
-                        const void* /*value*/) {
-  const auto state = kernels().find(kernel);
-  if (status == CL_SUCCESS && state && name == CL_KERNEL_EXEC_INFO_SVM_PTRS)
-    state->unrecordable = size > 0 ? std::optional(Skip::svm_pointers) : std::nullopt;
-}
-
 }  // namespace
 
 void hook_kernels(cl_icd_dispatch& table) {
@@ -72,8 +59,6 @@ void hook_kernels(cl_icd_dispatch& table) {
   observe<&Table::clCreateKernel, kernel_created>(table);
   observe<&Table::clCloneKernel, kernel_cloned>(table);
   observe<&Table::clSetKernelArg, argument_set>(table);
-  observe<&Table::clSetKernelArgSVMPointer, svm_argument_set>(table);
-  observe<&Table::clSetKernelExecInfo, execution_info_set>(table);
   count_references<&Table::clRetainKernel, &Table::clReleaseKernel, kernels>(table);
   table.clCreateKernelsInProgram = create_all_kernels;
 }

@@ -62,7 +62,10 @@ cl_int count_skipped(Recorder& recorder, const LaunchChoice& choice, Skip reason
     --recorder.ledger().launches;
     return status;
   }
-  recorder.ledger().skip(reason);
+  if (reason == Skip::not_sampled)
+    count_launch_in(recorder.ledger().skipped[static_cast<size_t>(reason)]);
+  else
+    recorder.ledger().skip(reason);
   if (reason != Skip::not_sampled && reason != Skip::not_selected)
     note_skipped(recorder, choice, reason);
   return status;

@@ -26,26 +26,33 @@ ImageShape shape_of(cl_mem image, cl_mem_object_type type) {
   return shape;
 }
 
-MemoryState describe_memory(cl_mem memory, bool shared_with_graphics) {
+// From cl_ext_buffer_device_address.
+constexpr cl_mem_info kDeviceAddress = 0x5001;
+
+MemoryState describe_memory(cl_mem memory, bool shared_with_graphics, bool may_have_address) {
   const auto get = driver.clGetMemObjectInfo;
   const auto type = query<cl_mem_object_type>(get, memory, CL_MEM_TYPE);
   const auto flags = query<cl_mem_flags>(get, memory, CL_MEM_FLAGS);
   const auto base = memory_objects().find(query<cl_mem>(get, memory, CL_MEM_ASSOCIATED_MEMOBJECT));
+  const uint64_t address = may_have_address ? query<cl_ulong>(get, memory, kDeviceAddress) : 0;
   MemoryState state{
       .handle = memory,
+      .address = address,
+      .context = query<cl_context>(get, memory, CL_MEM_CONTEXT),
       .size = query<size_t>(get, memory, CL_MEM_SIZE),
       .is_pipe = type == CL_MEM_OBJECT_PIPE,
       .host_can_read = (flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) == 0 &&
                        (!base || base->host_can_read),
-      .storage =
-          base ? base->storage
-               : std::make_shared<Storage>(shared_with_graphics || (flags & CL_MEM_USE_HOST_PTR))};
+      .storage = base ? base->storage
+                      : std::make_shared<Storage>(shared_with_graphics || address != 0 ||
+                                                  (flags & CL_MEM_USE_HOST_PTR))};
   if (type != CL_MEM_OBJECT_BUFFER && !state.is_pipe) {
     state.image = shape_of(memory, type);
     state.size = volume(state.image->extent) * state.image->pixel_bytes;
   } else if (base) {
     state.parent = base->handle;
     state.offset = query<size_t>(get, memory, CL_MEM_OFFSET);
+    if (base->address != 0) state.address = base->address + state.offset;
   }
   return state;
 }
@@ -57,20 +64,40 @@ void CL_CALLBACK memory_destroyed(cl_mem memory, void* raw) {
   if (const auto destroyed = state->lock()) memory_objects().remove(memory, *destroyed);
 }
 
-void track_memory(cl_mem memory, bool shared_with_graphics) {
-  const auto state =
-      std::make_shared<const MemoryState>(describe_memory(memory, shared_with_graphics));
+// Its deleter runs when the application releases the object for the last time.
+using LastRelease = std::shared_ptr<_cl_mem>;
+Registry<cl_mem, _cl_mem>& last_releases() { return never_destroyed<Registry<cl_mem, _cl_mem>>(); }
+
+void track_memory(cl_mem memory, bool shared_with_graphics, bool may_have_address) {
+  const auto state = std::make_shared<const MemoryState>(
+      describe_memory(memory, shared_with_graphics, may_have_address));
   auto link = std::make_unique<std::weak_ptr<const MemoryState>>(state);
-  if (driver.clSetMemObjectDestructorCallback(memory, memory_destroyed, link.get()) != CL_SUCCESS)
-    return;
-  std::ignore = link.release();
+  // Wine has no such callbacks.
+  const bool calls_back =
+      driver.clSetMemObjectDestructorCallback(memory, memory_destroyed, link.get()) == CL_SUCCESS;
+  if (calls_back) std::ignore = link.release();
   memory_objects().add(memory, state);
+  const uint64_t address = state->parent ? 0 : state->address;
+  if (address != 0) {
+    // A snapshot may be taken of it at any launch, whatever other threads release.
+    MemoryState held = *state;
+    held.when_unused = [memory] { driver.clReleaseMemObject(memory); };
+    driver.clRetainMemObject(memory);
+    remember_addressed(std::move(held));
+  }
+  if (calls_back && address == 0) return;
+  last_releases().add(memory, LastRelease(memory, [=](cl_mem released) {
+                        if (!calls_back) memory_objects().remove(released, *state);
+                        if (address != 0) forget_addressed(address);
+                      }));
 }
 
 template <auto Entry, bool Graphics, class... Arguments>
 cl_mem CL_API_CALL create_memory(Arguments... arguments) {
+  constexpr bool kHasProperties =
+      std::is_same_v<decltype(Entry), decltype(&cl_icd_dispatch::clCreateBufferWithProperties)>;
   cl_mem memory = create_with_retry<Entry>(arguments...);
-  if (memory) quietly([&] { track_memory(memory, Graphics); });
+  if (memory) quietly([&] { track_memory(memory, Graphics, kHasProperties); });
   return memory;
 }
 
@@ -83,39 +110,6 @@ template <bool Graphics, auto... Entries>
 void hook_creation(cl_icd_dispatch& table) {
   (hook_creation_in<Entries, Graphics>(table.*Entries), ...);
 }
-
-void track_svm(void* start, cl_svm_mem_flags flags, size_t size) {
-  if (!start) return;
-  quietly([&] {
-    remember_svm({.svm = static_cast<char*>(start),
-                  .size = size,
-                  .has_host_atomics = (flags & CL_MEM_SVM_ATOMICS) != 0,
-                  .storage = std::make_shared<Storage>(true)});
-  });
-}
-
-void* CL_API_CALL allocate_svm(cl_context context, cl_svm_mem_flags flags, size_t size,
-                               cl_uint alignment) {
-  void* start = nullptr;
-  retry_if_out_of_memory([&] {
-    start = driver.clSVMAlloc(context, flags, size, alignment);
-    return start ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
-  });
-  track_svm(start, flags, size);
-  return start;
-}
-
-void CL_API_CALL free_svm(cl_context context, void* start) {
-  forget_svm(start);
-  driver.clSVMFree(context, start);
-}
-
-// With a function of its own, the application may keep the memory.
-constexpr auto kSvmFreeEnqueued = [](cl_int status, cl_command_queue /*queue*/, cl_uint count,
-                                     void** starts, auto own_function, auto... /*rest*/) {
-  for (cl_uint i = 0; status == CL_SUCCESS && !own_function && i < count; ++i)
-    forget_svm(starts[i]);
-};
 
 constexpr auto kSamplerCreated = [](cl_sampler sampler, auto... /*arguments*/) {
   if (!sampler) return;
@@ -140,9 +134,7 @@ void hook_memory(cl_icd_dispatch& table) {
   hook_creation<true, &Table::clCreateFromGLBuffer, &Table::clCreateFromGLTexture,
                 &Table::clCreateFromGLTexture2D, &Table::clCreateFromGLTexture3D,
                 &Table::clCreateFromGLRenderbuffer>(table);
-  table.clSVMAlloc = allocate_svm;
-  observe<&Table::clEnqueueSVMFree, kSvmFreeEnqueued>(table);
-  table.clSVMFree = free_svm;
+  count_references<&Table::clRetainMemObject, &Table::clReleaseMemObject, last_releases>(table);
 }
 
 void hook_samplers(cl_icd_dispatch& table) {

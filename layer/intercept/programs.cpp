@@ -66,7 +66,7 @@ cl_program CL_API_CALL create_from_binary(cl_context context, cl_uint count,
       const auto state = std::make_shared<ProgramState>();
       for (cl_uint i = 0; i < count; ++i) {
         Built source = recall_source({reinterpret_cast<const char*>(binaries[i]), lengths[i]});
-        if (!source && layer_settings().settings.refuse_unknown_binaries) {
+        if (!source && layer_settings().settings.unknown_binaries == UnknownBinaries::refuse) {
           refuse = true;
           if (binary_status) binary_status[i] = CL_INVALID_BINARY;
         }
@@ -96,11 +96,12 @@ cl_int record_build(cl_program program, cl_uint count, const cl_device_id* devic
     }
   });
   // A program with live kernels cannot be rebuilt, and the events that we hold may keep some alive.
-  if (Recorder* running = running_recorder();
-      running &&
-      std::ranges::any_of(previous, [](const auto& entry) { return entry.second != nullptr; }))
+  const auto was_built = [](const auto& entry) { return entry.second != nullptr; };
+  if (Recorder* running = running_recorder(); running && std::ranges::any_of(previous, was_built))
     quietly([&] { running->give_back_memory(); });
   const cl_int status = build();
+  if (state && status == CL_SUCCESS && std::ranges::any_of(previous, was_built))
+    state->restart_series();
   if (status != CL_SUCCESS)
     quietly([&] {
       for (const auto& [device, built] : previous) state->set_built(device, built);

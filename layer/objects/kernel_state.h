@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,7 +10,6 @@
 #include "layer/objects/registry.h"
 #include "layer/record/sampling.h"
 #include "layer/sources/program_state.h"
-#include "shadow/model/skip.h"
 
 namespace clshadow {
 
@@ -29,8 +29,10 @@ struct KernelState {
   // Keeps the program's entry, which the application can get back from the kernel.
   std::shared_ptr<ProgramState> program;
   std::vector<SetArgument> arguments;
-  // Set when the kernel may reach memory that is not among its arguments.
-  std::optional<Skip> unrecordable;
+  // By the name that clSetKernelExecInfo was given, the addresses that it may reach besides.
+  std::map<cl_uint, std::vector<uint64_t>> declared;
+  // The application has said that it may reach any allocation of some kind.
+  bool is_indirect = false;
   std::shared_ptr<KernelHistory> history;
   bool selected = true;
 };

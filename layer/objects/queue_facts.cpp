@@ -1,11 +1,10 @@
 #include "layer/objects/queue_facts.h"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 
 #include "layer/never_destroyed.h"
 #include "layer/objects/registry.h"
+#include "shadow/model/text.h"
 #include "shadow/opencl/describe.h"
 #include "shadow/system/icd_registry.h"
 
@@ -13,18 +12,23 @@ namespace clshadow {
 namespace {
 
 // The ICD as it was registered, which may wrap the library that the platform's code is in.
-std::string library_of(cl_platform_id platform) {
-  for (const std::string& name : visible_icd_libraries()) {
-    const std::unique_ptr<void, int (*)(void*)> library(
-        dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD), dlclose);
-    if (library && std::ranges::count(platforms_of(library.get()), platform) > 0) return name;
-  }
-  Dl_info symbol{};
-  const cl_icd_dispatch* table =
-      platform ? *reinterpret_cast<cl_icd_dispatch**>(platform) : nullptr;
-  return table && dladdr(reinterpret_cast<void*>(table->clCreateContext), &symbol) != 0
-             ? symbol.dli_fname
-             : "";
+std::string library_of([[maybe_unused]] cl_platform_id platform) {
+#ifdef CLSHADOW_RECORDS_ONLY
+  return {};
+#else
+  for (const std::string& name : visible_icd_libraries())
+    if (const Library library = Library::loaded(name);
+        library && std::ranges::count(platforms_of(library), platform) > 0)
+      return name;
+  // A library with no loader in front of it may have anything behind its handles.
+  if (!mentions(query_text(driver.clGetPlatformInfo, platform, CL_PLATFORM_EXTENSIONS),
+                "cl_khr_icd"))
+    return {};
+  const cl_icd_dispatch* table = *reinterpret_cast<cl_icd_dispatch**>(platform);
+  return library_holding(leaves_dispatch_to_loader(platform)
+                             ? static_cast<const void*>(table)
+                             : reinterpret_cast<void*>(table->clCreateContext));
+#endif
 }
 
 std::atomic<bool>& has_seen_rusticl() {

@@ -1,6 +1,7 @@
 #include "layer/objects/storage.h"
 
-#include <pthread.h>
+#include <bit>
+#include <thread>
 
 namespace clshadow {
 namespace {
@@ -19,7 +20,8 @@ std::atomic<bool>& has_several_launchers() {
 
 void note_unseen_launch(cl_command_queue queue) {
   static std::atomic<uintptr_t> only = 0;
-  const uintptr_t mine = reinterpret_cast<uintptr_t>(queue) ^ pthread_self();
+  const uintptr_t mine =
+      reinterpret_cast<uintptr_t>(queue) ^ std::bit_cast<uintptr_t>(std::this_thread::get_id());
   if (!has_several_launchers() && only.load(std::memory_order_relaxed) != mine &&
       only.exchange(mine) != 0)
     has_several_launchers() = true;

@@ -55,4 +55,13 @@ void distrust_write_tracking();
 void note_unseen_launch(cl_command_queue queue);
 bool unseen_launches_may_interleave();
 
+// Adds one and returns the old count. Right after a driver has written to its device, a locked
+// instruction waits for that write, so a lone launching thread does without.
+inline uint64_t count_launch_in(std::atomic<uint64_t>& count) {
+  if (unseen_launches_may_interleave()) return count++;
+  const uint64_t old = count.load(std::memory_order_relaxed);
+  count.store(old + 1, std::memory_order_relaxed);
+  return old;
+}
+
 }  // namespace clshadow

@@ -1,31 +1,16 @@
 #include "layer/record/call_stacks.h"
 
-#include <link.h>
-#include <pthread.h>
-#include <unwind.h>
-
 #include <algorithm>
 #include <span>
 
 #include "shadow/model/byte_set.h"
 #include "shadow/model/text.h"
-#include "shadow/system/files.h"
 
 namespace clshadow {
 namespace {
 
 constexpr size_t kMostFrames = 24;
 constexpr size_t kMostKnownStacks = 8192;
-
-// Calls `visit` for each frame from the inside out, until it returns false.
-template <class Visit>
-void walk_stack(Visit visit) {
-  _Unwind_Backtrace(
-      [](_Unwind_Context* context, void* raw) {
-        return (*static_cast<Visit*>(raw))(context) ? _URC_NO_REASON : _URC_END_OF_STACK;
-      },
-      &visit);
-}
 
 Call described(const char* function, int32_t status, std::span<const uintptr_t> addresses) {
   const auto own = place_in_module(reinterpret_cast<uintptr_t>(&place_in_module));
@@ -38,20 +23,6 @@ Call described(const char* function, int32_t status, std::span<const uintptr_t> 
     if (!is_plumbing || !call.stack.empty()) call.stack.push_back(frame);
   }
   return call;
-}
-
-// A coroutine runs elsewhere, on a stack whose end is not known.
-ByteRange stack_of_this_thread() {
-  thread_local const ByteRange stack = [] {
-    pthread_attr_t attributes;
-    void* start = nullptr;
-    size_t size = 0;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return ByteRange();
-    pthread_attr_getstack(&attributes, &start, &size);
-    pthread_attr_destroy(&attributes);
-    return ByteRange{reinterpret_cast<uintptr_t>(start), reinterpret_cast<uintptr_t>(start) + size};
-  }();
-  return stack;
 }
 
 // Another call's trail may lead through a sanitizer's red zones.
@@ -92,13 +63,12 @@ void CallStacks::leave_trail(uintptr_t frame, Trail trail) {
   if (SharedCall call = follow_trails(frame, function, status)) return call;
   std::vector<uintptr_t> addresses;
   Trail trail{.function = function};
-  walk_stack([&](_Unwind_Context* context) {
-    const uintptr_t address = _Unwind_GetIP(context);
+  walk_stack([&](uintptr_t address, uintptr_t end) {
     if (address == 0) return true;
     // A return address can belong to the next line.
     addresses.push_back(address - 1);
     // This is where x86 keeps it. Elsewhere the trail does not hold, and is dropped.
-    if (const uintptr_t place = _Unwind_GetCFA(context) - sizeof address; place >= frame)
+    if (const uintptr_t place = end - sizeof address; place >= frame)
       trail.places_and_addresses.emplace_back(place, address);
     return addresses.size() < kMostFrames;
   });
@@ -121,33 +91,6 @@ SharedCall CallStacks::call_at(std::vector<uintptr_t> addresses, const char* fun
   return known_.try_emplace(std::move(key), std::move(call)).first->second;
 }
 
-// dladdr would wait for any library's constructors, which may be waiting for this thread.
-std::optional<Frame> place_in_module(uintptr_t address) {
-  struct Search {
-    uintptr_t address;
-    const char* name = nullptr;
-  } search{address};
-  dl_iterate_phdr(
-      [](dl_phdr_info* module, size_t /*size*/, void* raw) {
-        auto& [wanted, name] = *static_cast<Search*>(raw);
-        const uintptr_t offset = wanted - module->dlpi_addr;
-        if (std::ranges::none_of(
-                std::span(module->dlpi_phdr, module->dlpi_phnum), [&](const auto& part) {
-                  return part.p_type == PT_LOAD && offset - part.p_vaddr < part.p_memsz;
-                }))
-          return 0;
-        wanted = offset;
-        name = module->dlpi_name;
-        return 1;
-      },
-      &search);
-  if (!search.name) return std::nullopt;
-  std::error_code ignored;
-  return Frame{*search.name == '\0' ? fs::read_symlink("/proc/self/exe", ignored)
-                                    : fs::absolute(search.name, ignored),
-               search.address};
-}
-
 std::optional<uintptr_t> end_of_stack_frame(uintptr_t address) {
   constexpr uintptr_t kLargestStack = uintptr_t{1} << 30;
   constexpr int kMostSteps = 64;
@@ -155,8 +98,8 @@ std::optional<uintptr_t> end_of_stack_frame(uintptr_t address) {
     return std::nullopt;
   uintptr_t end = 0;
   int steps = 0;
-  walk_stack([&](_Unwind_Context* context) {
-    end = _Unwind_GetCFA(context);
+  walk_stack([&](uintptr_t /*returns_to*/, uintptr_t frame_end) {
+    end = frame_end;
     return end <= address && ++steps < kMostSteps;
   });
   return end > address ? std::optional(end) : std::nullopt;

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "shadow/model/call.h"
+#include "shadow/system/own_memory.h"
 
 namespace clshadow {
 
@@ -35,8 +36,6 @@ class CallStacks {
   std::map<std::vector<uintptr_t>, SharedCall> known_;
 };
 
-// Nothing for an address that is in no module's code or data.
-std::optional<Frame> place_in_module(uintptr_t address);
 // Where the frame ends that holds an address on this thread's stack.
 std::optional<uintptr_t> end_of_stack_frame(uintptr_t address);
 

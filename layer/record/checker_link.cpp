@@ -1,11 +1,7 @@
 #include "layer/record/checker_link.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cerrno>
-#include <csignal>
 
 #include "layer/record/message.h"
 #include "shadow/model/text.h"
@@ -13,17 +9,6 @@
 #include "shadow/system/this_process.h"
 
 namespace clshadow {
-namespace {
-
-// The checker is not our child, so its pid may have gone to another process since.
-bool runs_command(pid_t pid, const Command& command) {
-  const Descriptor file(open(cat("/proc/", pid, "/cmdline").c_str(), O_RDONLY | O_CLOEXEC));
-  const std::string expected = join(command.arguments, std::string(1, '\0')) + '\0';
-  std::string actual(expected.size(), ' ');
-  return file && read(file.get(), actual.data(), actual.size()) > 0 && actual == expected;
-}
-
-}  // namespace
 
 CheckerLink::CheckerLink() {
   const auto program = locate(Component::command);
@@ -43,7 +28,7 @@ CheckerLink::CheckerLink() {
   for (const char* name : {"CLSHADOW_CONFIG", "CLSHADOW_OUT"})
     if (const auto path = variable(name); path && !path->starts_with('~'))
       command_.environment[name] = fs::absolute(trim(*path));
-  hello_ = {this_process(program_invocation_short_name),
+  hello_ = {this_process(program_name()),
             static_cast<uint64_t>(std::chrono::system_clock::now().time_since_epoch().count())};
   start();
 }
@@ -57,9 +42,9 @@ void CheckerLink::give_up(const std::string& why) {
 void CheckerLink::start() {
   auto [ours, theirs] = socket_pair();
   if (!ours) return give_up(cat(error_text(), "; raise `ulimit -n`"));
-  command_.descriptors = {-1, -1, STDERR_FILENO, theirs.get()};
+  command_.descriptors = {-1, -1, kStandardError, theirs.get()};
   // Where standard error was closed, its number may now be one of our own sockets.
-  if (ours.get() == STDERR_FILENO || theirs.get() == STDERR_FILENO) command_.descriptors[2] = -1;
+  if (ours.get() == kStandardError || theirs.get() == kStandardError) command_.descriptors[2] = -1;
   ours.guard();
   pid_ = start_unrelated_process(command_);
   if (pid_ < 0 && errno == 0) return restart();
@@ -86,7 +71,9 @@ bool CheckerLink::is_stalled() {
 
 void CheckerLink::restart() {
   constexpr int kMostFailedStarts = 30;
-  if (runs_command(pid_, command_)) kill(pid_, SIGKILL);
+  // The checker is not our child, so its pid may have gone to another process since.
+  if (command_of(pid_) == command_.arguments) kill_process(pid_);
+  said_goodbye_ = false;
   ledger_.end_with_last_user();
   channel_.reset();
   if (++failed_starts_ == kMostFailedStarts)
@@ -99,7 +86,31 @@ void CheckerLink::restart() {
 }
 
 void CheckerLink::abandon() const {
-  if (channel_ && channel_->descriptor() >= 0) ::close(channel_->descriptor());
+  if (channel_) channel_->abandon();
+}
+
+void CheckerLink::post(Message message) {
+  said_goodbye_ |= std::holds_alternative<Goodbye>(message);
+  if (channel_) std::visit([&](const auto& one) { channel_->post(one); }, message);
+}
+
+Destination::Exchange CheckerLink::exchange() {
+  using Progress = Channel::Progress;
+  constexpr Seconds kLongestFlush{5e-3};
+  if (!channel_) return {};
+  const Progress sending = channel_->flush(from_now(kLongestFlush));
+  Exchange done{.is_flushed = sending != Progress::timed_out};
+  Progress receiving = Progress::done;
+  while ((receiving = channel_->receive(Clock::time_point())) == Progress::done) {
+    done.released.push_back(channel_->take<LaunchReleased>());
+    failed_starts_ = 0;
+  }
+  done.has_ended = sending == Progress::closed || receiving == Progress::closed || is_stalled();
+  if (done.has_ended && said_goodbye_ && ledger_->summarized)
+    close();
+  else if (done.has_ended)
+    restart();
+  return done;
 }
 
 }  // namespace clshadow

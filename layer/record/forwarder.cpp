@@ -7,15 +7,14 @@
 namespace clshadow {
 namespace {
 
-constexpr Seconds kLongestFlush{5e-3};
 constexpr size_t kMostUnsentBytes = size_t{8} << 20;
 constexpr uint64_t kMostRecentBytes = uint64_t{32} << 20;
 
 }  // namespace
 
-Forwarder::Forwarder(const Settings& settings, CheckerLink& link, Collector& collector)
+Forwarder::Forwarder(const Settings& settings, Destination& destination, Collector& collector)
     : settings_(settings),
-      link_(link),
+      destination_(destination),
       collector_(collector),
       recent_(std::min(settings.memory_limit / 8, kMostRecentBytes)) {}
 
@@ -27,27 +26,26 @@ void Forwarder::add(const Recordings& arrivals) {
 
 void Forwarder::send_counts() {
   last_counts_ = Clock::now();
-  if (settings_.mode == Mode::field && link_.channel()) link_.channel()->post(launch_counts());
+  if (settings_.mode == Mode::field) destination_.post(launch_counts());
 }
 
 void Forwarder::say_goodbye() {
-  if (said_goodbye_ || !link_.channel()) return;
+  if (said_goodbye_) return;
   send_counts();
-  link_.channel()->post(Goodbye{});
+  destination_.post(Goodbye{});
   said_goodbye_ = true;
 }
 
 bool Forwarder::poll_device() {
-  Channel* channel = link_.channel();
   bool moved = false;
   for (auto& [queue, recordings] : on_device_) {
     for (auto next = recordings.begin(); next != recordings.end();) {
-      if (channel && channel->unsent_bytes() > kMostUnsentBytes) return moved;
+      if (destination_.unsent_bytes() > kMostUnsentBytes) return moved;
       const std::shared_ptr<Recording> recording = *next;
       const Recording::Stage stage = recording->stage;
       const Clock::time_point start = Clock::now();
       collector_.collect_unless_left(*recording);
-      recording->advance(channel, link_.ledger());
+      recording->advance(destination_);
       recording->draining_time += since(start);
       if (stage == Recording::Stage::waiting && recording->stage != stage)
         to_announce_.push_back(recording);
@@ -73,34 +71,20 @@ bool Forwarder::poll_device() {
 }
 
 bool Forwarder::talk_to_checker() {
-  Channel* channel = link_.channel();
-  if (!channel) return false;
-  bool moved = false;
-  const Channel::Progress sending = channel->flush(from_now(kLongestFlush));
-  if (sending != Channel::Progress::timed_out) {
-    for (const auto& recording : to_announce_) recording->announced = true;
-    to_announce_.clear();
+  const Destination::Exchange exchange = destination_.exchange();
+  if (exchange.is_flushed)
+    for (const auto& recording : std::exchange(to_announce_, {})) recording->announced = true;
+  for (const LaunchReleased& released : exchange.released) {
+    const auto entry = at_checker_.extract(released.ticket);
+    if (!entry) continue;
+    if (released.needs_only_arguments) entry.mapped()->history->needs_only_arguments = true;
+    retire(*entry.mapped(), Seconds(released.seconds_spent));
   }
-  Channel::Progress receiving = Channel::Progress::done;
-  while ((receiving = channel->receive(Clock::time_point())) == Channel::Progress::done) {
-    const auto released = channel->take<LaunchReleased>();
-    link_.note_progress();
-    if (const auto entry = at_checker_.extract(released.ticket))
-      retire(*entry.mapped(), Seconds(released.seconds_spent));
-    moved = true;
-  }
-  if (sending != Channel::Progress::closed && receiving != Channel::Progress::closed &&
-      !link_.is_stalled())
-    return moved;
-  if (said_goodbye_ && link_.ledger().summarized)
-    link_.close();
-  else
-    replace_checker();
-  return true;
+  if (exchange.has_ended) start_over();
+  return exchange.has_ended || !exchange.released.empty();
 }
 
-void Forwarder::replace_checker() {
-  link_.restart();
+void Forwarder::start_over() {
   said_goodbye_ = false;
   for (const auto& [ticket, recording] : std::exchange(at_checker_, {})) retire(*recording, {});
   for (const auto& [queue, recordings] : on_device_)

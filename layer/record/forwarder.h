@@ -5,8 +5,8 @@
 
 #include "config/settings.h"
 #include "layer/record/backlog.h"
-#include "layer/record/checker_link.h"
 #include "layer/record/collector.h"
+#include "layer/record/destination.h"
 #include "layer/record/skip_notes.h"
 #include "layer/snapshot/recent_snapshots.h"
 
@@ -16,7 +16,7 @@ namespace clshadow {
 // Only the recorder's thread uses it.
 class Forwarder {
  public:
-  Forwarder(const Settings& settings, CheckerLink& link, Collector& collector);
+  Forwarder(const Settings& settings, Destination& destination, Collector& collector);
 
   void add(const Recordings& arrivals);
   // These two return whether anything moved. Only the first asks the driver about events.
@@ -31,11 +31,11 @@ class Forwarder {
 
  private:
   void send_counts();
-  void replace_checker();
+  void start_over();
   void retire(Recording& recording, Seconds shadow_time);
 
   const Settings& settings_;
-  CheckerLink& link_;
+  Destination& destination_;
   Collector& collector_;
   Backlog::Progress progress_;
   std::map<cl_command_queue, Recordings> on_device_;

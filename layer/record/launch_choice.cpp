@@ -28,9 +28,11 @@ Range range_of(const LaunchCall& call) {
 
 LaunchChoice choose_launch(Recorder& recorder, const LoadedSettings& loaded,
                            const LaunchCall& call) {
-  LaunchChoice choice{recorder.ledger().launches++, kernels().borrow(call.kernel)};
   const bool sampling = loaded.settings.mode == Mode::field;
   if (sampling) note_unseen_launch(call.queue);
+  Ledger::Count& launches = recorder.ledger().launches;
+  LaunchChoice choice{sampling ? count_launch_in(launches) : launches++,
+                      kernels().borrow(call.kernel)};
   if (!loaded.errors.empty())
     choice.skip = Skip::bad_setting;
   else if (!recorder.has_checker())

@@ -8,6 +8,24 @@
 
 namespace clshadow {
 
+// All of a launch but its number and the contents of its memory.
+struct DescribedLaunch {
+  Launch launch;
+  std::vector<Region> regions;
+  // Why it cannot be recorded. The rest is then empty.
+  std::optional<Skip> obstacle;
+};
+
+DescribedLaunch describe_launch(const LaunchCall& call, const KernelState& kernel,
+                                const QueueFacts& queue, const Settings& settings);
+
+// Reserves room for the launch's snapshots, which LaunchSnapshots must then take. Null if there is
+// none.
+std::shared_ptr<Recording> start_recording(Recorder& recorder, Launch launch,
+                                           const std::vector<Region>& regions,
+                                           const QueueFacts& queue,
+                                           const std::shared_ptr<KernelHistory>& history);
+
 // Prepares to record one launch, or else marks its memory as written. It must live until the
 // launch has been enqueued.
 class LaunchPlan {

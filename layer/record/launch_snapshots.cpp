@@ -10,9 +10,6 @@
 namespace clshadow {
 namespace {
 
-// A launch that will kill the process is nearly always one of its kernel's first.
-constexpr uint64_t kCarefulLaunches = 8;
-
 // A callback may run on a thread that holds the lock, or that the holder is waiting for.
 std::unique_lock<std::mutex> lock_unless_in_callback(std::mutex& mutex) {
   return is_in_callback() ? std::unique_lock<std::mutex>() : std::unique_lock(mutex);
@@ -110,6 +107,37 @@ cl_event LaunchSnapshots::enqueue_after(cl_int status, cl_event kernel,
   recording.application_time = since(start_);
   recording.enqueued = true;
   return for_application;
+}
+
+void LaunchSnapshots::take_from(const std::vector<Region>& copies,
+                                std::vector<std::shared_ptr<Snapshot>>& into) {
+  into.reserve(copies.size());
+  for (const Region& region : copies) {
+    const auto snapshot = std::make_shared<Snapshot>(region, recorder_.memory());
+    const std::vector<cl_event> waits = waits_behind_last({});
+    SharedEvent event = snapshot->enqueue(region, {recording_->queue, waits, true});
+    if (!event) return;
+    last_ = std::move(event);
+    into.push_back(snapshot);
+  }
+}
+
+SharedEvent LaunchSnapshots::enqueue_from_copies(cl_event event,
+                                                 const std::vector<Region>& after) noexcept {
+  Recording& recording = *recording_;
+  driver.clRetainEvent(event);
+  *kernel_ = EventHandle(event);
+  last_ = recording.kernel = kernel_;
+  quietly([&] {
+    take_from(regions_, recording.before);
+    take_from(after, recording.after);
+  });
+  if (recording.after.size() != after.size()) recording.skipped = Skip::snapshot_failed;
+  recording.was_accepted = recording.enqueued = true;
+  if (recording.history->count_recorded() < kCarefulLaunches) drain_before_driver_exits();
+  quietly([&] { recorder_.submit(recording_); });
+  driver.clFlush(recording.queue.handle);
+  return last_;
 }
 
 }  // namespace clshadow

@@ -25,6 +25,10 @@ class LaunchSnapshots {
   // application.
   cl_event enqueue_after(cl_int status, cl_event kernel, std::span<const cl_event> wait_list,
                          bool wants_event) noexcept;
+  // In place of those three, for a launch that is over once `event` is, and that has left copies of
+  // its memory before it in the regions and after it in these. Returns the last snapshot's event.
+  SharedEvent enqueue_from_copies(cl_event event, const std::vector<Region>& after) noexcept;
+
   // The recording, if the application's thread may collect it. Call after `enqueue_after`.
   [[nodiscard]] std::shared_ptr<Recording> to_collect() const {
     return is_quick_to_collect_ ? recording_ : nullptr;
@@ -35,6 +39,7 @@ class LaunchSnapshots {
  private:
   [[nodiscard]] std::vector<cl_event> waits_behind_last(std::span<const cl_event> wait_list) const;
   void take_snapshots(std::span<const cl_event> wait_list, bool is_before);
+  void take_from(const std::vector<Region>& copies, std::vector<std::shared_ptr<Snapshot>>& into);
 
   Recorder& recorder_;
   const std::shared_ptr<Recording> recording_;

@@ -1,16 +1,18 @@
 #include "layer/record/lifecycle.h"
 
-#include <dlfcn.h>
-#include <pthread.h>
-#include <unistd.h>
-
 #include <atomic>
 #include <cstdlib>
 #include <mutex>
 
 #include "layer/never_destroyed.h"
 #include "layer/quietly.h"
+#include "layer/record/capture_writer.h"
+#include "shadow/system/this_process.h"
+
+#ifndef CLSHADOW_RECORDS_ONLY
+#include "layer/record/checker_link.h"
 #include "shadow/system/installation.h"
+#endif
 
 namespace clshadow {
 namespace {
@@ -36,21 +38,28 @@ struct DrainAtExit {
   DrainAtExit(const DrainAtExit&) = delete;
   DrainAtExit& operator=(const DrainAtExit&) = delete;
   ~DrainAtExit() {
-    if (gettid() == getpid()) drain();
+    if constexpr (kThreadsOutliveExit)
+      if (is_main_thread()) drain();
   }
 };
 
-void watch_this_thread() { thread_local const DrainAtExit watcher; }
+void watch_this_thread() {
+  if constexpr (kThreadsOutliveExit) thread_local const DrainAtExit watcher;
+}
 
 void finish() {
   Recorder* running = running_recorder();
-  if (running) quietly(process().last_words.load());
+  if (auto* last_words = process().last_words.load(); running && last_words) quietly(last_words);
   if (running && !process().ended.exchange(true)) quietly([&] { running->finish(); });
 }
 
 // A handler that a library's constructor registered runs after all destructors, so the loader's may
 // have made us finish already.
-void finish_at_exit(int status, void* /*unused*/) {
+void finish_at_exit(int status) {
+  if (Recorder* running = running_recorder(); running && !kThreadsOutliveExit) {
+    process().ended = true;
+    quietly([&] { running->finish_alone(); });
+  }
   finish();
   Recorder* finished = process().recorder;
   // The parent sees only the lowest byte.
@@ -69,34 +78,49 @@ void forget_parent() {
   process().starting = new std::mutex;
 }
 
+std::unique_ptr<Destination> make_destination() {
+#ifndef CLSHADOW_RECORDS_ONLY
+  if (layer_settings().settings.mode != Mode::capture) return std::make_unique<CheckerLink>();
+#endif
+  return std::make_unique<CaptureWriter>(layer_settings());
+}
+
+LoadedSettings settings_for_this_build() {
+  LoadedSettings loaded = load_settings();
+#ifdef CLSHADOW_RECORDS_ONLY
+  if (std::exchange(loaded.settings.mode, Mode::capture) != Mode::capture &&
+      loaded.in_force["mode"].source != "default")
+    loaded.warnings.push_back(loaded.in_force["mode"].source +
+                              ": this build only saves launches, for `clshadow replay` to check.");
+#endif
+  return loaded;
+}
+
 [[gnu::cold, gnu::noinline]] void start_recorder() {
   const std::lock_guard lock(*process().starting);
   if (!process().recorder)
-    quietly([] { process().recorder = new Recorder(layer_settings().settings); });
+    quietly(
+        [] { process().recorder = new Recorder(layer_settings().settings, make_destination()); });
 }
 
 }  // namespace
 
 const LoadedSettings& layer_settings() {
-  static const LoadedSettings& loaded = *new LoadedSettings(load_settings());
+  static const LoadedSettings& loaded = *new LoadedSettings(settings_for_this_build());
   return loaded;
-}
-
-void keep_library_loaded(const void* address_in_it) {
-  Dl_info library{};
-  if (dladdr(address_in_it, &library) != 0)
-    dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
 void begin_lifecycle(void (*last_words)()) {
   process().last_words = last_words;
+#ifndef CLSHADOW_RECORDS_ONLY
   locate(Component::command);
+#endif
   watch_this_thread();
-  on_exit(finish_at_exit, nullptr);
-  pthread_atfork(nullptr, nullptr, forget_parent);
+  call_at_exit(finish_at_exit);
+  call_in_forked_child(forget_parent);
 }
 
-void end_lifecycle() { finish(); }
+void end_lifecycle() { kThreadsOutliveExit ? finish() : finish_at_exit(-1); }
 
 Recorder* running_recorder() { return process().ended ? nullptr : process().recorder.load(); }
 
@@ -113,7 +137,7 @@ cl_int after_waiting(cl_int status) noexcept {
 void drain_before_driver_exits() {
   constexpr int kMostHandlers = 4096;
   watch_this_thread();
-  if (process().handlers.fetch_add(1) < kMostHandlers) std::atexit(drain);
+  if (kThreadsOutliveExit && process().handlers.fetch_add(1) < kMostHandlers) std::atexit(drain);
 }
 
 }  // namespace clshadow

@@ -8,9 +8,6 @@ namespace clshadow {
 // Read once, when first needed.
 const LoadedSettings& layer_settings();
 
-// Our thread calls through a loader and holds its drivers' objects, so a dlclose must not unmap it.
-// A loader that stays also keeps the other layers and the drivers.
-void keep_library_loaded(const void* address_in_it);
 // `last_words` is called once, just before the recorder finishes.
 void begin_lifecycle(void (*last_words)());
 // For a loader that is about to go: nothing may call OpenCL after this.

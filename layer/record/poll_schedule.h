@@ -24,6 +24,7 @@ class PollSchedule {
     if (std::exchange(is_hurried_, false) || made_progress) last_active_ = Clock::now();
     wake_waiters();
   }
+  [[nodiscard]] bool is_between_steps() const { return steps_begun_ == steps_ended_; }
   void wake_waiters() { stepped_.notify_all(); }
   // Pausing even after progress lets small launches travel in batches.
   void pause(Lock& lock) {

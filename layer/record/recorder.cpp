@@ -1,15 +1,11 @@
 #include "layer/record/recorder.h"
 
-#include <pthread.h>
-
-#include <csignal>
-#include <thread>
-
 #include "layer/objects/waiting.h"
 #include "layer/quietly.h"
 #include "layer/record/message.h"
 #include "shadow/model/text.h"
 #include "shadow/system/parallel.h"
+#include "shadow/system/this_process.h"
 
 namespace clshadow {
 namespace {
@@ -27,30 +23,26 @@ constexpr Seconds kForever{1e8};
 
 }  // namespace
 
-Recorder::Recorder(const Settings& settings)
-    : settings_(settings), memory_(settings), forwarder_(settings, link_, collector_) {
+Recorder::Recorder(const Settings& settings, std::unique_ptr<Destination> destination)
+    : settings_(settings),
+      destination_(std::move(destination)),
+      ledger_(destination_->ledger()),
+      memory_(settings),
+      forwarder_(settings, *destination_, collector_) {
   // In the field, no more of our threads than one may compete with the application's.
   if (settings.mode == Mode::field) limit_parallel_work(1);
   start_thread();
 }
 
 void Recorder::start_thread() {
-  // The application's signals are not for our thread.
-  sigset_t all;
-  sigset_t previous;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &previous);
-  has_checker_ = link_.channel() != nullptr;
-  if (!has_checker_ || !quietly([&] { std::thread([this] { run(); }).detach(); })) {
-    link_.close();
-    has_checker_ = false;
-    phase_ = Phase::finished;
-  }
-  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+  has_checker_ = destination_->is_open();
+  if (has_checker_ && start_quiet_thread("clshadow", [this] { run(); })) return;
+  destination_->close();
+  has_checker_ = false;
+  phase_ = Phase::finished;
 }
 
 void Recorder::run() {
-  pthread_setname_np(pthread_self(), "clshadow");
   // Releasing an event here can run the application's destructor callbacks.
   const CallbackScope never_waits;
   Lock lock(mutex_);
@@ -72,14 +64,13 @@ void Recorder::step(Lock& lock) {
     // A launch's entry should be there before its memory.
     JournalPage page{journal_.take(is_last || backlog_.any_on_device())};
     lock.unlock();
-    if (link_.channel() && !page.entries.empty()) link_.channel()->post(page);
+    if (!page.entries.empty()) destination_->post(std::move(page));
     forwarder_.add(arrivals);
     moved = may_poll && forwarder_.poll_device();
-    if (auto complaint = memory_.take_complaint(); complaint && link_.channel())
-      link_.channel()->post(Complaint{std::move(*complaint)});
-    if (const SkippedLaunches skipped = skip_notes().take();
-        !skipped.kinds.empty() && link_.channel())
-      link_.channel()->post(skipped);
+    if (auto complaint = memory_.take_complaint())
+      destination_->post(Complaint{std::move(*complaint)});
+    if (SkippedLaunches skipped = skip_notes().take(); !skipped.kinds.empty())
+      destination_->post(std::move(skipped));
     if (is_last) forwarder_.say_goodbye();
     moved = forwarder_.talk_to_checker() || moved;
   });
@@ -87,8 +78,8 @@ void Recorder::step(Lock& lock) {
   thread_is_in_driver_ = false;
   backlog_.note(forwarder_.take_progress());
   backlog_.note_flushed();
-  has_checker_ = link_.channel() != nullptr;
-  if (!has_checker_ || link_.channel()->unsent_bytes() == 0) journal_.note_flushed();
+  has_checker_ = destination_->is_open();
+  if (destination_->unsent_bytes() == 0) journal_.note_flushed();
   if (phase_ == Phase::finishing && !has_checker_) phase_ = Phase::finished;
   schedule_.end_step(moved);
 }
@@ -188,7 +179,7 @@ void Recorder::post(JournalEntry entry) {
 
 bool Recorder::is_journal_behind() const {
   constexpr int64_t kMostUnread = 8192;
-  return link_.ledger().unread_entries > kMostUnread && has_checker_;
+  return ledger_.unread_entries > kMostUnread && has_checker_;
 }
 
 void Recorder::await_journal(bool is_urgent) {
@@ -217,6 +208,9 @@ void Recorder::hand_over_finished() {
     return;
   journal_.hurry();
   collector_.take_over();
+  // Nothing but this process can save a capture, and a step may take as long as the disk does.
+  if (settings_.mode == Mode::capture)
+    return schedule_.wait_for_steps(lock, kLooks, settings_.timeout, is_done);
   schedule_.wait_for_steps(lock, kLooks, kBriefly, is_done);
   next_hand_over_ =
       std::max(next_hand_over_, start - kCredit) + kOnePartIn * (Clock::now() - start);
@@ -260,8 +254,16 @@ void Recorder::finish() {
                       " were checked; the checker is not running, so no more is known"));
 }
 
+void Recorder::finish_alone() {
+  const Lock lock(mutex_, std::try_to_lock);
+  // If the thread ended in the middle of a step, the results stay as it last wrote them.
+  if (!lock || !schedule_.is_between_steps()) return;
+  destination_->post(skip_notes().take());
+  forwarder_.say_goodbye();
+}
+
 void Recorder::abandon() const {
-  link_.abandon();
+  destination_->abandon();
   memory_.abandon();
 }
 

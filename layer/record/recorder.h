@@ -4,7 +4,6 @@
 #include <mutex>
 
 #include "config/settings.h"
-#include "layer/record/call_stacks.h"
 #include "layer/record/forwarder.h"
 #include "layer/record/journal_pages.h"
 #include "layer/record/poll_schedule.h"
@@ -15,13 +14,15 @@ namespace clshadow {
 // that forwards their launches. It lives as long as the process.
 class Recorder {
  public:
-  explicit Recorder(const Settings& settings);
+  Recorder(const Settings& settings, std::unique_ptr<Destination> destination);
 
-  Ledger& ledger() { return link_.ledger(); }
+  Ledger& ledger() { return ledger_; }
   SkipNotes& skip_notes() { return forwarder_.skip_notes(); }
   SnapshotMemory& memory() { return memory_; }
   Collector& collector() { return collector_; }
-  CallStacks& calls() { return calls_; }
+  SharedCall call_here(const char* function, int32_t status = 0) {
+    return destination_->call_here(function, status);
+  }
   // Held round a launch and its snapshots, so that no other launch comes between them.
   std::mutex& lock_for(cl_command_queue queue);
   [[nodiscard]] bool has_checker() const { return has_checker_; }
@@ -49,6 +50,8 @@ class Recorder {
   void drain();
   // Waits for the checker's summary.
   void finish();
+  // In place of that, where the system has ended our thread.
+  void finish_alone();
   // In a forked child.
   void abandon() const;
 
@@ -70,12 +73,12 @@ class Recorder {
   void tidy(Lock& lock, const std::function<void()>& work);
 
   const Settings& settings_;
-  CheckerLink link_;
+  const std::unique_ptr<Destination> destination_;
+  Ledger& ledger_;
   std::atomic<bool> has_checker_ = false;
   SnapshotMemory memory_;
   Collector collector_;
   Forwarder forwarder_;
-  CallStacks calls_;
   std::array<std::mutex, 16> queue_locks_;
 
   // Guards all that follows it.

@@ -21,26 +21,26 @@ Snapshot::State poll_all(const std::vector<std::shared_ptr<Snapshot>>& snapshots
 
 }  // namespace
 
-void Recording::begin(Channel& channel) {
+void Recording::begin(Destination& to) {
   LaunchBegun message{ticket, launch, call};
   for (size_t i = 0; i < before.size(); ++i)
     message.launch.allocations[i].before = before[i]->blob();
-  channel.post(message);
+  to.post(std::move(message));
   stage = Stage::begun;
 }
 
-void Recording::end(Channel* channel, Ledger& ledger) {
+void Recording::end(Destination& to) {
   const cl_int kernel_status = kernel_status_;
   const bool copied = state_after_ == Snapshot::State::ready;
-  const bool begun = stage == Stage::begun && channel;
+  const bool begun = stage == Stage::begun && to.is_open();
   std::optional<Skip>& reason = skipped;
   if (!reason && kernel_status < 0 &&
       (!begun || kernel_status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST))
     reason = Skip::cancelled;
-  if (!reason && !channel) reason = Skip::checker_lost;
+  if (!reason && !to.is_open()) reason = Skip::checker_lost;
   if (!reason && (!begun || (kernel_status == CL_COMPLETE && !copied)))
     reason = Skip::snapshot_failed;
-  if (was_accepted && reason) ledger.skip(*reason);
+  if (was_accepted && reason) to.ledger().skip(*reason);
 
   LaunchEnded message{.ticket = ticket, .withdrawn = !was_accepted || reason};
   if (kernel_status < 0) {
@@ -53,7 +53,7 @@ void Recording::end(Channel* channel, Ledger& ledger) {
         std::ranges::any_of(storages, [](const auto& one) { return one->is_shared(); });
   }
   // The host checks wait for word of every launch.
-  if (channel) channel->post(message);
+  to.post(std::move(message));
   stage = begun ? Stage::sent : Stage::dropped;
 }
 
@@ -87,14 +87,14 @@ bool Recording::collect() {
   return is_collected_ = true;
 }
 
-void Recording::advance(Channel* channel, Ledger& ledger) {
+void Recording::advance(Destination& to) {
   // Read first, so that the state before is at least as new.
   const bool has_ended = is_collected_;
   if (state_before_ == Snapshot::State::failed) announced = true;
-  if (stage == Stage::waiting && channel && state_before_ == Snapshot::State::ready &&
+  if (stage == Stage::waiting && to.is_open() && state_before_ == Snapshot::State::ready &&
       before.size() == launch.allocations.size())
-    begin(*channel);
-  if (has_ended) end(channel, ledger);
+    begin(to);
+  if (has_ended) end(to);
 }
 
 }  // namespace clshadow

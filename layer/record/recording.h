@@ -5,9 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "layer/record/destination.h"
 #include "layer/snapshot/snapshot.h"
-#include "shadow/capture/channel.h"
-#include "shadow/capture/ledger.h"
 
 namespace clshadow {
 
@@ -47,16 +46,16 @@ struct Recording {
   [[nodiscard]] bool is_collected() const { return is_collected_; }
   // Whether `collect` can never wait for the device.
   [[nodiscard]] bool is_quick_to_collect() const;
-  // Posts whatever has been collected, if there is a channel.
-  void advance(Channel* channel, Ledger& ledger);
+  // Posts whatever has been collected.
+  void advance(Destination& to);
   // An estimate of the time that all this took from the application.
   [[nodiscard]] Seconds cost(Seconds shadow_time) const;
   [[nodiscard]] bool is_small() const { return reserved_bytes <= 16 << 10; }
   [[nodiscard]] bool is_off_device() const { return stage >= Stage::sent; }
 
  private:
-  void begin(Channel& channel);
-  void end(Channel* channel, Ledger& ledger);
+  void begin(Destination& to);
+  void end(Destination& to);
 
   std::atomic<Snapshot::State> state_before_ = Snapshot::State::pending;
   Snapshot::State state_after_ = Snapshot::State::pending;

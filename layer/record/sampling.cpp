@@ -1,12 +1,13 @@
 #include "layer/record/sampling.h"
 
 #include <algorithm>
-#include <ctime>
 #include <map>
 #include <mutex>
 
 #include "layer/never_destroyed.h"
+#include "layer/objects/storage.h"
 #include "layer/random.h"
+#include "shadow/system/this_process.h"
 
 namespace clshadow {
 namespace {
@@ -23,13 +24,6 @@ struct Histories {
   // When all samples so far will have been paid for. New shapes wait for this alone.
   std::atomic<int64_t> paid_until = 0;
 };
-
-// The coarse clock takes a few nanoseconds to read.
-int64_t coarse_now() {
-  timespec time{};
-  clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
-  return time.tv_sec * kSecond + time.tv_nsec;
-}
 
 }  // namespace
 
@@ -55,7 +49,7 @@ void KernelHistory::plan_next_look(uint64_t launch, int64_t now) {
 }
 
 bool KernelHistory::claim_sample(uint64_t shape) {
-  const uint64_t launch = launches_.fetch_add(1, std::memory_order_relaxed) + 1;
+  const uint64_t launch = count_launch_in(launches_) + 1;
   if (is_in_flight_.load(std::memory_order_relaxed)) return false;
 
   const auto* seen_end = shapes_.cbegin() + std::min<uint64_t>(shape_count_, shapes_.size());

@@ -32,6 +32,9 @@ class KernelHistory {
   [[nodiscard]] uint64_t launches() const { return launches_; }
   [[nodiscard]] bool is_in_use(int64_t now) const;
 
+  // The checker has found that it follows no pointers that are stored in memory.
+  std::atomic<bool> needs_only_arguments = false;
+
  private:
   bool is_chosen(uint64_t launch, int64_t now);
   void plan_next_look(uint64_t launch, int64_t now);

@@ -1,7 +1,5 @@
 #include "layer/snapshot/arena.h"
 
-#include <unistd.h>
-
 #include <bit>
 
 #include "layer/quietly.h"
@@ -70,9 +68,8 @@ std::shared_ptr<SharedRange> Arena::make_range(size_t size) {
     unwanted.splice(unwanted.end(), smallest, std::prev(smallest.end()));
     if (smallest.empty()) idle_.erase(idle_.begin());
   }
-  if (!file_ || !*file_) {
-    file_ = std::make_shared<Descriptor>(memory_file("clshadow-snapshots", 0));
-    file_->guard();
+  if (!file_ || !file_->is_usable()) {
+    file_ = std::make_shared<SparseMemory>();
     end_ = 0;
   }
   const auto file = file_;
@@ -149,7 +146,7 @@ void Arena::release_idle() {
 }
 
 void Arena::abandon() const {
-  if (file_ && *file_) close(file_->get());
+  if (file_) file_->abandon();
 }
 
 }  // namespace clshadow

@@ -59,7 +59,7 @@ class Arena {
 
   const uint64_t limit_;
   std::mutex mutex_;
-  std::shared_ptr<Descriptor> file_;
+  std::shared_ptr<SparseMemory> file_;
   uint64_t end_ = 0;
   uint64_t mapped_ = 0;
   // By capacity, the latest first.

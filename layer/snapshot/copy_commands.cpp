@@ -23,8 +23,8 @@ EventHandle enqueue_at(const SnapshotPlace& place, Function function, Arguments.
 
 EventHandle enqueue_read(const Region& region, const SnapshotPlace& place, char* into) {
   const Region::Source& from = region.source;
-  if (from.svm)
-    return enqueue_at(place, driver.clEnqueueSVMMemcpy, CL_FALSE, into, from.svm + from.offset,
+  if (from.pointer)
+    return enqueue_at(place, region.owner->copy, CL_FALSE, into, from.pointer + from.offset,
                       from.size);
   if (region.image)
     return enqueue_at(place, driver.clEnqueueReadImage, from.memory, CL_FALSE, kOrigin.data(),

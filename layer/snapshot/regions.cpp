@@ -8,7 +8,8 @@ namespace {
 
 // An argument's bytes, counted from the start of the outermost allocation.
 struct BoundView {
-  size_t argument;
+  // Nothing for memory that only a stored pointer may lead to.
+  std::optional<size_t> argument;
   std::shared_ptr<const MemoryState> memory;
   uint64_t start;
   uint64_t end;
@@ -24,18 +25,17 @@ void resolve(const SetArgument& set, BoundArguments& bound, std::vector<BoundVie
   Argument& argument = bound.arguments.emplace_back();
   switch (set.kind) {
     case SetArgument::Kind::unset: bound.obstacle = Skip::unknown_memory; return;
-    case SetArgument::Kind::usm: bound.obstacle = Skip::usm; return;
     case SetArgument::Kind::null_pointer:
       argument = {.kind = Argument::Kind::local, .size = set.size};
       return;
     case SetArgument::Kind::svm:
+    case SetArgument::Kind::usm:
       // The kernel can reach the whole allocation from any pointer into it.
-      if (auto svm = find_svm(set.pointer)) {
-        if (svm->has_host_atomics) bound.obstacle = Skip::svm_atomics;
-        argument.offset = static_cast<uint64_t>(set.pointer - svm->svm);
-        views.push_back({index, svm, 0, svm->size});
+      if (const SharedMemory memory = find_addressed(set.pointer)) {
+        argument.offset = reinterpret_cast<uintptr_t>(set.pointer) - memory->address;
+        views.push_back({index, memory, 0, memory->size});
       } else {
-        bound.obstacle = Skip::svm_pointers;
+        bound.obstacle = set.kind == SetArgument::Kind::usm ? Skip::usm : Skip::svm_pointers;
       }
       return;
     case SetArgument::Kind::bytes: break;
@@ -55,8 +55,14 @@ void resolve(const SetArgument& set, BoundArguments& bound, std::vector<BoundVie
 void add_region(std::span<const BoundView> overlapping, uint64_t end, BoundArguments& bound) {
   const MemoryState& first = *overlapping[0].memory;
   const uint64_t start = overlapping[0].start;
-  Region region{
-      {first.handle, first.svm, 0, end - start}, first.image, first.host_can_read, first.storage};
+  Region region{{first.handle, first.pointer, 0, end - start},
+                first.image,
+                first.host_can_read,
+                first.storage,
+                first.address,
+                first.address == 0 ? nullptr
+                : first.pointer    ? overlapping[0].memory
+                                   : find_addressed(first.address)};
   for (const BoundView& view : overlapping) {
     if (view.memory.get() != &first) {
       if (view.memory->image || first.image) bound.obstacle = Skip::aliased_image;
@@ -64,7 +70,9 @@ void add_region(std::span<const BoundView> overlapping, uint64_t end, BoundArgum
       region.source.offset = start;
       region.host_can_read = region.host_can_read && view.memory->host_can_read;
     }
-    Argument& argument = bound.arguments[view.argument];
+    if (view.memory->has_host_atomics) bound.obstacle = Skip::svm_atomics;
+    if (!view.argument) continue;
+    Argument& argument = bound.arguments[*view.argument];
     argument.kind = Argument::Kind::memory;
     argument.allocation = static_cast<uint32_t>(bound.regions.size());
     argument.size = view.end - view.start - argument.offset;
@@ -73,12 +81,61 @@ void add_region(std::span<const BoundView> overlapping, uint64_t end, BoundArgum
   bound.regions.push_back(std::move(region));
 }
 
+// What the arguments hold, and what the application has declared.
+void add_named_memory(const KernelState& kernel, std::span<const Argument> arguments,
+                      std::vector<BoundView>& views) {
+  const auto add = [&](uint64_t address) {
+    if (const SharedMemory memory = find_addressed(address))
+      views.push_back({std::nullopt, memory, 0, memory->size});
+  };
+  for (const Argument& argument : arguments)
+    for (size_t at = 0; at + sizeof(uint64_t) <= argument.value.size(); at += sizeof(uint64_t))
+      add(load<uint64_t>(&argument.value[at]));
+  if (kernel.history->needs_only_arguments) return;
+  for (const auto& [name, addresses] : kernel.declared) std::ranges::for_each(addresses, add);
+}
+
+// False if it left any out.
+bool add_other_memory(const QueueFacts& queue, uint64_t room, std::vector<BoundView>& views) {
+  constexpr size_t kMostAllocations = 4096;
+  const auto all = all_addressed(queue.context, kMostAllocations);
+  if (!all) return false;
+  const size_t known = views.size();
+  bool is_whole = true;
+  uint64_t bytes = 0;
+  for (const SharedMemory& memory : *all) {
+    if (std::ranges::count(std::span(views).first(known), memory, &BoundView::memory) > 0) continue;
+    if (memory->has_host_atomics || (memory->device && memory->device != queue.device)) {
+      is_whole = false;
+      continue;
+    }
+    bytes += memory->size;
+    views.push_back({std::nullopt, memory, 0, memory->size});
+  }
+  if (bytes > room) views.resize(known);
+  return is_whole && bytes <= room;
+}
+
+// False if a stored pointer could lead to more.
+bool add_reachable_memory(const KernelState& kernel, const QueueFacts& queue, uint64_t room,
+                          std::span<const Argument> arguments, std::vector<BoundView>& views) {
+  add_named_memory(kernel, arguments, views);
+  const auto has_address = [](const BoundView& view) { return view.memory->address != 0; };
+  if (kernel.history->needs_only_arguments ||
+      (!kernel.is_indirect && std::ranges::none_of(views, has_address)))
+    return false;
+  return add_other_memory(queue, room, views) || (!kernel.is_indirect && !kernel.declared.empty());
+}
+
 }  // namespace
 
-BoundArguments resolve_arguments(const KernelState& kernel) {
-  BoundArguments bound{.obstacle = kernel.unrecordable};
+BoundArguments resolve_arguments(const KernelState& kernel, const QueueFacts& queue,
+                                 uint64_t room) {
+  BoundArguments bound;
   std::vector<BoundView> views;
   for (const SetArgument& argument : kernel.arguments) resolve(argument, bound, views);
+  if (is_any_addressed())
+    bound.lacks_memory = !add_reachable_memory(kernel, queue, room, bound.arguments, views);
 
   for (auto rest = views.begin(); rest != views.end();) {
     const Storage* storage = rest->memory->storage.get();

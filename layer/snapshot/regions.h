@@ -5,6 +5,8 @@
 
 #include "layer/objects/kernel_state.h"
 #include "layer/objects/memory_state.h"
+#include "layer/objects/queue_facts.h"
+#include "shadow/model/skip.h"
 
 namespace clshadow {
 
@@ -12,7 +14,7 @@ namespace clshadow {
 struct Region {
   struct Source {
     cl_mem memory = nullptr;
-    char* svm = nullptr;
+    char* pointer = nullptr;
     uint64_t offset = 0;
     uint64_t size = 0;
     bool operator==(const Source&) const = default;
@@ -22,6 +24,9 @@ struct Region {
   std::optional<ImageShape> image;
   bool host_can_read = true;
   std::shared_ptr<Storage> storage;
+  // For memory with an address: that of the region, and what keeps the memory from being freed.
+  uint64_t address = 0;
+  SharedMemory owner;
 };
 
 struct BoundArguments {
@@ -29,8 +34,12 @@ struct BoundArguments {
   std::vector<Region> regions;
   // Why the launch cannot be recorded. The regions that are known are listed all the same.
   std::optional<Skip> obstacle;
+  // See Launch::lacks_memory.
+  bool lacks_memory = false;
 };
 
-BoundArguments resolve_arguments(const KernelState& kernel);
+// Stored pointers can lead anywhere, so a kernel that is given any address also gets every other
+// allocation of its context, if those come to no more than `room` bytes.
+BoundArguments resolve_arguments(const KernelState& kernel, const QueueFacts& queue, uint64_t room);
 
 }  // namespace clshadow

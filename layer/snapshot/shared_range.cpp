@@ -1,10 +1,6 @@
 #include "layer/snapshot/shared_range.h"
 
-#include <fcntl.h>
-
 #include <numeric>
-
-#include "shadow/system/parallel.h"
 
 namespace clshadow {
 
@@ -12,30 +8,22 @@ size_t SharedRange::extent_of(size_t capacity) {
   return round_up(size_with_hashes(capacity), page_size());
 }
 
-SharedRange::SharedRange(std::shared_ptr<Descriptor> file, uint64_t offset, size_t capacity)
-    : file_(std::move(file)), offset_(offset), capacity_(capacity) {
-  const size_t extent = extent_of(capacity);
-  // Reserving the last byte makes the file long enough.
-  if (within_file_size_limit(offset + extent) &&
-      fallocate(file_->get(), 0, static_cast<off_t>(offset + extent - 1), 1) == 0)
-    mapping_ = Mapping(extent, PROT_READ | PROT_WRITE, MAP_SHARED, file_->get(), offset);
+SharedRange::SharedRange(std::shared_ptr<SparseMemory> file, uint64_t offset, size_t capacity)
+    : file_(std::move(file)),
+      offset_(offset),
+      capacity_(capacity),
+      mapping_(file_->map(offset, extent_of(capacity))) {
   if (!mapping_) throw std::bad_alloc();
-  madvise(mapping_.data(), extent, MADV_DONTFORK);
 }
 
 SharedRange::~SharedRange() {
   pin_ = {};
-  madvise(mapping_.data(), mapping_.size(), MADV_REMOVE);
+  SparseMemory::discard(mapping_);
 }
 
-// Reserving the pages now turns a lack of memory into an error, not a later SIGBUS.
 void SharedRange::reserve(const ByteRange& part) {
-  if (fallocate(file_->get(), 0, static_cast<off_t>(offset_ + part.start),
-                static_cast<off_t>(part.size())) != 0)
+  if (!file_->reserve(offset_ + part.start, {data() + part.start, part.size()}))
     throw std::bad_alloc();
-  in_pieces(part.size(), kPageBytes, [&](size_t from, size_t to) {
-    return madvise(data() + part.start + from, to - from, MADV_POPULATE_WRITE);
-  });
 }
 
 void SharedRange::prepare(size_t size) { prepare(size, ByteSet({0, size})); }
@@ -84,7 +72,7 @@ void SharedRange::pin(cl_context context, Quota& quota, uint64_t bytes_to_leave)
 Blob SharedRange::blob_of(const std::shared_ptr<SharedRange>& range) {
   return {range,
           {range->data(), range->size_},
-          {.descriptor = range->file_->get(), .offset = range->offset_, .is_reused = true},
+          {.descriptor = range->file_->descriptor(), .offset = range->offset_, .is_reused = true},
           range->hashes()};
 }
 

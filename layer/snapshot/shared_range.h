@@ -7,7 +7,7 @@
 #include "shadow/model/blob.h"
 #include "shadow/model/byte_set.h"
 #include "shadow/opencl/api.h"
-#include "shadow/system/mapping.h"
+#include "shadow/system/sparse_memory.h"
 
 namespace clshadow {
 
@@ -16,7 +16,7 @@ namespace clshadow {
 class SharedRange {
  public:
   // Throws std::bad_alloc.
-  SharedRange(std::shared_ptr<Descriptor> file, uint64_t offset, size_t capacity);
+  SharedRange(std::shared_ptr<SparseMemory> file, uint64_t offset, size_t capacity);
   SharedRange(const SharedRange&) = delete;
   SharedRange& operator=(const SharedRange&) = delete;
   ~SharedRange();
@@ -50,7 +50,7 @@ class SharedRange {
  private:
   void reserve(const ByteRange& part);
 
-  const std::shared_ptr<Descriptor> file_;
+  const std::shared_ptr<SparseMemory> file_;
   const uint64_t offset_;
   const size_t capacity_;
   Mapping mapping_;

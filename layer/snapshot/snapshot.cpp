@@ -25,7 +25,8 @@ constexpr Seconds kCostOfPolling{4e-6};
 
 Snapshot::~Snapshot() {
   // The device may still write there.
-  if (state_ == State::pending) new (std::nothrow) std::pair(std::move(host_), std::move(slot_));
+  if (state_ == State::pending)
+    new (std::nothrow) std::tuple(std::move(host_), std::move(slot_), std::move(owner_));
 }
 
 bool Snapshot::may_hold_application() const {
@@ -149,13 +150,14 @@ EventHandle Snapshot::take_from_gpu(const Region& region, const SnapshotPlace& p
 
 SharedEvent Snapshot::enqueue(const Region& region, const SnapshotPlace& place) {
   const bool is_cpu = place.queue.primary->is_cpu;
-  if (source_.svm && !is_cpu && !may_wait_for_device()) return nullptr;
+  if (source_.pointer && !is_cpu && !may_wait_for_device()) return nullptr;
   const auto event = std::make_shared<EventHandle>();
-  *event = source_.svm ? read_to_host(region, place)
-           : is_cpu    ? take_from_cpu(region, place)
-                       : take_from_gpu(region, place);
+  *event = source_.pointer ? read_to_host(region, place)
+           : is_cpu        ? take_from_cpu(region, place)
+                           : take_from_gpu(region, place);
   if (!*event) return nullptr;
   state_ = State::pending;
+  owner_ = region.owner;
   if (!event_) event_ = event;
   return event;
 }
@@ -188,6 +190,7 @@ Snapshot::State Snapshot::poll() {
   slot_ = nullptr;
   staged_ = {};
   link_ = nullptr;
+  owner_ = nullptr;
   return state_;
 }
 

@@ -52,6 +52,7 @@ class Snapshot {
   bool by_hashes_ = false;
   bool is_quick_to_poll_ = false;
   std::shared_ptr<DeviceLink> link_;
+  SharedMemory owner_;
   StagingBuffer staged_;
   std::shared_ptr<char> slot_;
   HostMemory host_;

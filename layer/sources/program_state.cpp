@@ -1,6 +1,7 @@
 #include "layer/sources/program_state.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "shadow/capture/digest.h"
 
@@ -29,7 +30,7 @@ std::shared_ptr<const Program> ProgramState::prepare(const char* options,
   if (program.units.empty()) return nullptr;
   Unit& unit = program.units[0];
   unit.options = options ? options : "";
-  unit.source = splice_includes(unit.source, unit.options, headers);
+  unit = with_headers(std::move(unit), headers);
   return seal(std::move(program));
 }
 
@@ -41,6 +42,22 @@ std::string ProgramState::source() const {
 void ProgramState::specialize(SpecializationConstant constant) {
   const std::lock_guard lock(mutex_);
   text_.constants.push_back(std::move(constant));
+}
+
+std::pair<uint64_t, uint64_t> ProgramState::take_turn(cl_command_queue queue, bool in_order) {
+  static std::atomic<uint64_t> last_series = 0;
+  const std::lock_guard lock(mutex_);
+  if (turns_ == 0)
+    series_ = ++last_series;
+  else if (!in_order || queue != last_queue_)
+    series_ = 0;
+  last_queue_ = queue;
+  return {series_, turns_++};
+}
+
+void ProgramState::restart_series() {
+  const std::lock_guard lock(mutex_);
+  turns_ = 0;
 }
 
 }  // namespace clshadow

@@ -6,7 +6,7 @@
 
 #include "layer/never_destroyed.h"
 #include "layer/objects/registry.h"
-#include "layer/sources/includes.h"
+#include "layer/sources/headers.h"
 #include "shadow/model/launch.h"
 #include "shadow/opencl/api.h"
 
@@ -26,11 +26,19 @@ class ProgramState {
   std::string source() const;
   void specialize(SpecializationConstant constant);
 
+  // Counts a launch, and gives Launch::series and Launch::turn for it.
+  std::pair<uint64_t, uint64_t> take_turn(cl_command_queue queue, bool in_order);
+  // Its variables have their first values again.
+  void restart_series();
+
   bool built_in = false;
 
  private:
   mutable std::mutex mutex_;
   Program text_;
+  uint64_t series_ = 0;
+  uint64_t turns_ = 0;
+  cl_command_queue last_queue_ = nullptr;
   std::map<cl_device_id, std::shared_ptr<const Program>> built_;
 };
 

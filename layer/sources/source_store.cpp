@@ -1,24 +1,39 @@
 #include "layer/sources/source_store.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-
 #include <atomic>
 
-#include "shadow/capture/codec.h"
 #include "shadow/capture/digest.h"
+#include "shadow/capture/tagged.h"
 #include "shadow/system/cache.h"
 
 namespace clshadow {
 namespace {
 
 // The format's version is in the folder's name.
-constexpr std::string_view kStoreFolder = "sources-1";
+constexpr std::string_view kStoreFolder = "sources-2";
+constexpr std::string_view kFirstStoreFolder = "sources-1";
+constexpr size_t kDigestSize = 32;
+
+// In either format an entry ends with a digest. In the first, that is the program's last field, and
+// was empty when the digest was taken.
+std::shared_ptr<const Program> read_entry(std::string_view store, const std::string& name) {
+  const auto folder = cache_folder(store);
+  const auto entry = folder ? read_file(*folder / name) : std::nullopt;
+  if (!entry || entry->size() < kDigestSize + sizeof(uint64_t)) return nullptr;
+  const bool is_first = store == kFirstStoreFolder;
+  std::string body = entry->substr(0, entry->size() - kDigestSize);
+  if (is_first) std::fill(body.end() - sizeof(uint64_t), body.end(), '\0');
+  if (!entry->ends_with(digest_of(body))) return nullptr;
+  std::error_code ignored;
+  fs::last_write_time(*folder / name, fs::file_time_type::clock::now(), ignored);
+  return seal(is_first ? decode_format_1<Program>(body) : decode_tagged_program(body));
+}
 
 }  // namespace
 
 void remember_source(std::string_view binary, const Program& program, uint64_t limit) {
-  const std::string entry = encode(program);
+  std::string entry = encode_tagged(program);
+  entry += digest_of(entry);
   const auto folder = entry.size() <= limit ? cache_folder(kStoreFolder) : std::nullopt;
   if (!folder || !write_file_atomically(*folder / digest_of(binary), entry)) return;
   // Listing the folder costs more than an entry: once a process, then each 1/64 of the limit.
@@ -30,17 +45,11 @@ void remember_source(std::string_view binary, const Program& program, uint64_t l
 }
 
 std::shared_ptr<const Program> recall_source(std::string_view binary) {
-  const auto folder = cache_folder(kStoreFolder);
-  if (!folder) return nullptr;
-  const fs::path path = *folder / digest_of(binary);
-  const auto entry = read_file(path);
-  if (!entry) return nullptr;
   try {
-    const auto stored = decode<Program>(*entry);
-    auto program = seal(stored);
-    if (program->digest != stored.digest || program->units.empty()) return nullptr;
-    utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
-    return program;
+    for (const std::string_view store : {kStoreFolder, kFirstStoreFolder})
+      if (auto program = read_entry(store, digest_of(binary)); program && !program->units.empty())
+        return program;
+    return nullptr;
   } catch (const DecodeError&) {
     return nullptr;
   }

@@ -38,14 +38,14 @@ struct Canvas {
 };
 
 struct Brightness {
-  Number black = 0;
-  Number white = 1;
+  double black = 0;
+  double white = 1;
 };
 
-Number largest_of(const Slot& slot) {
+double largest_of(const Slot& slot) {
   const bool is_signed = scalar_name(slot.scalar)[0] != 'u';
   const size_t bits = slot.bits > 0 ? slot.bits : 8 * scalar_size(slot.scalar);
-  return std::ldexp(Number{1}, static_cast<int>(bits) - (is_signed ? 1 : 0)) - 1;
+  return std::ldexp(1.0, static_cast<int>(bits) - (is_signed ? 1 : 0)) - 1;
 }
 
 Brightness brightness_of(const View& view, const Memory& memory) {
@@ -54,7 +54,7 @@ Brightness brightness_of(const View& view, const Memory& memory) {
   for (const Slot& slot : view.type.slots) {
     if (scalar_size(slot.scalar) == 1) span.white = std::max(span.white, largest_of(slot));
     for (uint64_t at = slot.offset; !slot.rounded && at < view.size; at += view.type.size)
-      if (const Number value = number_at(bytes + at, slot); std::isfinite(value))
+      if (const double value = number_at(bytes + at, slot); std::isfinite(value))
         span = {std::min(span.black, value), std::max(span.white, value)};
   }
   return span;
@@ -65,9 +65,9 @@ Colour colour_of(const char* pixel, const ElementType& type, Brightness span, bo
   for (const Slot& slot : type.slots) {
     const Number value = number_at(pixel + slot.offset, slot);
     if (!std::isfinite(value)) return kNotFinite;
-    const Number share =
+    const double share =
         slot.rounded ? value / largest_of(slot) : (value - span.black) / (span.white - span.black);
-    const auto level = static_cast<uint8_t>(std::lround(255 * std::clamp<Number>(share, 0, 1)));
+    const auto level = static_cast<uint8_t>(std::lround(255 * std::clamp<double>(share, 0, 1)));
     const size_t channel = std::string_view("rgba").find(slot.path.back());
     if (type.slots.size() == 1 || channel >= colour.size()) return {level, level, level, 255};
     // Kernels often leave alpha at 0, or keep something else there.

@@ -1,48 +1,67 @@
 #include "shadow/capture/capture_file.h"
 
-#include <fcntl.h>
-#include <unistd.h>
+#ifndef CLSHADOW_RECORDS_ONLY
 #include <zstd.h>
+#endif
 
 #include "shadow/capture/digest.h"
+#include "shadow/capture/tagged.h"
 #include "shadow/model/text.h"
-#include "shadow/system/descriptor.h"
 
 namespace clshadow {
 namespace {
 
 constexpr std::string_view kMagic = "CLSHADOW";
-constexpr uint32_t kCaptureVersion = 1;
+constexpr uint32_t kCaptureVersion = 2;
 constexpr size_t kDigestBytes = 32;
 constexpr size_t kCaptureHeaderBytes = kMagic.size() + sizeof(uint32_t) + sizeof(uint64_t);
 
-constexpr const char* kNotACapture = "it is not a clshadow capture";
-
-// Spares reading gigabytes of some other file.
-bool has_other_magic(const fs::path& path) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  std::string start(kMagic.size(), '\0');
-  return pread(file.get(), start.data(), start.size(), 0) > 0 && start != kMagic;
+#ifdef CLSHADOW_RECORDS_ONLY
+std::optional<std::string> compressed(const std::string& /*plain*/) { return std::nullopt; }
+#else
+// A body that is as long as it says is not compressed.
+std::optional<std::string> compressed(const std::string& plain) {
+  std::string packed(plain.size() - 1, '\0');
+  const size_t size = ZSTD_compress(packed.data(), packed.size(), plain.data(), plain.size(), 1);
+  if (ZSTD_isError(size)) return std::nullopt;
+  packed.resize(size);
+  return packed;
 }
+#endif
+
+}  // namespace
+
+std::string encode_capture(const Capture& capture) {
+  const std::string plain = encode_tagged(capture);
+  std::string file(kMagic);
+  Writer{file}(kCaptureVersion, uint64_t{plain.size()});
+  const std::optional<std::string> packed = compressed(plain);
+  const std::string& body = packed ? *packed : plain;
+  file.reserve(kCaptureHeaderBytes + body.size() + kDigestBytes);
+  file += body;
+  file += digest_of(file);
+  return file;
+}
+
+#ifndef CLSHADOW_RECORDS_ONLY
+namespace {
+
+constexpr const char* kNotACapture = "it is not a clshadow capture";
 
 std::string over_limit(uint64_t limit) {
   return cat("it is larger than the limit of ", limit, " bytes; raise `capture_size_limit`");
 }
 
-}  // namespace
-
-std::string encode_capture(const Capture& capture) {
-  const std::string plain = encode(capture);
-  std::string file(kMagic);
-  Writer{file}(kCaptureVersion, uint64_t{plain.size()});
-  file.resize(kCaptureHeaderBytes + ZSTD_compressBound(plain.size()));
-  const size_t packed = ZSTD_compress(&file[kCaptureHeaderBytes], file.size() - kCaptureHeaderBytes,
-                                      plain.data(), plain.size(), 1);
-  if (ZSTD_isError(packed)) throw std::runtime_error(ZSTD_getErrorName(packed));
-  file.resize(kCaptureHeaderBytes + packed);
-  file += digest_of(file);
-  return file;
+std::string decompressed(std::string_view packed, uint64_t size) {
+  if (ZSTD_getFrameContentSize(packed.data(), packed.size()) != size)
+    throw DecodeError("its stated size is wrong");
+  std::string plain(size, '\0');
+  if (ZSTD_decompress(plain.data(), plain.size(), packed.data(), packed.size()) != size)
+    throw DecodeError("it does not decompress");
+  return plain;
 }
+
+}  // namespace
 
 Capture decode_capture(std::string_view file, uint64_t limit) {
   if (!file.starts_with(kMagic)) throw DecodeError(kNotACapture);
@@ -61,12 +80,10 @@ Capture decode_capture(std::string_view file, uint64_t limit) {
   if (plain_size > limit) throw DecodeError(over_limit(limit));
 
   const std::string_view packed = body.substr(kCaptureHeaderBytes);
-  if (ZSTD_getFrameContentSize(packed.data(), packed.size()) != plain_size)
-    throw DecodeError("its stated size is wrong");
-  std::string plain(plain_size, '\0');
-  if (ZSTD_decompress(plain.data(), plain.size(), packed.data(), packed.size()) != plain_size)
-    throw DecodeError("it does not decompress");
-  auto capture = decode<Capture>(plain);
+  Capture capture = version == 1 ? decode_format_1<Capture>(decompressed(packed, plain_size))
+                    : packed.size() == plain_size
+                        ? decode_tagged_capture(packed)
+                        : decode_tagged_capture(decompressed(packed, plain_size));
   if (const auto fault = inconsistency(capture)) throw DecodeError(*fault);
   // Builds are cached by digest, so a file's word for it is not enough.
   capture.launch.program = seal(*capture.launch.program);
@@ -74,10 +91,13 @@ Capture decode_capture(std::string_view file, uint64_t limit) {
 }
 
 Capture read_capture(const fs::path& path, uint64_t limit) {
-  if (has_other_magic(path)) throw DecodeError(kNotACapture);
+  // Spares reading gigabytes of some other file.
+  if (const std::string start = read_start(path, kMagic.size()); !start.empty() && start != kMagic)
+    throw DecodeError(kNotACapture);
   const auto file = read_file(path, limit + limit / 128 + 1024);
   if (!file) throw DecodeError(errno == EFBIG ? over_limit(limit) : error_text());
   return decode_capture(*file, limit);
 }
+#endif
 
 }  // namespace clshadow

@@ -1,12 +1,7 @@
 #include "shadow/capture/capture_folder.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-
 #include "shadow/capture/capture_file.h"
 #include "shadow/model/text.h"
-#include "shadow/system/descriptor.h"
 
 namespace clshadow {
 namespace {
@@ -45,22 +40,30 @@ SavedCapture CaptureFolder::save(const Capture& capture) {
     return {.problem = cat("cannot encode a capture of ", capture.launch.bytes(),
                            " bytes: ", error.what())};
   }
-  mkdir(folder.c_str(), 0700);
-  const Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  make_private_folder(folder);
+  const FolderLock lock(folder, FolderLock::Patience::waits);
   if (!lock) return failure();
-  flock(lock.get(), LOCK_EX);
-
   std::error_code ignored;
   if (fs::last_write_time(folder, ignored) != measured_) used_ = measure();
   if (used_ + file.size() > limit_)
     return {.problem = cat("a capture of ", file.size(),
                            " bytes is left out, because it would take ", folder.string(),
-                           " past its limit of ", limit_, " bytes; raise `capture_limit`")};
+                           " past its limit of ", limit_, " bytes; raise `capture_limit`"),
+            .is_over_limit = true};
   const std::string name = capture_name(capture, std::string_view(file).substr(file.size() - 6));
   if (!write_file_atomically(folder / name, file)) return failure();
   used_ += file.size();
   measured_ = fs::last_write_time(folder, ignored);
   return {.path = cat(kCaptures, '/', name)};
+}
+
+void CaptureFolder::remove(const std::string& path) {
+  std::error_code ignored;
+  const bool is_current = fs::last_write_time(out_ / kCaptures, ignored) == measured_;
+  const uint64_t size = fs::file_size(out_ / path, ignored);
+  if (!fs::remove(out_ / path, ignored) || !is_current) return;
+  used_ -= std::min(used_, size);
+  measured_ = fs::last_write_time(out_ / kCaptures, ignored);
 }
 
 }  // namespace clshadow

@@ -12,6 +12,7 @@ struct SavedCapture {
   // Relative to the results folder; empty if the capture was not saved.
   std::string path;
   std::string problem;
+  bool is_over_limit = false;
 };
 
 // The captures under a results folder, kept below a size that all processes share.
@@ -21,6 +22,7 @@ class CaptureFolder {
 
   // A failure is returned and never thrown: the finding must outlive its capture.
   SavedCapture save(const Capture& capture);
+  void remove(const std::string& path);
 
  private:
   [[nodiscard]] uint64_t measure() const;

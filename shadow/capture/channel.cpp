@@ -1,14 +1,10 @@
 #include "shadow/capture/channel.h"
 
-#include <poll.h>
-#include <sys/socket.h>
-#include <sys/stat.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <cstring>
 
 #include "shadow/system/mapping.h"
+#include "shadow/system/socket.h"
 
 namespace clshadow {
 namespace {
@@ -17,37 +13,6 @@ constexpr size_t kHeaderBytes = sizeof(uint64_t) + 1;
 constexpr uint32_t kObjectSlots = 512;
 constexpr size_t kReadBytes = size_t{256} << 10;
 constexpr size_t kLargestKeptBuffer = size_t{64} << 20;
-
-// One send or receive, with room for one descriptor.
-struct SocketTransfer {
-  SocketTransfer(char* data, size_t size) : part{data, size} {
-    header.msg_iov = &part;
-    header.msg_iovlen = 1;
-    header.msg_control = control.data();
-    header.msg_controllen = control.size();
-  }
-
-  void attach(int descriptor) {
-    cmsghdr* rights = CMSG_FIRSTHDR(&header);
-    rights->cmsg_level = SOL_SOCKET;
-    rights->cmsg_type = SCM_RIGHTS;
-    rights->cmsg_len = CMSG_LEN(sizeof descriptor);
-    std::memcpy(CMSG_DATA(rights), &descriptor, sizeof descriptor);
-  }
-
-  iovec part;
-  msghdr header{};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
-};
-
-// False once the deadline has passed. Short waits notice a descriptor that was closed under us.
-bool wait_until_ready(int socket, short events, Clock::time_point deadline) {
-  const double left = until(deadline).count();
-  if (left <= 0) return false;
-  pollfd watch{socket, events, 0};
-  poll(&watch, 1, static_cast<int>(std::min(left, 1.0) * 1000) + 1);
-  return true;
-}
 
 }  // namespace
 
@@ -87,20 +52,14 @@ Channel::Progress Channel::flush(Clock::time_point deadline) {
     const bool attach = !attachments_.empty() && attachments_.front().position == sent_;
     const size_t next = attach ? 1 : 0;
     const size_t end = next < attachments_.size() ? attachments_[next].position : outgoing_.size();
-    SocketTransfer transfer(&outgoing_[sent_], end - sent_);
-    if (attach)
-      transfer.attach(attachments_.front().descriptor);
-    else
-      transfer.header.msg_controllen = 0;
-
     const int socket = socket_.get();
-    const ssize_t count = sendmsg(socket, &transfer.header, MSG_NOSIGNAL | MSG_DONTWAIT);
-    if (count > 0) {
-      sent_ += static_cast<size_t>(count);
+    const Transferred done = send_some(socket, {&outgoing_[sent_], end - sent_},
+                                       attach ? attachments_.front().descriptor : -1);
+    if (done.is_closed) return Progress::closed;
+    if (done.bytes > 0) {
+      sent_ += done.bytes;
       if (attach) attachments_.pop_front();
-    } else if (errno != EAGAIN && errno != EINTR && errno != ETOOMANYREFS) {
-      return Progress::closed;
-    } else if (!wait_until_ready(socket, POLLOUT, deadline)) {
+    } else if (!wait_until_ready(socket, Readiness::to_send, deadline)) {
       return Progress::timed_out;
     }
   }
@@ -130,17 +89,13 @@ Channel::Progress Channel::read_more(Clock::time_point deadline) {
   }
   if (incoming_.size() - filled_ < kReadBytes) incoming_.resize(2 * filled_ + kReadBytes);
   for (;;) {
-    SocketTransfer transfer(&incoming_[filled_], incoming_.size() - filled_);
     const int socket = socket_.get();
-    const ssize_t count = recvmsg(socket, &transfer.header, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
-    if (count > 0) {
-      filled_ += static_cast<size_t>(count);
-      if (cmsghdr* rights = CMSG_FIRSTHDR(&transfer.header))
-        arrived_files_.emplace_back(load<int>(reinterpret_cast<const char*>(CMSG_DATA(rights))));
-      return transfer.header.msg_flags & MSG_CTRUNC ? Progress::closed : Progress::done;
-    }
-    if (count == 0 || (errno != EAGAIN && errno != EINTR)) return Progress::closed;
-    if (!wait_until_ready(socket, POLLIN, deadline)) return Progress::timed_out;
+    Transferred done = receive_some(socket, std::span(incoming_).subspan(filled_));
+    filled_ += done.bytes;
+    if (done.arrived) arrived_files_.push_back(std::move(done.arrived));
+    if (done.is_closed) return Progress::closed;
+    if (done.bytes > 0) return Progress::done;
+    if (!wait_until_ready(socket, Readiness::to_receive, deadline)) return Progress::timed_out;
   }
 }
 
@@ -152,14 +107,14 @@ Channel::Progress Channel::receive(Clock::time_point deadline) {
 
 // Every blob brings a descriptor; one for each file is enough to keep.
 std::shared_ptr<Descriptor> Channel::next_file() {
-  struct stat facts {};
-  if (arrived_files_.empty() || fstat(arrived_files_.front().get(), &facts) != 0)
-    throw DecodeError("shared memory did not arrive");
+  const uint64_t identity =
+      arrived_files_.empty() ? 0 : file_identity(arrived_files_.front().get());
+  if (identity == 0) throw DecodeError("shared memory did not arrive");
   Descriptor arrived = std::move(arrived_files_.front());
   arrived_files_.pop_front();
   std::erase_if(open_files_, [](const auto& entry) { return entry.second.expired(); });
-  std::shared_ptr<Descriptor> file = open_files_[facts.st_ino].lock();
-  if (!file) open_files_[facts.st_ino] = file = std::make_shared<Descriptor>(std::move(arrived));
+  std::shared_ptr<Descriptor> file = open_files_[identity].lock();
+  if (!file) open_files_[identity] = file = std::make_shared<Descriptor>(std::move(arrived));
   return file;
 }
 
@@ -178,8 +133,9 @@ Blob Channel::borrow(const LentBlob& lent) {
     if (attempt == 1) mappings_.clear();
     borrowed = std::make_shared<Borrowed>(
         Borrowed{file, lent,
-                 Mapping(lent.has_hashes ? size_with_hashes(lent.size) : lent.size, PROT_READ,
-                         MAP_SHARED, file->get(), lent.offset)});
+                 Mapping::of_file(file->get(), lent.offset,
+                                  lent.has_hashes ? size_with_hashes(lent.size) : lent.size,
+                                  Protection::read)});
   }
   if (lent.is_reused) mappings_.push_front(borrowed);
   if (mappings_.size() > kMostMappings) mappings_.pop_back();

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <deque>
 #include <map>
 #include <memory>
@@ -46,7 +44,7 @@ class Channel final : private References {
     return decode<Message>(frame_, this);
   }
 
-  [[nodiscard]] int descriptor() const { return socket_.get(); }
+  void abandon() const { socket_.abandon(); }
 
  private:
   struct Attachment {
@@ -79,7 +77,7 @@ class Channel final : private References {
   uint8_t tag_ = 0;
   std::string_view frame_;
   std::deque<Descriptor> arrived_files_;
-  std::map<ino_t, std::weak_ptr<Descriptor>> open_files_;
+  std::map<uint64_t, std::weak_ptr<Descriptor>> open_files_;
   // The newest first. Memory that its owner reuses stays mapped, to save its page faults.
   std::deque<std::shared_ptr<Borrowed>> mappings_;
   std::vector<std::shared_ptr<const void>> received_objects_;

@@ -14,8 +14,8 @@
 #include "shadow/capture/fields.h"
 #include "shadow/model/blob.h"
 
-// The binary form of the model: numbers little-endian, lists behind a 64-bit count, structs in the
-// order of their `fields`.
+// The form of messages between the processes of one build: numbers little-endian, lists behind a
+// 64-bit count, structs in the order of their `fields`. Release 0.1 also stored files in it.
 namespace clshadow {
 
 static_assert(std::endian::native == std::endian::little);
@@ -126,6 +126,8 @@ class Reader {
   }
   [[nodiscard]] bool at_end() const { return in_.empty(); }
 
+  bool reads_format_1 = false;
+
  private:
   std::string_view take(uint64_t size) {
     if (size > in_.size()) throw DecodeError("it ends in the middle of a value");
@@ -202,6 +204,16 @@ template <class T>
 T decode(std::string_view bytes, References* references = nullptr) {
   T value{};
   Reader reader(bytes, references);
+  reader(value);
+  if (!reader.at_end()) throw DecodeError("bytes follow its end");
+  return value;
+}
+
+template <class T>
+T decode_format_1(std::string_view bytes) {
+  T value{};
+  Reader reader(bytes);
+  reader.reads_format_1 = true;
   reader(value);
   if (!reader.at_end()) throw DecodeError("bytes follow its end");
   return value;

@@ -15,7 +15,7 @@ void fields(auto& visit, Tick& v) { visit(v.chain, v.count); }
 void fields(auto& visit, VectorClock& v) { visit(v.counts); }
 void fields(auto& visit, MemoryObject& v) {
   visit(v.number, v.storage, v.offset, v.size, v.image, v.kernels_may_read, v.kernels_may_write,
-        v.created, v.flagged);
+        v.created, v.flagged, v.address, v.is_host_writable);
 }
 void fields(auto& visit, Use& v) { visit(v.kind, v.object, v.area, v.argument); }
 void fields(auto& visit, LaunchNote& v) { visit(v.number, v.kernel, v.range, v.ticket, v.skip); }

@@ -44,6 +44,8 @@ struct LaunchReleased {
   static constexpr uint8_t kTag = 5;
   uint64_t ticket = 0;
   double seconds_spent = 0;
+  // Its kernel follows no pointers that are stored in memory.
+  bool needs_only_arguments = false;
 };
 
 struct JournalPage {
@@ -90,6 +92,8 @@ void fields(auto& visit, Hello& v) { visit(v.process, v.started, v.restarted); }
 void fields(auto& visit, LaunchBegun& v) { visit(v.ticket, v.launch, v.call); }
 void fields(auto& visit, LaunchEnded& v) { visit(v.ticket, v.outcome, v.withdrawn); }
 void fields(auto& /*visit*/, Goodbye& /*v*/) {}
-void fields(auto& visit, LaunchReleased& v) { visit(v.ticket, v.seconds_spent); }
+void fields(auto& visit, LaunchReleased& v) {
+  visit(v.ticket, v.seconds_spent, v.needs_only_arguments);
+}
 
 }  // namespace clshadow

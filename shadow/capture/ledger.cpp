@@ -1,20 +1,18 @@
 #include "shadow/capture/ledger.h"
 
-#include <sys/shm.h>
-
 #include <cerrno>
 #include <system_error>
+
+#include "shadow/system/segment.h"
 
 namespace clshadow {
 
 bool SharedLedger::attach() {
-  void* memory = shmat(id_, nullptr, 0);
-  if (reinterpret_cast<intptr_t>(memory) == -1) return false;
-  ledger_.reset(static_cast<Ledger*>(memory), shmdt);
-  return true;
+  ledger_ = std::static_pointer_cast<Ledger>(attach_segment(id_));
+  return ledger_ != nullptr;
 }
 
-SharedLedger::SharedLedger() : id_(shmget(IPC_PRIVATE, sizeof(Ledger), 0600)) {
+SharedLedger::SharedLedger() : id_(make_segment(sizeof(Ledger))) {
   if (attach()) return;
   end_with_last_user();
   id_ = -1;
@@ -26,7 +24,6 @@ SharedLedger::SharedLedger(int id) : id_(id) {
   end_with_last_user();
 }
 
-// Linux still lets others attach to a segment that is marked for removal.
-void SharedLedger::end_with_last_user() const { shmctl(id_, IPC_RMID, nullptr); }
+void SharedLedger::end_with_last_user() const { end_segment_with_last_user(id_); }
 
 }  // namespace clshadow

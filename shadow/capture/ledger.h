@@ -32,8 +32,8 @@ struct Ledger {
   void skip(Skip reason) { ++skipped[static_cast<size_t>(reason)]; }
 };
 
-// A ledger in System V shared memory, which needs no descriptor that an application could close.
-// A new one outlasts its maker, which may end before its checker has started.
+// A ledger in shared memory. A new one outlasts its maker, which may end before its checker has
+// started.
 class SharedLedger {
  public:
   // A new one. It is private to this process, with no id, if the system refuses to share.

@@ -7,8 +7,11 @@
 #include "shadow/check/replay_launch.h"
 #include "shadow/check/slicer.h"
 #include "shadow/diagnose/non_finite.h"
+#include "shadow/diagnose/own_driver.h"
 #include "shadow/model/text.h"
+#include "shadow/replay/headers.h"
 #include "shadow/replay/replay.h"
+#include "shadow/replay/stored_pointers.h"
 
 namespace clshadow {
 namespace {
@@ -64,8 +67,17 @@ Checker::Checker(const Settings& settings, Results& results, Drivers::Launches l
       diagnoser_(settings, results, launches),
       batches_(drivers_, settings.timeout / 10) {}
 
-void Checker::warm_up() {
-  if (settings_.mode != Mode::capture) drivers_.shadow();
+void Checker::warm_up() { drivers_.shadow(); }
+
+void Checker::prepare(Capture& capture) {
+  try {
+    splice_headers(capture.launch, drivers_.engine(), settings_.timeout);
+    if (capture.launch.has_addresses())
+      keep_reachable(capture, record_of(capture.launch)->model->facts());
+  } catch (const std::exception& error) {
+    results_.note("internal",
+                  cat("could not read kernel `", capture.launch.kernel, "`: ", error.what()), true);
+  }
 }
 
 void Checker::finish() {
@@ -89,7 +101,7 @@ std::shared_ptr<KernelRecord> Checker::record_of(const Launch& launch) {
              model, Reference{shadow ? shadow->spec() : DriverSpec(), model->portable()});
 }
 
-CheckedLaunch Checker::check(const Capture& capture) {
+CheckedLaunch Checker::check(Capture& capture) {
   const Launch& launch = capture.launch;
   const Clock::time_point start = Clock::now();
   // A later capture may get the same address.
@@ -102,24 +114,25 @@ CheckedLaunch Checker::check(const Capture& capture) {
     results_.count(launch.kernel, launch.number, skipped(reason));
     return checked;
   };
-  Executor* shadow = settings_.mode == Mode::capture ? nullptr : drivers_.shadow();
+  Executor* shadow = drivers_.shadow();
   if (std::exchange(last_primary_, launch.primary) != launch.primary)
     results_.note_devices(*launch.primary, shadow ? shadow->device() : nullptr);
   try {
-    if (settings_.mode == Mode::capture)
-      return skip(results_.save(capture) ? Skip::captured : Skip::capture_failed);
     if (!shadow) {
       results_.note("shadow", drivers_.shadow_problem(), true);
       if (settings_.checks_host()) checked.kernel = record_of(launch);
       return skip(Skip::no_shadow);
     }
     const auto kernel = checked.kernel = record_of(launch);
+    variables_.supply(capture, *kernel->model, runner(settings_.timeout));
     if (auto examined = examine(capture, kernel, ahead ? ahead.mapped().first : "");
         const Skip* reason = std::get_if<Skip>(&examined)) {
       if (*reason == Skip::unknown_memory) checked.kernel = nullptr;
       skip(*reason);
     } else {
       checked = checked_launch_of(std::get<Suspicion>(examined));
+      variables_.keep(std::get<Suspicion>(examined).observed.subject);
+      examined = with_engine_as_witness(std::move(std::get<Suspicion>(examined)));
       if (settings_.non_finite) warn_of_non_finite(std::get<Suspicion>(examined));
       conclude(with_local_memory_compared(std::move(std::get<Suspicion>(examined))));
     }
@@ -148,11 +161,12 @@ std::variant<Skip, Suspicion> Checker::examine(const Capture& capture,
                                                std::string key) {
   const Launch& launch = capture.launch;
   const KernelFacts& facts = kernel->model->facts();
-  if (facts.obstacle) return *facts.obstacle;
+  if (const std::optional<Skip> obstacle = kernel->model->obstacle(launch)) return *obstacle;
   if (has_unknown_handle(launch, facts)) return Skip::unknown_memory;
-  if (kernel->too_slow.contains(shape_key(launch))) return Skip::shadow_timeout;
 
   Subject subject = subject_of(capture, *kernel);
+  if (kernel->too_slow.contains(shape_key(launch)))
+    return examine_part(std::move(subject), std::move(kernel));
   const bool audits = is_due_for_audit(launch, *kernel, settings_);
   if (key.empty()) key = result_key(capture);
   if (auto seen = audits ? std::nullopt : observe_by_short_cut(subject, *kernel, key))
@@ -176,9 +190,9 @@ std::optional<Observation> Checker::observe_by_short_cut(Subject& subject, Kerne
   if (settings_.mode != Mode::field || !subject.capture.outcome.completed() ||
       !can_be_sliced(subject, kernel) || replay_if_quick(subject, kernel, slicing))
     return std::nullopt;
-  const auto groups = check_slice(subject, kernel, slicing);
-  if (!groups) return std::nullopt;
-  results_.note_slice(volume(with_groups(subject.launch().range).groups()), *groups);
+  const std::optional<SliceCheck> slice = check_slice(subject, kernel, slicing);
+  if (!slice || !slice->agrees) return std::nullopt;
+  results_.note_slice(volume(with_groups(subject.launch().range).groups()), slice->groups);
   return Observation{.symptom = Symptom::outputs_agree, .is_partial = true};
 }
 
@@ -197,11 +211,15 @@ std::variant<Skip, Suspicion> Checker::replay_and_observe(Subject subject,
                           drivers_.open(subject.reference.driver)->device());
   }
   kernel->suits_batches =
-      kernel->model->syntax() && !may_print(subject) && subject.shadow.time < Seconds(1e-3) &&
-      subject.shadow.outcome.completed() && subject.shadow_memory() == subject.primary_memory() &&
-      has_output_memory(subject) && subject.reference.driver == drivers_.shadow()->spec();
-  if (subject.shadow.outcome.status == Status::timed_out)
+      kernel->model->syntax() && !may_print(subject) && !subject.launch().has_variables() &&
+      subject.shadow.time < Seconds(1e-3) && subject.shadow.outcome.completed() &&
+      subject.shadow_memory() == subject.primary_memory() && has_output_memory(subject) &&
+      subject.reference.driver == drivers_.shadow()->spec();
+  if (subject.shadow.outcome.status == Status::timed_out) {
     kernel->too_slow.insert(shape_key(subject.launch()));
+    if (auto part = examine_part(subject, kernel); std::holds_alternative<Suspicion>(part))
+      return part;
+  }
 
   const Runner judging = runner(settings_.timeout);
   Observed observed = observe(with_nearest_fusing(std::move(subject), *kernel, judging), judging,
@@ -213,6 +231,63 @@ std::variant<Skip, Suspicion> Checker::replay_and_observe(Subject subject,
     kernel->tried_other_version = true;
   }
   return Suspicion{std::move(observed), std::move(kernel)};
+}
+
+// For a launch that the shadow cannot finish in time.
+std::variant<Skip, Suspicion> Checker::examine_part(Subject subject,
+                                                    std::shared_ptr<KernelRecord> kernel) {
+  std::optional<SliceCheck> slice =
+      check_slow_launch(subject, *kernel, runner(4 * settings_.timeout));
+  if (!slice) return Skip::shadow_timeout;
+  if (slice->agrees) {
+    results_.note_slice(volume(with_groups(subject.launch().range).groups()), slice->groups);
+    return Suspicion{{std::move(subject), {.symptom = Symptom::outputs_agree, .is_partial = true}},
+                     std::move(kernel)};
+  }
+  auto examined = examine(slice->alone, record_of(slice->alone.launch), "");
+  if (auto* suspicion = std::get_if<Suspicion>(&examined)) {
+    Observation& seen = suspicion->observed.observation;
+    seen.is_partial = true;
+    seen.facts.push_back(cat("The shadow was too slow for the whole launch. This is about ",
+                             counted(slice->groups, "work-group"),
+                             " of it, counted from the range's offset."));
+  }
+  return examined;
+}
+
+// Each kernel's first launch gets a run, and later ones get a tenth of the time.
+Suspicion Checker::with_engine_as_witness(Suspicion suspicion) {
+  constexpr Seconds kLeastBudget{0.25};
+  constexpr int kOnePartIn = 10;
+  const Subject& subject = suspicion.observed.subject;
+  KernelRecord& kernel = *suspicion.kernel;
+  if (!subject.launch().primary->is_cpu ||
+      !is_on_own_driver(subject.launch(), subject.reference, drivers_))
+    return suspicion;
+  results_.note_own_driver();
+  const Clock::time_point start = Clock::now();
+  const bool is_due = suspicion.is_due_for_audit || kernel.has_gone_wrong || kernel.checks == 0 ||
+                      (std::has_single_bit(kernel.checks) && start > engine_rests_until_);
+  if (!is_due || kernel.defeats_engine || settings_.mode == Mode::field || suspicion.went_wrong() ||
+      !subject.shadow.outcome.completed())
+    return suspicion;
+  const Seconds budget = suspicion.is_due_for_audit
+                             ? settings_.timeout
+                             : std::max(kLeastBudget, subject.shadow.time / 2);
+  std::optional<Observed> observed =
+      observe_on_engine(suspicion.observed, budget, runner(2 * settings_.timeout));
+  engine_rests_until_ = from_now(kOnePartIn * since(start));
+  kernel.defeats_engine =
+      !observed && suspicion.observed.observation.symptom == Symptom::outputs_agree;
+  if (!observed) return suspicion;
+  results_.note_engine_too();
+  suspicion.observed = std::move(*observed);
+  if (!suspicion.went_wrong()) return suspicion;
+  // The driver's agreement with itself must not stand for the next such launch.
+  kernel.suits_batches = false;
+  agreed_.clear();
+  agreed_earlier_.clear();
+  return suspicion;
 }
 
 Suspicion Checker::with_local_memory_compared(Suspicion suspicion) {
@@ -274,7 +349,7 @@ void Checker::look_ahead(const std::vector<const Capture*>& captures) {
     const Launch& launch = capture->launch;
     const auto known = kernels_.find(kernel_key(launch));
     if (known == kernels_.end() || !known->second->suits_batches || !capture->outcome.completed() ||
-        launch.bytes() > kLargestInBatch)
+        launch.bytes() > kLargestInBatch || launch.has_addresses())
       continue;
     const KernelFacts& facts = known->second->model->facts();
     auto& [key, number] = ahead_[capture] = {result_key(*capture), 0};

@@ -7,6 +7,7 @@
 #include "shadow/check/batches.h"
 #include "shadow/check/checked_launch.h"
 #include "shadow/check/diagnoser.h"
+#include "shadow/check/program_variables.h"
 
 namespace clshadow {
 
@@ -17,10 +18,12 @@ class Checker {
 
   // Starts the shadow, so that it is ready for the first launch.
   void warm_up();
+  // Comes first: splices the launch's headers in, and drops the memory that it cannot reach.
+  void prepare(Capture& capture);
   // Starts to replay those small launches that are likely to match. Each must go through `check`.
   void look_ahead(const std::vector<const Capture*>& captures);
   // Counts the launch, now or when its diagnosis ends, and keeps no reference to its memory.
-  CheckedLaunch check(const Capture& capture);
+  CheckedLaunch check(Capture& capture);
   // Whether a launch of this kernel has been through `check`.
   [[nodiscard]] bool has_checked(const Launch& launch) const;
   // Waits for the diagnoses.
@@ -38,6 +41,8 @@ class Checker {
                                                   const std::string& key);
   std::variant<Skip, Suspicion> replay_and_observe(Subject subject,
                                                    std::shared_ptr<KernelRecord> kernel);
+  Suspicion with_engine_as_witness(Suspicion suspicion);
+  std::variant<Skip, Suspicion> examine_part(Subject subject, std::shared_ptr<KernelRecord> kernel);
   Suspicion with_local_memory_compared(Suspicion suspicion);
   void conclude(Suspicion suspicion);
   void warn_of_non_finite(const Suspicion& suspicion);
@@ -54,6 +59,9 @@ class Checker {
   std::unordered_set<std::string> agreed_;
   std::unordered_set<std::string> agreed_earlier_;
   Batches batches_;
+  ProgramVariables variables_;
+  // When the engine's further runs as a witness will have been paid for.
+  Clock::time_point engine_rests_until_;
   // What `look_ahead` has worked out for `check`: the key, and the job in `batches_` or 0.
   std::map<const Capture*, std::pair<std::string, uint64_t>> ahead_;
   std::shared_ptr<const Device> last_primary_;

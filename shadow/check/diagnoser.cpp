@@ -160,7 +160,9 @@ Conclusion Diagnoser::report(const Diagnosis& diagnosis, const Verdict& verdict,
   Finding finding = make_finding(subject, diagnosis.evidence, verdict);
   Executor* shadow = drivers.open(subject.reference.driver);
   finding.origin = {subject.capture.process, subject.launch().primary->label(),
-                    shadow ? shadow->label() : ""};
+                    subject.is_from_engine ? "clshadow's own engine"
+                    : shadow               ? shadow->label()
+                                           : ""};
   // A kernel's fault is the same however the program was built; a driver's need not be.
   const std::string identity = verdict.fault && !finding.locations.empty()
                                    ? cat(finding.locations[0].file, ':', finding.locations[0].line)

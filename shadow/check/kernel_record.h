@@ -43,12 +43,16 @@ class KernelRecord {
   bool has_made_non_finite = false;
   uint64_t non_finite_launches = 0;
   uint64_t checks = 0;
+  // The engine could not give an independent result, or not in time.
+  bool defeats_engine = false;
   Seconds last_check_time{0.01};
   // Where field mode's next slice starts, and how many groups it may hold.
   uint64_t slice_cursor = 0;
   uint64_t slice_groups = 0;
   uint64_t slices = 0;
   bool sliceable = true;
+  // Even the smallest took too long.
+  bool defeats_slices = false;
 
  private:
   std::mutex mutex_;

@@ -51,14 +51,15 @@ std::string audit_key(const Launch& launch) {
 // shows that it repeats an earlier one, as in a benchmark's loop.
 std::string result_key(const Capture& capture) {
   const Launch& launch = capture.launch;
-  if (!capture.outcome.completed()) return {};
+  if (!capture.outcome.completed() || launch.has_variables()) return {};
   const bool is_large = launch.bytes() > kLargestRemembered;
   const Memory& after = capture.outcome.after;
   if (is_large && !is_unchanged(memory_before(launch), after)) return {};
   std::string facts = kernel_key(launch);
   Writer{facts}(launch.range, launch.arguments);
   for (size_t i = 0; i < launch.allocations.size(); ++i)
-    Writer{facts}(launch.allocations[i].image, memory_digest(after[i]),
+    Writer{facts}(launch.allocations[i].image, launch.allocations[i].address,
+                  memory_digest(after[i]),
                   is_large ? std::string() : memory_digest(launch.allocations[i].before));
   return digest_of(facts);
 }

@@ -1,14 +1,11 @@
 #include "shadow/check/layer_server.h"
 
-#include <fcntl.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-
 #include "shadow/capture/channel.h"
 #include "shadow/capture/layer_protocol.h"
 #include "shadow/check/checker.h"
 #include "shadow/check/host/host_checker.h"
 #include "shadow/model/text.h"
+#include "shadow/system/own_programs.h"
 
 namespace clshadow {
 namespace {
@@ -113,8 +110,11 @@ class LayerServer {
     do {
       std::vector<Ticketed> next = take_launches(calls, lot.empty());
       std::vector<const Capture*> captures;
-      for (const Ticketed& launch : next)
-        if (launch.capture) captures.push_back(&*launch.capture);
+      for (Ticketed& launch : next) {
+        if (!launch.capture) continue;
+        checker.prepare(*launch.capture);
+        captures.push_back(&*launch.capture);
+      }
       checker.look_ahead(captures);
       check_lot(checker, calls, lot);
       lot = std::move(next);
@@ -166,17 +166,19 @@ class LayerServer {
   }
 
   void check_and_release(Checker& checker, host::HostChecker& calls, Ticketed& launch) {
-    const Capture* capture = launch.capture ? &*launch.capture : nullptr;
+    Capture* capture = launch.capture ? &*launch.capture : nullptr;
     const CheckedLaunch checked = capture ? check(checker, *capture) : CheckedLaunch();
     if (loaded_.settings.checks_host()) {
       if (capture) await_entry(calls, launch.ticket, capture->launch);
       calls.add_launch(launch.ticket, capture, checked);
     }
     launch.capture.reset();
-    channel_.post(LaunchReleased{launch.ticket, checked.time.count()});
+    channel_.post(
+        LaunchReleased{launch.ticket, checked.time.count(),
+                       checked.kernel && !checked.kernel->model->facts().may_follow_pointers});
   }
 
-  CheckedLaunch check(Checker& checker, const Capture& capture) {
+  CheckedLaunch check(Checker& checker, Capture& capture) {
     const bool is_surplus = leaving_ && loaded_.settings.mode == Mode::field &&
                             capture.outcome.completed() && checker.has_checked(capture.launch);
     if (!is_surplus) return checker.check(capture);
@@ -196,15 +198,8 @@ class LayerServer {
 }  // namespace
 
 void serve_layer(int ledger_id) {
-  restore_signals();
-  prctl(PR_SET_NAME, "clshadow-check");
-  fcntl(kCheckerSocket, F_SETFD, FD_CLOEXEC);
-  // The application may have lowered its own limit.
-  rlimit files{};
-  getrlimit(RLIMIT_NOFILE, &files);
-  files.rlim_cur = files.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &files);
-
+  become_checker();
+  Channel channel{adopt(kCheckerSocket)};
   const SharedLedger ledger(ledger_id);
   const std::jthread heartbeat([&](const std::stop_token& stop) {
     std::mutex mutex;
@@ -214,8 +209,7 @@ void serve_layer(int ledger_id) {
     while (!sleeper.wait_for(lock, stop, Seconds(0.25), [&] { return stop.stop_requested(); }));
   });
   const LoadedSettings loaded = load_settings();
-  if (loaded.settings.mode == Mode::field) setpriority(PRIO_PROCESS, 0, 19);
-  Channel channel{Descriptor(kCheckerSocket)};
+  if (loaded.settings.mode == Mode::field) lower_own_priority();
   if (channel.receive() != Channel::Progress::done) return;
   const auto hello = channel.take<Hello>();
   LayerServer(channel, *ledger, hello, loaded).serve();

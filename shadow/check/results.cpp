@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "shadow/capture/digest.h"
 #include "shadow/check/suppressions.h"
 #include "shadow/model/text.h"
 #include "shadow/report/log.h"
+#include "shadow/report/process_results.h"
 #include "shadow/report/project.h"
 #include "shadow/report/text_view.h"
 
@@ -15,14 +15,6 @@ namespace {
 constexpr size_t kMostNotes = 40;
 constexpr size_t kMostOfOneCause = 100;
 constexpr size_t kMostHostFaults = 1 << 14;
-
-std::string results_name(const Process& process, uint64_t run_id) {
-  std::string name = process.name.substr(0, 60);
-  for (char& c : name)
-    if (!is_identifier_char(c) && c != '-') c = '_';
-  return cat(name, '-', process.pid, '-', digest_of(cat(process.host, run_id)).substr(0, 8),
-             ".jsonl");
-}
 
 std::string finding_key(const Finding& finding, std::string_view identity) {
   // One call site may be given many kernels.
@@ -178,13 +170,6 @@ std::string Results::save_locked(const Capture& capture) {
   return std::move(saved.path);
 }
 
-bool Results::save(const Capture& capture) {
-  const std::lock_guard lock(mutex_);
-  if (settings_.out.empty())
-    note_locked("capture", "capture mode needs a folder; set CLSHADOW_OUT", true);
-  return !save_locked(capture).empty();
-}
-
 void Results::note_locked(const std::string& topic, const std::string& text, bool is_error) {
   // Errors have few topics, and the summary refers to them.
   const bool is_surplus = !is_error && topics_.size() >= kMostNotes && !topics_.contains(topic);
@@ -206,6 +191,16 @@ void Results::note_devices(const Device& primary, const Device* shadow) {
   add_label(summary_.origin.primary, primary.label());
   if (shadow) add_label(summary_.origin.shadow, shadow->label());
   if (shadow && shadow->same_driver_as(primary)) summary_.shadow_is_primary = true;
+}
+
+void Results::note_own_driver() {
+  const std::lock_guard lock(mutex_);
+  ++summary_.on_own_driver;
+}
+
+void Results::note_engine_too() {
+  const std::lock_guard lock(mutex_);
+  ++summary_.on_engine_too;
 }
 
 void Results::note_rule(const Rule& rule) {
@@ -244,22 +239,8 @@ void Results::note_host(uint64_t commands, const std::set<HostGap>& gaps) {
 
 Summary Results::finish(Skip remainder) {
   const std::lock_guard lock(mutex_);
-  Summary summary = summary_;
-  summary.matched = ledger_.matched;
-  summary.diverged = ledger_.diverged;
-  summary.inconclusive = ledger_.inconclusive;
-  summary.findings = ledger_.findings;
-  summary.warnings = ledger_.warnings;
+  Summary summary = with_counts(summary_, ledger_, remainder);
   summary.warnings_fail = settings_.warnings_fail;
-  for (size_t i = 0; i < kSkipReasons; ++i) {
-    const uint64_t count = ledger_.skipped.at(i);
-    if (count > 0) summary.skipped[std::string(skip_text(static_cast<Skip>(i)).name)] = count;
-  }
-  const uint64_t concluded = summary.accounted_for();
-  // Read last: the application's other threads may still be launching.
-  summary.launches = std::max<uint64_t>(ledger_.launches, concluded);
-  if (summary.launches > concluded)
-    summary.skipped[std::string(skip_text(remainder).name)] += summary.launches - concluded;
   // The layer's last counts are a little old if the application was killed.
   for (auto& [kernel, sampling] : summary.sampled)
     sampling.launches = std::max(sampling.launches, summary.kernels[kernel]);

@@ -28,10 +28,13 @@ class Results {
   // diverged.
   void report(HostFault fault);
   std::optional<Symbols::Variable> variable_at(const Frame& place);
-  bool save(const Capture& capture);
   // Each topic is noted once.
   void note(const std::string& topic, const std::string& text, bool is_error = false);
   void note_devices(const Device& primary, const Device* shadow);
+  // For a launch that the application's own driver replayed, and then for one that the engine ran
+  // too.
+  void note_own_driver();
+  void note_engine_too();
   void note_rule(const Rule& rule);
   void note_launches(const std::string& kernel, uint64_t launches);
   // For launches that the layer has counted.

@@ -1,10 +1,9 @@
 #include "shadow/check/results_file.h"
 
-#include <fcntl.h>
-
 #include <cerrno>
 
 #include "shadow/model/text.h"
+#include "shadow/system/own_programs.h"
 
 namespace clshadow {
 
@@ -28,7 +27,7 @@ ResultsFile::Problem ResultsFile::open(const fs::path& path, std::vector<Record>
       earlier.push_back(std::move(*record));
   if (!text.empty())
     if (Problem problem = finish(earlier)) return problem;
-  file_ = Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
+  file_ = open_to_append(path);
   return file_ ? std::nullopt : failure();
 }
 

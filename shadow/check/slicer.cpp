@@ -55,8 +55,8 @@ bool replay_if_quick(Subject& subject, KernelRecord& kernel, const Runner& runne
   return !timed_out;
 }
 
-std::optional<uint64_t> check_slice(const Subject& subject, KernelRecord& kernel,
-                                    const Runner& runner) {
+std::optional<SliceCheck> check_slice(const Subject& subject, KernelRecord& kernel,
+                                      const Runner& runner) {
   const Range whole = with_groups(subject.launch().range);
   const uint64_t total = volume(whole.groups());
   if (kernel.slice_groups == 0)
@@ -74,6 +74,7 @@ std::optional<uint64_t> check_slice(const Subject& subject, KernelRecord& kernel
   Launch launch = subject.with(with_prelude(*subject.reference.program, slice_prelude(whole)));
   launch.range = range_of(box, whole);
   slice.shadow = runner.on_shadow(subject, launch);
+  if (slice.shadow.outcome.status == Outcome::Status::timed_out) kernel.slice_groups /= 16;
   if (!slice.shadow.outcome.completed() || !slice.shadow.overruns.empty()) return std::nullopt;
   // The first runs include compiling.
   if (earlier > 1) {
@@ -83,11 +84,41 @@ std::optional<uint64_t> check_slice(const Subject& subject, KernelRecord& kernel
     kernel.slice_groups =
         std::clamp<uint64_t>(static_cast<uint64_t>(fitting), 1, 4 * kernel.slice_groups);
   }
-  // A slice that changed nothing has shown nothing.
-  if (slice.shadow_memory() == memory_before(launch)) return std::nullopt;
+  // A slice that changed nothing has shown nothing, unless the whole launch changed nothing.
+  const Memory before = memory_before(launch);
+  if (slice.shadow_memory() == before && subject.primary_memory() != before) return std::nullopt;
+
   slice.box = box;
-  if (judge(slice, primary_within_slice(slice), runner).agrees()) return volume(box.count);
+  SliceCheck check{volume(box.count), false, subject.capture};
+  check.alone.outcome.after = primary_within_slice(slice);
+  check.agrees = judge(slice, check.alone.outcome.after, runner).agrees();
+  if (check.agrees) return check;
   kernel.sliceable = false;
+  check.alone.launch.program = with_prelude(*subject.launch().program, slice_prelude(whole));
+  check.alone.launch.range = launch.range;
+  return check;
+}
+
+std::optional<SliceCheck> check_slow_launch(const Subject& subject, KernelRecord& kernel,
+                                            const Runner& runner) {
+  constexpr uint64_t kFirstShare = 16;
+  constexpr int kAttempts = 3;
+  const KernelFacts& facts = kernel.model->facts();
+  if (!kernel.model->syntax() || subject.lacks_local_size() ||
+      !subject.capture.outcome.completed() || subject.launch().has_variables() ||
+      kernel.defeats_slices)
+    return std::nullopt;
+  const uint64_t share =
+      std::max<uint64_t>(volume(with_groups(subject.launch().range).groups()) / kFirstShare, 1);
+  if (kernel.slice_groups == 0 || kernel.slice_groups > share) kernel.slice_groups = share;
+  for (int i = 0; i < kAttempts && kernel.slice_groups > 0; ++i) {
+    const uint64_t tried = kernel.slice_groups;
+    std::optional<SliceCheck> check = check_slice(subject, kernel, runner);
+    // Groups that meet through atomics do not give the same alone.
+    if (check && (check->agrees || !facts.has_atomics)) return check;
+    if (kernel.slice_groups >= tried) return std::nullopt;
+  }
+  kernel.defeats_slices = true;
   return std::nullopt;
 }
 

@@ -1,13 +1,8 @@
 #include "shadow/cli/checker_watch.h"
 
-#include <unistd.h>
-
-#include <csignal>
-#include <fstream>
-
 #include "config/values.h"
 #include "shadow/model/text.h"
-#include "shadow/system/files.h"
+#include "shadow/system/child_process.h"
 
 namespace clshadow {
 namespace {
@@ -15,22 +10,9 @@ namespace {
 // A checker that does nothing for this long serves one of the application's daemons, or is stopped.
 constexpr Seconds kLongestIdle{10};
 
-// Files under /proc have no size, so `read_file` will not do.
-std::string first_line(const fs::path& path) {
-  std::string line;
-  std::ifstream file(path);
-  std::getline(file, line);
-  return line;
-}
-
-// The ledger's id, if the process is a checker and our child.
-std::optional<uint64_t> ledger_of(const fs::path& process) {
-  // "pid (name) state parent ..."
-  const std::string status = first_line(process / "stat");
-  const auto fields = split(std::string_view(status).substr(status.rfind(')') + 1), ' ');
-  if (fields.size() < 3 || fields[2] != cat(getpid())) return std::nullopt;
-  const std::string command = first_line(process / "cmdline");
-  const auto words = split(command, '\0');
+// The ledger's id, if the process is a checker.
+std::optional<uint64_t> ledger_of(int pid) {
+  const std::vector<std::string> words = command_of(pid);
   return words.size() == 3 && words[1] == "serve-layer" ? parse_count(words[2]) : std::nullopt;
 }
 
@@ -44,12 +26,9 @@ uint64_t concluded(const Ledger& ledger) {
 
 void CheckerWatch::find_checkers() {
   for (auto& [pid, checker] : checkers_) checker.running = false;
-  std::error_code error;
-  for (fs::directory_iterator entry("/proc", error), end; entry != end; entry.increment(error)) {
-    const auto number = parse_count(entry->path().filename().string());
-    const auto id = number ? ledger_of(entry->path()) : std::nullopt;
-    if (!number || !id) continue;
-    const auto pid = static_cast<pid_t>(*number);
+  for (const int pid : child_processes()) {
+    const auto id = ledger_of(pid);
+    if (!id) continue;
     try {
       if (!checkers_.contains(pid))
         checkers_.emplace(pid, Watched{SharedLedger(static_cast<int>(*id))});
@@ -79,7 +58,7 @@ CheckerWatch::Progress CheckerWatch::look() {
 void CheckerWatch::kill_all() {
   find_checkers();
   for (const auto& [pid, checker] : checkers_)
-    if (checker.running) kill(pid, SIGKILL);
+    if (checker.running) kill_process(pid);
 }
 
 }  // namespace clshadow

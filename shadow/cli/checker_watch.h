@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <map>
 
 #include "shadow/capture/ledger.h"
@@ -32,7 +30,7 @@ class CheckerWatch {
 
   void find_checkers();
 
-  std::map<pid_t, Watched> checkers_;
+  std::map<int, Watched> checkers_;
 };
 
 }  // namespace clshadow

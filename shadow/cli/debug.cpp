@@ -16,15 +16,16 @@
 #include "shadow/report/text_view.h"
 #include "shadow/source/instrument/breakpoint.h"
 #include "shadow/source/parse/source_lines.h"
+#include "shadow/system/own_programs.h"
 
 namespace clshadow {
 namespace {
 
 struct TemporaryFolder {
   TemporaryFolder() {
-    std::string name = fs::temp_directory_path() / "clshadow-debug-XXXXXX";
-    if (!mkdtemp(name.data())) throw WrongCall(cat("cannot make ", name, ": ", error_text()));
-    path = name;
+    const auto made = make_unique_folder(fs::temp_directory_path() / "clshadow-debug-");
+    if (!made) throw WrongCall(cat("cannot make a temporary folder: ", error_text()));
+    path = *made;
   }
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;

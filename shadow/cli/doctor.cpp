@@ -1,7 +1,7 @@
-#include <unistd.h>
 
 #include "shadow/capture/ledger.h"
 #include "shadow/cli/commands.h"
+#include "shadow/cli/embedded_loaders.h"
 #include "shadow/cli/exit_status.h"
 #include "shadow/cli/loader_probe.h"
 #include "shadow/cli/loaders.h"
@@ -13,6 +13,7 @@
 #include "shadow/report/text_view.h"
 #include "shadow/source/parse/clang_setup.h"
 #include "shadow/source/portable.h"
+#include "shadow/system/own_programs.h"
 #include "shadow/system/program_output.h"
 
 namespace clshadow {
@@ -46,6 +47,7 @@ class Doctor {
     if (check_installation()) {
       if (application) check_privileges(*application);
       check_loader(application);
+      if (application) check_own_loaders(*application);
       check_layers_variable();
       if (loaded_.settings.mode != Mode::capture) {
         check_shadow();
@@ -125,9 +127,26 @@ class Doctor {
            "OCL_ICD_VENDORS");
   }
 
+  void check_own_loaders(const fs::path& application) {
+    if (has_own_loader(application))
+      fail("loader", cat(application.string(), " has a loader linked into it that ignores layers"),
+           "link the program against a shared libOpenCL");
+    for (const fs::path& library : libraries_with_own_loader(application, current_environment()))
+      fail("loader",
+           cat(library.string(),
+               " has a loader of its own that ignores layers, so OPENCL_LAYERS "
+               "alone would check none of its launches"),
+           drop_in_remedy());
+  }
+
+  static std::string drop_in_remedy() {
+    return cat("use `clshadow run`, which puts the drop-in library in front, or set LD_PRELOAD=",
+               shell_word(installed(Component::drop_in).string()));
+  }
+
   static std::string loader_remedy() {
     const auto good = find_good_loader();
-    if (!good) return "install ocl-icd-libopencl1, version 2.3 or later, and use `clshadow run`";
+    if (!good) return drop_in_remedy();
     return cat("use `clshadow run`, which puts ocl-icd or its like in front, or set LD_PRELOAD=",
                shell_word(good->string()));
   }
@@ -136,7 +155,7 @@ class Doctor {
   void check_layers_variable() {
     const std::string layers = variable("OPENCL_LAYERS").value_or("");
     for (const std::string_view layer : split(layers, ':'))
-      if (contains(layer, "/") && access(std::string(layer).c_str(), R_OK) != 0)
+      if (contains(layer, "/") && !can_read(layer))
         fail("layers", cat("OPENCL_LAYERS names ", layer, ": ", error_text()),
              cat("mend the path; clshadow's layer is ", installed(Component::layer).string()));
   }
@@ -207,8 +226,9 @@ class Doctor {
   void check_out() {
     if (loaded_.settings.out.empty()) return;
     fs::path existing = fs::absolute(loaded_.settings.out);
-    while (access(existing.c_str(), F_OK) != 0) existing = existing.parent_path();
-    if (!fs::is_directory(existing) || access(existing.c_str(), W_OK) != 0)
+    std::error_code ignored;
+    while (!fs::exists(existing, ignored)) existing = existing.parent_path();
+    if (!fs::is_directory(existing) || !can_write_in(existing))
       fail("settings", cat("cannot write under ", existing.string()),
            "set `out` to a writable folder");
   }
@@ -233,6 +253,7 @@ int doctor(const std::string& application, const Flags& flags) {
     program = find_program(application);
     if (!program) program = find_program("./" + application);
     if (!program) throw WrongCall(cat("cannot find the program `", application, '`'));
+    program = interpreter_of(*program);
   }
   const LoadedSettings loaded = load_settings(flags);
   return Doctor(loaded).examine(program);

@@ -45,8 +45,7 @@ Json statistics_of(const View& view, const Memory& memory) {
   return json;
 }
 
-Json memory_facts(const Subject& subject, size_t index) {
-  const View& view = view_of(subject, index);
+Json memory_facts(const Subject& subject, const View& view) {
   const Memory before = memory_before(subject.launch());
   Json json{{"kind", view.image ? "image" : "buffer"},
             {"type", view.type.name},
@@ -93,7 +92,8 @@ Json argument_facts(const Subject& subject, size_t index) {
   const Argument& argument = subject.launch().arguments[index];
   const std::vector<Parameter>& parameters = subject.model->facts().parameters;
   const Parameter* parameter = index < parameters.size() ? &parameters[index] : nullptr;
-  if (argument.kind == Argument::Kind::memory) return memory_facts(subject, index);
+  if (argument.kind == Argument::Kind::memory)
+    return memory_facts(subject, view_of(subject, index));
   if (argument.kind == Argument::Kind::value) return value_facts(argument.value, parameter);
   if (argument.kind == Argument::Kind::local)
     return parameter && parameter->space != Space::local
@@ -175,7 +175,13 @@ Json launch_facts(const Subject& subject) {
     argument.update(argument_facts(subject, i));
     json["arguments"].push_back(std::move(argument));
   }
-  if (!subject.model->syntax()) json["untyped"] = subject.model->problem();
+  for (const View& view : subject.comparison.views) {
+    if (view.is_argument) continue;
+    Json reached{{"arg", view.arg}, {"name", view.name}};
+    reached.update(memory_facts(subject, view));
+    json["reached"].push_back(std::move(reached));
+  }
+  if (!subject.model->has_types()) json["untyped"] = subject.model->problem();
   return json;
 }
 
@@ -187,9 +193,10 @@ std::string launch_facts_text(const Json& facts, const Range& range) {
           ")\n  device   ", line("device"), "\n  outcome  ", line("outcome"), "\n  range    ",
           range_text(range), "\n  options  ", line("options"), '\n');
   if (facts.contains("untyped")) text += cat("  no types ", line("untyped"), '\n');
-  for (const Json& argument : facts["arguments"])
-    text += cat("  ", plain(argument["arg"]), " `", plain(argument["name"]),
-                "`: ", argument_text(argument), '\n');
+  for (const char* list : {"arguments", "reached"})
+    for (const Json& argument : facts.value(list, Json::array()))
+      text += cat("  ", plain(argument["arg"]), " `", plain(argument["name"]),
+                  "`: ", argument_text(argument), '\n');
   return printable(text);
 }
 

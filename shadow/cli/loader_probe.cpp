@@ -1,16 +1,15 @@
 #include "shadow/cli/loader_probe.h"
 
-#include <dlfcn.h>
-#include <link.h>
-#include <unistd.h>
-
 #include <array>
+#include <cstdlib>
 #include <map>
 #include <span>
 
 #include "shadow/cli/prepare.h"
 #include "shadow/model/text.h"
 #include "shadow/opencl/api.h"
+#include "shadow/system/descriptor.h"
+#include "shadow/system/library.h"
 #include "shadow/system/program_output.h"
 
 namespace clshadow {
@@ -18,13 +17,7 @@ namespace {
 
 // One line at a time, so that a driver's crash loses only what follows.
 void answer(std::string_view key, const std::string& value) {
-  write_all(STDOUT_FILENO, cat('\n', key, '\t', replace_all(value, "\n", " "), '\n'));
-}
-
-template <class Function>
-bool bind(void* loader, const char* name, Function& function) {
-  function = reinterpret_cast<Function>(dlsym(loader, name));
-  return function != nullptr;
+  write_all(kStandardOutput, cat('\n', key, '\t', replace_all(value, "\n", " "), '\n'));
 }
 
 void list_devices(cl_platform_id platform) {
@@ -42,24 +35,21 @@ void list_devices(cl_platform_id platform) {
 }
 
 void try_loader(const char* library) {
-  void* loader = dlopen(library, RTLD_LAZY | RTLD_LOCAL);
-  link_map* object = nullptr;
-  if (!loader || dlinfo(loader, RTLD_DI_LINKMAP, static_cast<void*>(&object)) != 0)
-    return answer("problem", dlerror());  // NOLINT(concurrency-mt-unsafe)
-  if (!bind(loader, "clGetPlatformIDs", driver.clGetPlatformIDs))
-    return answer("problem", cat(object->l_name, " is not an OpenCL loader"));
-  answer("file", object->l_name);
-
+  const Library loader = Library::open(library);
+  if (!loader) return answer("problem", Library::problem());
+  if (!loader.bind("clGetPlatformIDs", driver.clGetPlatformIDs))
+    return answer("problem", cat(library, " is not an OpenCL loader"));
+  answer("file", library_holding(loader.symbol("clGetPlatformIDs")));
   std::array<cl_platform_id, 64> platforms{};
   cl_uint count = 0;
   if (driver.clGetPlatformIDs(platforms.size(), platforms.data(), &count) != CL_SUCCESS) count = 0;
-  if (dlopen(installed(Component::layer).c_str(), RTLD_LAZY | RTLD_NOLOAD))
+  if (loader.symbol(kDropInSymbol) || Library::loaded(installed(Component::layer)))
     answer("layer", "loaded");
   else if (count > 0)
     answer("layer", "ignored");
-  if (bind(loader, "clGetPlatformInfo", driver.clGetPlatformInfo) &&
-      bind(loader, "clGetDeviceIDs", driver.clGetDeviceIDs) &&
-      bind(loader, "clGetDeviceInfo", driver.clGetDeviceInfo))
+  if (loader.bind("clGetPlatformInfo", driver.clGetPlatformInfo) &&
+      loader.bind("clGetDeviceIDs", driver.clGetDeviceIDs) &&
+      loader.bind("clGetDeviceInfo", driver.clGetDeviceInfo))
     for (size_t i = 0; i < std::min<size_t>(count, platforms.size()); ++i)
       list_devices(platforms.at(i));
 }
@@ -100,7 +90,7 @@ const LoaderProbe& probe_loader(const std::string& library) {
 void serve_probe(const char* library) {
   try_loader(library);
   // Some drivers crash in their exit handlers.
-  _exit(0);
+  std::_Exit(0);
 }
 
 }  // namespace clshadow

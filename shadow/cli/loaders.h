@@ -14,6 +14,9 @@ inline constexpr const char* kLoaderName = "libOpenCL.so.1";
 
 // The file that a shell would run for this name, or the file at this path.
 std::optional<fs::path> find_program(const std::string& name);
+// The program that runs a script; any other file itself.
+fs::path interpreter_of(const fs::path& program);
+
 // The loader that a program or library links, or that a Python interpreter's PyOpenCL bundles.
 std::optional<std::string> loader_of(const fs::path& program, const Environment& environment);
 // An installed loader that honours layers.

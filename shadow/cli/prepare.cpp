@@ -1,13 +1,14 @@
 #include "shadow/cli/prepare.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <set>
 
 #include "shadow/capture/capture_file.h"
 #include "shadow/cli/exit_status.h"
+#include "shadow/execute/drivers.h"
 #include "shadow/model/text.h"
+#include "shadow/replay/headers.h"
+#include "shadow/system/own_programs.h"
 
 namespace clshadow {
 
@@ -29,14 +30,17 @@ fs::path installed(Component component) {
 void make_writable_folder(const fs::path& folder) {
   std::error_code error;
   fs::create_directories(folder, error);
-  if (error || access(folder.c_str(), W_OK | X_OK) != 0)
+  if (error || !can_write_in(folder))
     throw WrongCall(cat("cannot write to ", folder.string(), ": ",
                         error ? error.message() : error_text(), "; choose a writable folder"));
 }
 
 Capture load_capture(const fs::path& path, const Settings& settings) {
   try {
-    return read_capture(path, settings.capture_size_limit);
+    Capture capture = read_capture(path, settings.capture_size_limit);
+    splice_headers(capture.launch, Drivers(settings, Drivers::Launches::captured).engine(),
+                   settings.timeout);
+    return capture;
   } catch (const DecodeError& error) {
     throw WrongCall(cat("cannot read the capture ", path.string(), ": ", error.what()));
   }
@@ -79,7 +83,7 @@ void require_unedited(const fs::path& folder, const std::map<std::string, std::s
 }
 
 void print(std::string_view text) {
-  if (!write_all(STDOUT_FILENO, text))
+  if (!write_all(kStandardOutput, text))
     throw std::runtime_error(cat("cannot write to standard output: ", error_text()));
 }
 

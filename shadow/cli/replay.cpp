@@ -1,6 +1,5 @@
 
 #include <algorithm>
-#include <csignal>
 
 #include "config/values.h"
 #include "shadow/capture/capture_file.h"
@@ -11,6 +10,7 @@
 #include "shadow/cli/rerun.h"
 #include "shadow/model/text.h"
 #include "shadow/report/log.h"
+#include "shadow/system/child_process.h"
 #include "shadow/system/this_process.h"
 
 namespace clshadow {
@@ -36,9 +36,7 @@ int replay(const ReplayOptions& options, const Flags& flags) {
   // The settings that saved the captures may still be in force.
   if (settings.mode != Mode::deep) settings.mode = Mode::full;
   installed(Component::executor);
-  // A closed standard error or a file that is too large must not replace the verdict.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+  survive_failed_writes();
   const std::vector<fs::path> all = captures_under(options.paths);
   const std::vector<fs::path> files = shard_of(all, options.shard);
   if (all.empty())
@@ -62,6 +60,7 @@ int replay(const ReplayOptions& options, const Flags& flags) {
       Capture capture = load_capture(file, settings);
       const bool selected = matches_pattern(settings.kernels, capture.launch.kernel) &&
                             settings.selects_launch(capture.launch.number);
+      if (selected) checker.prepare(capture);
       if (selected && rerun) rerun->apply(capture);
       ++ledger.launches;
       if (selected)

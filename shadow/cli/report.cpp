@@ -1,5 +1,3 @@
-#include <fcntl.h>
-#include <unistd.h>
 
 #include <set>
 
@@ -10,6 +8,7 @@
 #include "shadow/report/formats.h"
 #include "shadow/report/log.h"
 #include "shadow/system/descriptor.h"
+#include "shadow/system/own_programs.h"
 
 namespace clshadow {
 namespace {
@@ -57,7 +56,7 @@ int report(const ReportOptions& options) {
     print(text);
     return kSuccess;
   }
-  const Descriptor file(open(options.file.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  const Descriptor file = open_to_replace(options.file);
   if (!file || !write_all(file.get(), text))
     throw WrongCall(cat("cannot write ", options.file, ": ", error_text()));
   return kSuccess;

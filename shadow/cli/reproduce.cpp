@@ -1,5 +1,4 @@
 #include <atomic>
-#include <csignal>
 
 #include "shadow/cli/commands.h"
 #include "shadow/cli/exit_status.h"
@@ -10,6 +9,7 @@
 #include "shadow/report/text_view.h"
 #include "shadow/reproduce/reduce.h"
 #include "shadow/reproduce/test_case.h"
+#include "shadow/system/own_programs.h"
 
 namespace clshadow {
 namespace {
@@ -29,10 +29,7 @@ std::atomic<bool>& interrupted() {
 
 // The first interrupt ends the search. A second ends the command, which leaves the earlier test.
 void catch_one_interrupt() {
-  struct sigaction action {};
-  action.sa_handler = [](int /*number*/) { interrupted() = true; };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
-  for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
+  call_on_first_interrupt([](int /*number*/) { interrupted() = true; });
 }
 
 TestCase replace_by_reduced(TestCase test, const std::map<std::string, std::string>& written,

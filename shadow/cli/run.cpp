@@ -42,6 +42,8 @@ Environment layer_environment(const LoadedSettings& loaded, const Flags& flags,
   }
   if (const auto file = flags.contains("config") ? flags.at("config") : variable("CLSHADOW_CONFIG"))
     environment["CLSHADOW_CONFIG"] = fs::absolute(*file);
+  if (loaded.in_force.at("unknown_binaries").source == "default")
+    environment["CLSHADOW_UNKNOWN_BINARIES"] = "auto";
   environment["CLSHADOW_OUT"] = out;
   environment["CLSHADOW_QUIET"] = "true";
   environment["OPENCL_LAYERS"] = layers_with_ours();

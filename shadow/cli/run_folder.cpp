@@ -1,30 +1,25 @@
 #include "shadow/cli/run_folder.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-
-#include <cstdlib>
-
 #include "shadow/cli/exit_status.h"
 #include "shadow/cli/prepare.h"
 #include "shadow/model/text.h"
 #include "shadow/report/merge.h"
+#include "shadow/system/own_programs.h"
 
 namespace clshadow {
 
 RunFolder::RunFolder(fs::path out) : out_(std::move(out)), path_(out_) {
   make_writable_folder(out_);
-  lock_ = Descriptor(open(out_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (flock(lock_.get(), LOCK_EX | LOCK_NB) == 0) {
+  lock_ = FolderLock(out_, FolderLock::Patience::gives_up);
+  if (lock_) {
     for (const fs::path& file : results_files_in(out_)) earlier_.insert(file);
     return;
   }
-  std::string own = out_ / "run-XXXXXX";
-  if (!mkdtemp(own.data())) throw WrongCall(cat("cannot make ", own, ": ", error_text()));
-  path_ = own;
+  const auto own = make_unique_folder(out_ / "run-");
+  if (!own) throw WrongCall(cat("cannot make a folder in ", out_.string(), ": ", error_text()));
+  path_ = *own;
   // Captures still go to the one folder, under its one limit.
-  mkdir((out_ / "captures").c_str(), 0700);
+  make_private_folder(out_ / "captures");
   fs::create_directory_symlink("../captures", path_ / "captures");
 }
 

@@ -3,7 +3,6 @@
 #include <set>
 #include <vector>
 
-#include "shadow/system/descriptor.h"
 #include "shadow/system/files.h"
 
 namespace clshadow {
@@ -23,7 +22,7 @@ class RunFolder {
  private:
   fs::path out_;
   fs::path path_;
-  Descriptor lock_;
+  FolderLock lock_;
   std::set<fs::path> earlier_;
 };
 

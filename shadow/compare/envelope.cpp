@@ -7,9 +7,9 @@ namespace clshadow {
 namespace {
 
 // A few samples show the scale of the variation, not its extreme.
-constexpr Number kSafetyFactor = 3;
+constexpr double kSafetyFactor = 3;
 // The extremes of a chaotic value lie further out, but not without limit.
-constexpr Number kChaosFactor = 30;
+constexpr double kChaosFactor = 30;
 
 bool is_same_value(Number a, Number b) {
   return (std::isnan(a) && std::isnan(b)) || (a == b && std::signbit(a) == std::signbit(b));
@@ -34,7 +34,7 @@ Number Envelope::read(std::string_view bytes, const Value& value) const {
 
 // A double does not hold every 64-bit integer.
 Number Envelope::centre_of(const Value& value, const Spread& spread) const {
-  return is_floating(view_->slot(value).scalar) ? spread.centre : read(reference_, value);
+  return is_floating(view_->slot(value).scalar) ? Number(spread.centre) : read(reference_, value);
 }
 
 void Envelope::drop_if(const auto& is_explained) {
@@ -62,11 +62,11 @@ bool Envelope::explains(const Value& value, Spread& spread, Number sampled) {
   }
   const Scalar scalar = view_->slot(value).scalar;
   const Number centre = centre_of(value, spread);
-  const Number moved = std::abs(sampled - centre);
+  const double moved = std::abs(sampled - centre);
   const bool jumped = moved > (is_floating(scalar) ? std::abs(centre) / 100 : 0);
   spread.jumped = spread.jumped || jumped;
-  spread.furthest = std::max(spread.furthest, static_cast<double>(moved));
-  const Number slack = is_floating(scalar) ? 2 * unit_in_last_place(centre, scalar) : 0;
+  spread.furthest = std::max(spread.furthest, moved);
+  const double slack = is_floating(scalar) ? 2 * unit_in_last_place(centre, scalar) : 0;
   const bool is_within = std::abs(candidate - centre) <= kSafetyFactor * moved + slack;
   if (is_within && jumped)
     jumps_.back() = {jumps_.back().count + 1, std::max(jumps_.back().widest, moved)};
@@ -85,7 +85,7 @@ void Envelope::match(std::string_view sample) {
     const Number sampled = read(sample, value);
     const Number candidate = read(candidate_, value);
     if (!std::isfinite(candidate)) return !std::isfinite(sampled);
-    const Number gap = std::abs(candidate - read(reference_, value));
+    const double gap = std::abs(candidate - read(reference_, value));
     return sampled == candidate ||
            (std::isfinite(gap) && std::abs(candidate - sampled) <= gap / 100);
   });
@@ -103,7 +103,7 @@ bool Envelope::may_be_rare_jumps() const {
 }
 
 bool Envelope::are_chaotic() const {
-  Number widest = 0;
+  double widest = 0;
   for (const Jumps& jumps : jumps_) widest = std::max(widest, jumps.widest);
   for (size_t i = 0; i < values_.size(); ++i) {
     const Spread& spread = spreads_[i];

@@ -37,7 +37,7 @@ class Envelope {
   // The values that one sample explained by moving them far.
   struct Jumps {
     size_t count = 0;
-    Number widest = 0;
+    double widest = 0;
   };
 
   bool explains(const Value& value, Spread& spread, Number sampled);

@@ -10,14 +10,14 @@ namespace {
 constexpr uint64_t kMostLookedAt = 4096;
 constexpr size_t kStrayOneIn = 20;
 
-bool could_be_rounding(Number candidate, Number reference, Scalar scalar, Number typical,
-                       Number residue) {
+bool could_be_rounding(Number candidate, Number reference, Scalar scalar, double typical,
+                       double residue) {
   if (candidate == reference || (std::isnan(candidate) && std::isnan(reference))) return true;
   if (!std::isfinite(candidate) || !std::isfinite(reference)) return false;
-  const Number gap = std::abs(candidate - reference);
-  const Number size = std::max(std::abs(reference), typical);
+  const double gap = std::abs(candidate - reference);
+  const double size = std::max(std::abs(reference), typical);
   // An integer may be a float that was rounded, or scaled to a fixed point.
-  if (!is_floating(scalar)) return gap <= std::max<Number>(1, size / 10000);
+  if (!is_floating(scalar)) return gap <= std::max<double>(1, size / 10000);
   // Two denormals are more likely small integers.
   if (size < smallest_normal(scalar)) return false;
   return gap <= std::max(size / 100, residue);
@@ -58,7 +58,7 @@ bool differs_all_over_words(const View& view, const Values& differing, std::stri
 Values gross_as(Scalar scalar, const View& view, Values differing, std::string_view candidate,
                 std::string_view reference) {
   const View typed{.size = view.size, .type = scalar_type(scalar)};
-  const Number typical = typical_size(typed, reference, is_floating(scalar));
+  const double typical = typical_size(typed, reference, is_floating(scalar));
   const size_t size = typed.type.size;
   const Slot& slot = typed.type.slots[0];
   std::erase_if(differing, [&](const Value& value) {
@@ -74,12 +74,12 @@ Values gross_as(Scalar scalar, const View& view, Values differing, std::string_v
 
 }  // namespace
 
-Number typical_size(const View& view, std::string_view bytes, bool of_floats) {
-  std::vector<Number> sizes;
+double typical_size(const View& view, std::string_view bytes, bool of_floats) {
+  std::vector<double> sizes;
   const uint64_t elements = bytes.size() / view.type.size;
   for (uint64_t i = 0; i < elements; i += elements * view.type.slots.size() / kMostLookedAt + 1) {
     for (const Slot& slot : view.type.slots) {
-      const Number size = std::abs(number_at(&bytes[i * view.type.size + slot.offset], slot));
+      const double size = std::abs(number_at(&bytes[i * view.type.size + slot.offset], slot));
       if (is_floating(slot.scalar) == of_floats && size > 0 && std::isfinite(size))
         sizes.push_back(size);
     }
@@ -91,13 +91,13 @@ Number typical_size(const View& view, std::string_view bytes, bool of_floats) {
 }
 
 Values gross_values(const View& view, const Values& differing, std::string_view candidate,
-                    std::string_view reference, Number residue) {
-  const Number typical_float = typical_size(view, reference, true);
-  const Number typical_integer = typical_size(view, reference, false);
+                    std::string_view reference, double residue) {
+  const double typical_float = typical_size(view, reference, true);
+  const double typical_integer = typical_size(view, reference, false);
   Values gross = differing;
   std::erase_if(gross, [&](const Value& value) {
     const Slot& slot = view.slot(value);
-    const Number typical =
+    const double typical =
         is_floating(slot.scalar) ? std::max(typical_float, residue) : typical_integer;
     return could_be_rounding(number_at(&candidate[value.offset], slot),
                              number_at(&reference[value.offset], slot), slot.scalar, typical,

@@ -12,8 +12,8 @@ namespace {
 bool within_rule(Number a, Number b, Scalar scalar, const Rule& rule) {
   if (a == b) return !rule.exact || std::signbit(a) == std::signbit(b);
   if (!std::isfinite(a) || !std::isfinite(b)) return false;
-  const Number gap = std::abs(a - b);
-  const Number size = std::max(std::abs(a), std::abs(b));
+  const double gap = std::abs(a - b);
+  const double size = std::max(std::abs(a), std::abs(b));
   return gap <= rule.absolute.value_or(0) || gap <= size * rule.relative.value_or(0) ||
          gap <= unit_in_last_place(size, scalar) * rule.ulp.value_or(0);
 }
@@ -42,9 +42,11 @@ bool Leniency::accepts(Number a, Number b, const Slot& slot, const Rule* rule) c
 
   const bool flushed = flushes(slot.scalar);
   if (a == b) return std::signbit(a) == std::signbit(b) || ignores_zero_sign || flushed;
-  const Number size = std::max(std::abs(a), std::abs(b));
+  const double size = std::max(std::abs(a), std::abs(b));
   // Without denormals, the number next to zero is the smallest normal one.
-  if (flushed && size == smallest_normal(slot.scalar) && a * b > 0) return true;
+  if (flushed && size == smallest_normal(slot.scalar) && std::min(std::abs(a), std::abs(b)) > 0 &&
+      std::signbit(a) == std::signbit(b))
+    return true;
   // Two different denormals may well be two small integers, stored with as_float.
   if (size < smallest_normal(slot.scalar)) return flushed && (a == 0 || b == 0);
   return std::abs(a - b) <= unit_in_last_place(size, slot.scalar) *

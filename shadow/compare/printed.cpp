@@ -12,11 +12,11 @@ namespace clshadow {
 namespace {
 
 struct PrintedNumber {
-  Number value = 0;
+  Number value;
   // The worth of its last digit; 0 for a whole number.
-  Number unit = 0;
+  double unit = 0;
   // How far valid runs have moved it.
-  Number spread = 0;
+  double spread = 0;
 };
 
 struct PrintedLine {
@@ -27,7 +27,11 @@ struct PrintedLine {
 };
 
 PrintedNumber number_in(const std::string& token) {
-  PrintedNumber number{std::strtold(token.c_str(), nullptr)};
+  PrintedNumber number{Number(std::strtod(token.c_str(), nullptr))};
+  // A double does not hold every digit of a long.
+  if (token.find_first_not_of("-0123456789") == std::string::npos &&
+      std::abs(number.value) > 0x1p53 && number.value >= -0x1p63 && number.value <= 0x1p64)
+    number.value = Number::of_integer(std::strtoull(token.c_str(), nullptr, 10), token[0] == '-');
   const size_t point = token.find('.');
   const size_t exponent = token.find_first_of("eE");
   if (contains(lower_case(token), "x") ||
@@ -37,7 +41,7 @@ PrintedNumber number_in(const std::string& token) {
       point == std::string::npos ? 0 : std::min(exponent, token.size()) - point - 1;
   const long power =
       exponent == std::string::npos ? 0 : std::strtol(&token[exponent + 1], nullptr, 10);
-  number.unit = std::pow(10.0L, static_cast<Number>(power) - static_cast<Number>(decimals));
+  number.unit = std::pow(10.0, static_cast<double>(power) - static_cast<double>(decimals));
   return number;
 }
 
@@ -89,10 +93,10 @@ bool is_same_number(const PrintedNumber& got, const PrintedNumber& right, bool r
   if (!std::isfinite(got.value) || !std::isfinite(right.value))
     return got.value == right.value || (std::isnan(got.value) && std::isnan(right.value));
   // %g leaves trailing zeros out, so the longer of the two shows the precision.
-  const Number unit =
+  const double unit =
       got.unit == 0 || right.unit == 0 ? got.unit + right.unit : std::min(got.unit, right.unit);
-  const Number rounding = rounds && unit > 0 ? 4 * unit_in_last_place(right.value, Scalar::f32) : 0;
-  return std::abs(got.value - right.value) <= 1.5L * unit + rounding + 3 * right.spread;
+  const double rounding = rounds && unit > 0 ? 4 * unit_in_last_place(right.value, Scalar::f32) : 0;
+  return std::abs(got.value - right.value) <= 1.5 * unit + rounding + 3 * right.spread;
 }
 
 bool is_same_line(const PrintedLine& got, const PrintedLine& right, bool rounds) {
@@ -106,7 +110,7 @@ void widen(std::vector<PrintedLine>& lines, const std::vector<PrintedLine>& samp
   if (!std::ranges::equal(lines, sample, {}, &PrintedLine::words, &PrintedLine::words)) return;
   for (size_t i = 0; i < lines.size(); ++i)
     for (size_t k = 0; k < std::min(lines[i].numbers.size(), sample[i].numbers.size()); ++k)
-      if (const Number moved = std::abs(sample[i].numbers[k].value - lines[i].numbers[k].value);
+      if (const double moved = std::abs(sample[i].numbers[k].value - lines[i].numbers[k].value);
           std::isfinite(moved))
         lines[i].numbers[k].spread = std::max(lines[i].numbers[k].spread, moved);
 }

@@ -42,6 +42,25 @@ std::string View::path(const Value& value) const {
   return cat(name, '(', place, ')', slot(value).path);
 }
 
+void make_untyped(View& view) {
+  view.type = scalar_type(view.size % 4 == 0 ? Scalar::u32 : Scalar::u8);
+  view.is_typed = false;
+}
+
+ElementType with_pointers_as_values(ElementType type) {
+  for (const PointerSlot& pointer : type.pointers)
+    type.slots.push_back({pointer.path, pointer.offset, Scalar::u64});
+  if (!type.pointers.empty()) std::ranges::stable_sort(type.slots, {}, &Slot::offset);
+  return type;
+}
+
+void apply_rules(View& view, const std::string& kernel, std::span<const Rule> rules) {
+  view.rule = rule_for(kernel, view, rules);
+  if (view.image || !view.rule || !view.rule->type) return;
+  view.type = *view.rule->type;
+  view.is_typed = true;
+}
+
 std::vector<View> views_of(const Launch& launch, std::span<const ParameterType> parameters,
                            std::span<const Rule> rules) {
   const bool typed = parameters.size() == launch.arguments.size();
@@ -52,17 +71,14 @@ std::vector<View> views_of(const Launch& launch, std::span<const ParameterType> 
     View view{i, typed ? parameters[i].name : cat("arg", i), argument.allocation, argument.offset,
               argument.size};
     view.image = launch.allocations[argument.allocation].image;
-    view.rule = rule_for(launch.kernel, view, rules);
     view.is_exact = typed && is_exact_through_all(view, launch, parameters);
     if (view.image)
       view.type = pixel_type(*view.image);
-    else if (view.rule && view.rule->type)
-      view.type = *view.rule->type;
     else if (typed)
-      view.type = parameters[i].element;
+      view.type = with_pointers_as_values(parameters[i].element);
     else
-      view.type = scalar_type(view.size % 4 == 0 ? Scalar::u32 : Scalar::u8);
-
+      make_untyped(view);
+    apply_rules(view, launch.kernel, rules);
     // Memory that is bound twice is reported once, under the name that the kernel writes through.
     const auto twin = std::ranges::find_if(views, [&](const View& other) {
       return other.allocation == view.allocation && other.offset == view.offset &&

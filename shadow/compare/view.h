@@ -32,6 +32,10 @@ struct View {
   const Rule* rule = nullptr;
   // Some of its floats must be exact, so none may differ by a few ULP without a measurement.
   bool is_exact = false;
+  // Otherwise the kernel reaches it through a pointer that `arg` leads to.
+  bool is_argument = true;
+  // Otherwise it is compared as words.
+  bool is_typed = true;
 
   [[nodiscard]] std::string_view bytes(const Memory& memory) const {
     return memory[allocation].view().substr(offset, size);
@@ -53,6 +57,12 @@ struct ParameterType {
 // Without `parameters`, memory is compared as words.
 std::vector<View> views_of(const Launch& launch, std::span<const ParameterType> parameters,
                            std::span<const Rule> rules);
+void make_untyped(View& view);
+// Stored pointers are values too.
+ElementType with_pointers_as_values(ElementType type);
+// Finds the view's rule, and takes the type that it gives.
+void apply_rules(View& view, const std::string& kernel, std::span<const Rule> rules);
+
 Memory memory_before(const Launch& launch);
 
 }  // namespace clshadow

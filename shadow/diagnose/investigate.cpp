@@ -52,6 +52,8 @@ Diagnosis locate(Diagnosis diagnosis, const Writers& writers, const Runner& runn
   evidence.attribution =
       attribute_to_groups(subject, writers, evidence.repetition.goes_wrong == Answer::yes, runner);
   const std::optional<WorkGroups>& groups = evidence.attribution.work_groups;
+  // The probes compare two drivers.
+  if (subject.is_from_engine) return diagnosis;
   if (!is_kernels) evidence.probes.push_back(compare_layouts(subject, runner));
   evidence.probes.push_back(
       compare_local_memory(subject, groups ? groups->ids.at(0) : Triple{}, !is_kernels, runner));

@@ -50,7 +50,7 @@ bool may_print(const Subject& subject) {
 bool has_output_memory(const Subject& subject) {
   const std::vector<Parameter>& parameters = subject.model->facts().parameters;
   const auto is_writable = [&](const View& view) {
-    return parameters.empty() || !parameters[view.arg].is_const;
+    return parameters.empty() || !view.is_argument || !parameters[view.arg].is_const;
   };
   const auto was_written = [&](const View& view) {
     return view.bytes(subject.primary_memory()) != view.bytes(memory_before(subject.launch()));
@@ -64,7 +64,7 @@ bool has_output_memory(const Subject& subject) {
 Observation same_memory(const Subject& subject) {
   return {
       .symptom = has_output_memory(subject) ? Symptom::outputs_agree : Symptom::nothing_to_compare,
-      .is_partial = subject.comparison.is_partial()};
+      .is_partial = subject.comparison.is_partial() || subject.launch().has_variables()};
 }
 
 Observed observe(Subject subject, const Runner& runner, Effort effort) {

@@ -29,6 +29,8 @@ struct Variable {
   std::vector<uint64_t> strides;
   std::optional<uint32_t> argument;
   Place place;
+  // For memory that no argument names: a program's variable, or what a stored pointer leads to.
+  std::optional<uint32_t> allocation;
 };
 
 // One work-item at one place in the kernel.
@@ -176,7 +178,7 @@ struct EngineReport {
 void fields(auto& visit, Place& v) { visit(v.line, v.header); }
 void fields(auto& visit, WorkItem& v) { visit(v.group, v.item); }
 void fields(auto& visit, Variable& v) {
-  visit(v.name, v.space, v.size, v.strides, v.argument, v.place);
+  visit(v.name, v.space, v.size, v.strides, v.argument, v.place, v.allocation);
 }
 void fields(auto& visit, Step& v) { visit(v.action, v.who, v.places, v.function); }
 void fields(auto& visit, Sighting& v) {

@@ -1,6 +1,7 @@
 // clshadow-engine: compiles kernels with checks and runs them, for the checker at its socket.
 
 #include "shadow/engine/compile/compiler.h"
+#include "shadow/engine/compile/headers.h"
 #include "shadow/engine/run/launch_run.h"
 #include "shadow/execute/confined/disposable.h"
 #include "shadow/execute/job.h"
@@ -35,6 +36,11 @@ void serve(Channel& channel) {
   confine(channel.take<OpenDevice>());
   Compiler compiler;
   while (channel.receive() == Channel::Progress::done) {
+    if (channel.holds<SpliceJob>()) {
+      channel.post(splice_headers(channel.take<SpliceJob>()));
+      channel.flush();
+      continue;
+    }
     EngineReport report;
     try {
       report = audit(channel, compiler, channel.take<EngineJob>());

@@ -7,6 +7,7 @@
 #include "shadow/execute/job.h"
 #include "shadow/system/child_process.h"
 #include "shadow/system/installation.h"
+#include "shadow/system/own_programs.h"
 
 namespace clshadow {
 
@@ -20,6 +21,8 @@ class DisposableProcess {
                                    const OpenDevice& request);
   [[nodiscard]] bool is_running() const { return channel_ != nullptr; }
   [[nodiscard]] Channel& channel() const { return *channel_; }
+  // `limit` is on the time that it works, so a busy machine does not make it time out.
+  Channel::Progress await_message(Seconds limit);
   void stop();
 
   // Stops a process that gave no answer within `limit`, and says how it ended.
@@ -27,12 +30,12 @@ class DisposableProcess {
   // Whether something else killed the one that was last buried. Asking forgets it.
   bool was_killed() { return std::exchange(was_killed_, false); }
   // What it has written to standard error since the last call.
-  std::string take_log();
+  std::string take_log() { return log_.take(); }
 
  private:
   ChildProcess process_;
   std::unique_ptr<Channel> channel_;
-  Descriptor log_;
+  LogFile log_;
   bool was_killed_ = false;
 };
 

@@ -169,13 +169,20 @@ Executor* Drivers::simulator() {
 Engine& Drivers::engine() { return engine_ ? *engine_ : engine_.emplace(confined("").device); }
 
 Executor* Drivers::primary(const Device& device) {
-  if (device.library.empty()) return nullptr;
+  // A capture from another system names no library.
+  if (device.library.empty()) return named(device.label());
   if (launches_ == Launches::captured) {
     const std::vector<std::string> installed = installed_icd_libraries();
     if (std::ranges::find(installed, device.library) == installed.end()) return nullptr;
   }
   return open({.device = {.library = device.library, .pattern = device.label()},
                .environment = show_llvmpipe()});
+}
+
+Executor* Drivers::primary_as_shadow(const Device& device) {
+  const bool may_load = launches_ == Launches::live && device.is_cpu && !device.library.empty() &&
+                        settings_.shadow.empty();
+  return may_load ? open(confined(device.library)) : nullptr;
 }
 
 Executor* Drivers::named(const std::string& choice) {

@@ -36,6 +36,8 @@ class Drivers {
   Engine& engine();
   // The application's device, in a process of its own.
   Executor* primary(const Device& device);
+  // The same, confined, if it is a CPU device that the application has just loaded.
+  Executor* primary_as_shadow(const Device& device);
   // Any installed device, by name pattern or ICD library.
   Executor* named(const std::string& choice);
 

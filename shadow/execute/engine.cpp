@@ -39,7 +39,7 @@ EngineReport Engine::run(const EngineJob& job, Seconds limit, const Progress& pr
     Channel::Progress state = channel.flush(from_now(limit));
     try {
       while (state == Channel::Progress::done &&
-             (state = channel.receive(from_now(limit))) == Channel::Progress::done) {
+             (state = process_.await_message(limit)) == Channel::Progress::done) {
         if (channel.holds<EngineReport>()) return completed_from(channel.take<EngineReport>(), job);
         if (progress) progress(channel.take<EngineProgress>().groups_done);
       }
@@ -50,6 +50,18 @@ EngineReport Engine::run(const EngineJob& job, Seconds limit, const Progress& pr
     if (!process_.was_killed() || attempt == kAttempts)
       return {.gap = cat("the engine ", describe(end))};
   }
+}
+
+std::optional<std::string> Engine::splice(const SpliceJob& job, Seconds limit) {
+  do {
+    if (!process_.is_running() && process_.start(Component::engine, {}, confinement_)) break;
+    process_.channel().post(job);
+    Channel::Progress state = process_.channel().flush(from_now(limit));
+    if (state == Channel::Progress::done) state = process_.await_message(limit);
+    if (state == Channel::Progress::done) return process_.channel().take<SplicedSource>().source;
+    process_.bury(state, limit);
+  } while (process_.was_killed());
+  return std::nullopt;
 }
 
 }  // namespace clshadow

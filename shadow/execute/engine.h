@@ -4,6 +4,7 @@
 #include <set>
 
 #include "shadow/engine/audit.h"
+#include "shadow/engine/splice.h"
 #include "shadow/execute/disposable_process.h"
 
 namespace clshadow {
@@ -17,6 +18,8 @@ class Engine {
 
   // An engine that fails covers nothing, and the report's gap says why. `limit` is for compiling.
   EngineReport run(const EngineJob& job, Seconds limit, const Progress& progress = {});
+  // Nothing if the engine fails.
+  std::optional<std::string> splice(const SpliceJob& job, Seconds limit);
   void stop() { process_.stop(); }
 
  private:

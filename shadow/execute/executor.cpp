@@ -86,7 +86,7 @@ RunResult Executor::attempt(const Job& job, Seconds limit) {
   Channel::Progress progress = process_.channel().flush(from_now(limit));
   try {
     while (progress == Channel::Progress::done) {
-      progress = process_.channel().receive(from_now(limit));
+      progress = process_.await_message(limit);
       if (progress == Channel::Progress::done && !process_.channel().holds<JobBuilt>())
         return unpack(process_.channel().take<JobDone>(), job);
       if (progress == Channel::Progress::done && job.patience > 0) limit = Seconds(job.patience);
@@ -109,8 +109,7 @@ void Executor::start_batch(const JobBatch& batch, Seconds limit) {
 
 void Executor::await_batch() {
   try {
-    if (process_.channel().receive(from_now(batch_limit_)) != Channel::Progress::done)
-      return stop();
+    if (process_.await_message(batch_limit_) != Channel::Progress::done) return stop();
     batch_answers_.push_back(process_.channel().take<BatchDone>().as_expected);
     --batches_running_;
   } catch (const std::exception&) {

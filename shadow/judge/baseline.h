@@ -11,8 +11,8 @@ struct Baseline {
   const Memory& before;
   const Memory& reference;
   const KernelFacts& facts;
-  // False if the source could not be read, so that buffers are compared as words.
-  bool has_types = true;
+  // False if the source could not be read, so that no valid variation can be made.
+  bool has_source = true;
   // The result may depend on the order of atomics.
   bool order_is_open = false;
 };

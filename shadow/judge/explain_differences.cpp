@@ -169,7 +169,9 @@ class LaunchJudge {
       order_reaches_them =
           order_reaches_them ||
           (!left.empty() &&
-           (part.moves_with_order() || baseline_.facts.parameters[part.view.arg].has_atomics));
+           (part.moves_with_order() ||
+            (part.view.is_argument ? baseline_.facts.parameters[part.view.arg].has_atomics
+                                   : baseline_.facts.has_atomics)));
       merge_into(judgement_.wrong.by_view[part.index], left);
       if (left.empty()) continue;
       if (part.doubt() == Doubt::none)
@@ -201,12 +203,16 @@ void judge_by_size(const Baseline& baseline, const Memory& candidate, Judgement&
   Mismatch certain;
   for (size_t i = 0; i < judgement.wrong.by_view.size(); ++i)
     certain.by_view.push_back(wrong_in_any_case(baseline, candidate, baseline.comparison.views[i],
-                                                judgement.wrong.by_view[i], false));
-  judgement.unmeasured = !judgement.wrong.empty();
+                                                judgement.wrong.by_view[i],
+                                                baseline.order_is_open));
+  // Without floats or atomics, every valid run gives the same.
+  judgement.unmeasured = baseline.facts.computes_with_floats || baseline.order_is_open;
   if (!certain.empty())
     judgement.wrong = std::move(certain);
   else if (!judgement.wrong.empty())
-    judgement.doubt = Doubt::no_types;
+    judgement.doubt = std::ranges::all_of(baseline.comparison.views, &View::is_typed)
+                          ? Doubt::not_measured
+                          : Doubt::no_types;
 }
 
 }  // namespace
@@ -214,7 +220,7 @@ void judge_by_size(const Baseline& baseline, const Memory& candidate, Judgement&
 Judgement explain_differences(const Baseline& baseline, const Memory& candidate, Mismatch differing,
                               SampleSource& samples, Effort effort) {
   Judgement judgement{std::move(differing)};
-  if (baseline.has_types)
+  if (baseline.has_source)
     LaunchJudge(baseline, candidate, samples, judgement).run(effort);
   else
     judge_by_size(baseline, candidate, judgement);

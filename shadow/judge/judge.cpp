@@ -14,7 +14,7 @@ Judgement judge(const Subject& subject, const Memory& candidate, const Runner& r
                           .before = before,
                           .reference = subject.shadow_memory(),
                           .facts = subject.model->facts(),
-                          .has_types = subject.model->syntax() != nullptr,
+                          .has_source = subject.model->syntax() != nullptr,
                           .order_is_open = subject.order_is_open()};
   Variation variation(subject, runner);
   return explain_differences(baseline, candidate, std::move(differing), variation, effort);

@@ -4,6 +4,7 @@
 
 #include "shadow/compare/describe_mismatch.h"
 #include "shadow/judge/judge.h"
+#include "shadow/model/addresses.h"
 #include "shadow/model/text.h"
 #include "shadow/replay/from_capture.h"
 
@@ -23,6 +24,24 @@ bool has_same_layout(const Launch& a, const Launch& b) {
   };
   return std::ranges::equal(a.arguments, b.arguments, is_alike) &&
          std::ranges::equal(a.allocations, b.allocations, {}, shape, shape);
+}
+
+// Two runs have their allocations in different places.
+void move_to_addresses_of(const Launch& first, Capture& second) {
+  const AddressMap map(second.launch);
+  std::vector<uint64_t> starts;
+  for (const Allocation& allocation : first.allocations) starts.push_back(allocation.address);
+  const auto move = [&](Blob& memory) {
+    std::string bytes(memory.view());
+    map.move_pointers(bytes, starts);
+    memory = Blob(std::move(bytes));
+  };
+  for (Argument& argument : second.launch.arguments) map.move_pointers(argument.value, starts);
+  for (size_t i = 0; i < starts.size(); ++i) {
+    move(second.launch.allocations[i].before);
+    second.launch.allocations[i].address = starts[i];
+  }
+  std::ranges::for_each(second.outcome.after, move);
 }
 
 // Empty if nothing does. A device may choose its own local size.
@@ -97,7 +116,12 @@ PairVerdict compare_memory(Subject a, const Capture& other, const std::string& i
 
 }  // namespace
 
-PairVerdict compare_runs(const Capture& a, const Capture& b, const Runner& runner) {
+PairVerdict compare_runs(Capture a, Capture b, const Runner& runner) {
+  if (a.launch.has_addresses() && b.launch.has_addresses()) {
+    a = subject_of(std::move(a), runner).capture;
+    b = subject_of(std::move(b), runner).capture;
+    if (has_same_layout(a.launch, b.launch)) move_to_addresses_of(a.launch, b);
+  }
   if (!has_same_layout(a.launch, b.launch))
     return {PairKind::other_inputs, {}, "the number or the sizes of the arguments"};
   const bool did_both_end = a.outcome.completed() && b.outcome.completed();

@@ -17,6 +17,6 @@ struct PairVerdict {
 };
 
 // The launches are of kernels with one name. Their programs and devices may differ.
-PairVerdict compare_runs(const Capture& a, const Capture& b, const Runner& runner);
+PairVerdict compare_runs(Capture a, Capture b, const Runner& runner);
 
 }  // namespace clshadow

@@ -9,8 +9,8 @@ namespace clshadow {
 namespace {
 
 // What rounding may leave of the launch's largest floats where they cancel.
-Number residue_of(const Baseline& baseline) {
-  Number largest = 0;
+double residue_of(const Baseline& baseline) {
+  double largest = 0;
   for (const View& view : baseline.comparison.views)
     largest = std::max(largest, typical_size(view, view.bytes(baseline.before), true));
   return largest / 100000;
@@ -38,8 +38,8 @@ Values wrong_in_any_case(const Baseline& baseline, const Memory& candidate, cons
   if (values.empty() || (view.rule && view.rule->sets_tolerance())) return values;
   const std::string_view theirs = view.bytes(candidate);
   const std::string_view ours = view.bytes(baseline.reference);
-  if (!baseline.has_types && !view.image && !(view.rule && view.rule->type))
-    return gross_untyped_values(view, values, theirs, ours);
+  if (!view.is_typed && baseline.facts.computes_with_floats)
+    return order_may_matter ? Values() : gross_untyped_values(view, values, theirs, ours);
   Values gross = baseline.facts.computes_with_floats
                      ? gross_values(view, values, theirs, ours, residue_of(baseline))
                      : values;

@@ -27,13 +27,21 @@ struct Slot {
   uint8_t bits = 0;
 };
 
+// A pointer inside an element.
+struct PointerSlot {
+  std::string path;
+  uint32_t offset = 0;
+  // Into the list of types that the element's own was read with.
+  uint32_t target = 0;
+};
+
 struct ElementType {
   std::string name;
   uint64_t size = 1;
   std::vector<Slot> slots;
   // Some bytes may be values and have no slot, as in a union whose members differ in size.
   bool incomplete = false;
-  bool holds_pointers = false;
+  std::vector<PointerSlot> pointers;
 };
 
 // Whether the type is nothing but such scalars, with no gaps.

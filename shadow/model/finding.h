@@ -241,6 +241,9 @@ struct Summary {
   // "file:line" of each rule and suppression that matched nothing.
   std::vector<std::string> unused_rules;
   bool shadow_is_primary = false;
+  // Launches that the application's own driver replayed, and how many of those the engine also ran.
+  uint64_t on_own_driver = 0;
+  uint64_t on_engine_too = 0;
 
   [[nodiscard]] uint64_t checked() const { return matched + diverged; }
   [[nodiscard]] bool fails() const {

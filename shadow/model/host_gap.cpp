@@ -29,6 +29,9 @@ constexpr auto kHostGaps = std::to_array<GapText>({
     {"allowance",
      "a kernel had used up its extra runs for showing what it touches; deep mode has no such "
      "limit"},
+    {"stored-pointers",
+     "a kernel reached memory through stored pointers, where races and unwritten bytes are not "
+     "followed"},
 });
 
 }  // namespace

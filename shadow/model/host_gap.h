@@ -15,6 +15,7 @@ enum class HostGap : uint8_t {
   launch_not_recorded,
   kernel_not_traced,
   allowance,
+  stored_pointers,
 };
 
 std::string_view host_gap_name(HostGap gap);

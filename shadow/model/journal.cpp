@@ -5,6 +5,7 @@
 namespace clshadow {
 
 std::string MemoryObject::name() const {
+  if (address != 0) return cat("allocation ", number);
   if (storage == number) return cat(image ? "image " : "buffer ", number);
   return cat(image ? "image " : "sub-buffer ", number, " (at byte ", offset, " of buffer ", storage,
              ')');

@@ -56,6 +56,10 @@ struct MemoryObject {
   SharedCall created;
   // The call that gave it its access flags, which may be its parent's.
   SharedCall flagged;
+  // Set for an allocation that the application knows by a pointer.
+  uint64_t address = 0;
+  // The host can then write it with no command.
+  bool is_host_writable = false;
 
   // "buffer 3".
   [[nodiscard]] std::string name() const;

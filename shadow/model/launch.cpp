@@ -18,11 +18,15 @@ bool fits(const Argument& argument, const std::vector<Allocation>& allocations) 
   if (argument.kind != Argument::Kind::memory) return true;
   if (argument.allocation >= allocations.size()) return false;
   const uint64_t size = allocations[argument.allocation].before.size();
-  return argument.size > 0 && argument.size <= size && argument.offset <= size - argument.size;
+  // A pointer may point just past the end.
+  return (argument.size > 0 || argument.offset == size) && argument.size <= size &&
+         argument.offset <= size - argument.size;
 }
 
 bool is_whole(const Allocation& allocation) {
-  if (allocation.before.empty()) return false;
+  if (allocation.before.empty() || allocation.address > UINT64_MAX - allocation.before.size() ||
+      !std::ranges::all_of(allocation.variable, is_identifier_char))
+    return false;
   return !allocation.image ||
          checked_volume(allocation.image->extent, allocation.image->pixel_bytes) ==
              allocation.before.size();
@@ -42,6 +46,21 @@ Triple Range::groups() const {
   Triple count{};
   for (size_t d = 0; d < 3; ++d) count[d] = (global[d] - 1) / local[d] + 1;
   return count;
+}
+
+bool Launch::has_addresses() const {
+  return std::ranges::any_of(allocations, [](const Allocation& one) { return one.address != 0; });
+}
+
+bool Launch::has_variables() const {
+  return std::ranges::any_of(allocations,
+                             [](const Allocation& one) { return !one.variable.empty(); });
+}
+
+bool Launch::is_argument(size_t allocation) const {
+  return std::ranges::any_of(arguments, [&](const Argument& one) {
+    return one.kind == Argument::Kind::memory && one.allocation == allocation;
+  });
 }
 
 uint64_t Launch::bytes() const {
@@ -78,7 +97,8 @@ std::optional<std::string> inconsistency(const Capture& capture) {
   if (range.dimensions < 1 || range.dimensions > 3 || range.local_size > LocalSize::unknown ||
       !checked_volume(range.global, 1) || !checked_volume(range.local, 1))
     return "its range is not valid";
-  if (!std::ranges::all_of(launch.allocations, is_whole)) return "an allocation has a wrong size";
+  if (!std::ranges::all_of(launch.allocations, is_whole))
+    return "an allocation has a wrong size or name";
   if (!std::ranges::all_of(launch.arguments,
                            [&](const Argument& one) { return fits(one, launch.allocations); }))
     return "an argument lies outside its allocation";

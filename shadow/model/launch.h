@@ -39,11 +39,23 @@ struct Device {
   [[nodiscard]] std::string label() const;
 };
 
-// One compilation. Its headers are spliced into the source, between #line directives.
+struct Header {
+  // With forward slashes. Those that the application passed as programs are in kEmbeddedFolder.
+  std::string path;
+  std::string text;
+};
+
+// One compilation.
 struct Unit {
   std::string source;
   std::string options;
+  // The application's working folder, and the files that the source may include. The checker
+  // splices those that it does into the source, and empties these two.
+  std::string folder;
+  std::vector<Header> headers;
 };
+
+inline constexpr std::string_view kEmbeddedFolder = "/clshadow-embedded";
 
 // What #line directives call the application's own source string.
 inline constexpr std::string_view kMainFile = "input.cl";
@@ -94,6 +106,11 @@ struct ImageShape {
 struct Allocation {
   Blob before;
   std::optional<ImageShape> image;
+  // Where the application's kernels see it, if pointers to it can be stored; otherwise 0. Such an
+  // allocation need not be an argument's.
+  uint64_t address = 0;
+  // Set if it holds the program-scope variable of this name.
+  std::string variable;
 };
 
 struct Sampler {
@@ -127,7 +144,18 @@ struct Launch {
   std::vector<Allocation> allocations;
   // CL_KERNEL_LOCAL_MEM_SIZE on the primary.
   uint64_t local_bytes = 0;
+  // On the primary; 0 if it is not known.
+  uint32_t sub_group_width = 0;
+  // A stored pointer could lead to memory that is not among the allocations.
+  bool lacks_memory = false;
+  // Launches that share program-scope variables have the same series, which is 0 if their order is
+  // not known. Their turns count from 0.
+  uint64_t series = 0;
+  uint64_t turn = 0;
 
+  [[nodiscard]] bool has_addresses() const;
+  [[nodiscard]] bool has_variables() const;
+  [[nodiscard]] bool is_argument(size_t allocation) const;
   [[nodiscard]] uint64_t bytes() const;
   [[nodiscard]] Launch detached() const;
 };

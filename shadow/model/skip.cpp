@@ -7,10 +7,10 @@ namespace {
 
 constexpr std::array<SkipText, kSkipReasons> kTexts{{
     {"no-source",
-     "the program came from a binary that clshadow has not seen built; clear the application's "
-     "kernel cache once, or set CLSHADOW_UNKNOWN_BINARIES=refuse"},
+     "the program came from a binary that clshadow has not seen built; set "
+     "CLSHADOW_UNKNOWN_BINARIES=rebuild, or clear the application's kernel cache once"},
     {"not-sampled", "field mode samples; raise `budget`, or use full mode"},
-    {"not-selected", "the `kernels` and `launches` settings left these out"},
+    {"not-selected", "the `kernels`, `launches` or `capture_last` setting left these out"},
     {"captured", "saved, not replayed; check them with `clshadow replay`"},
     {"capture-failed", "not saved; set `out` to a writable folder, or raise `capture_limit`"},
     {"bad-setting", "mend the setting named above"},
@@ -21,11 +21,12 @@ constexpr std::array<SkipText, kSkipReasons> kTexts{{
      "no CPU driver could build the kernel; if the error names an extension, install one that has "
      "it"},
     {"shadow-feature",
-     "no CPU driver has the image format or the SPIR-V support that the launch needs; "
+     "no CPU driver has the image format, the SPIR-V or the program-scope variables that the "
+     "launch needs; "
      "install another, such as Intel's CPU runtime"},
     {"shadow-crashed",
      "the shadow crashed and no fault showed in the kernel; try another `shadow`"},
-    {"shadow-timeout", "raise `timeout`, or use field mode, which replays slices"},
+    {"shadow-timeout", "not even a part of the launch could be compared in time; raise `timeout`"},
     {"group-size", "no CPU driver takes this work-group size; launch smaller, uniform groups"},
     {"address-bits",
      "size_t and pointers have another width on the shadow, and the kernel could tell; keep "
@@ -38,16 +39,21 @@ constexpr std::array<SkipText, kSkipReasons> kTexts{{
     {"half-support",
      "the device's half does not round to nearest or lacks infinities, which no shadow imitates; "
      "compute in float, with vload_half and vstore_half"},
-    {"command-buffer", "enqueue the kernels directly to have them checked"},
-    {"usm", "unified shared memory cannot be recorded; pass buffers or coarse-grained SVM"},
+    {"command-buffer",
+     "in field mode, or where it is mutable, is for several queues or uses pointers, a command "
+     "buffer is not recorded; enqueue the kernels directly"},
+    {"usm",
+     "a pointer argument is into no allocation of unified shared memory; allocate it through "
+     "OpenCL"},
     {"pipe", "a pipe's contents cannot be recorded; pass buffers"},
     {"device-enqueue", "kernels that enqueue kernels cannot be replayed; enqueue from the host"},
     {"inline-assembly", "guard the assembly with a vendor macro and give an OpenCL C alternative"},
     {"program-variables",
-     "mutable program-scope variables cannot be recorded; keep that state in a buffer"},
+     "the values of the program's variables are not known; check every launch of the program from "
+     "one in-order queue, or keep that state in a buffer"},
     {"svm-pointers",
-     "the kernel follows stored pointers, or is given memory that is not from clSVMAlloc; pass "
-     "offsets into such memory"},
+     "the kernel is given pointers to memory that was not recorded; allocate it through OpenCL, "
+     "and name it with clSetKernelExecInfo or raise `memory_limit`"},
     {"svm-atomics",
      "the host can change this memory while the kernel runs; allocate it without atomics"},
     {"unknown-memory",

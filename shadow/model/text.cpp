@@ -1,8 +1,10 @@
 #include "shadow/model/text.h"
 
-#include <fnmatch.h>
+#include <cxxabi.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <memory>
 
 namespace clshadow {
 
@@ -71,10 +73,64 @@ std::string counted(uint64_t count, std::string_view noun) {
   return cat(count, ' ', noun, noun.ends_with("ch") || noun.ends_with('s') ? "es" : "s");
 }
 
+namespace {
+
+// How much of the pattern's start stands for this one character; 0 if it does not.
+size_t match_one(std::string_view pattern, char c) {
+  if (pattern[0] == '\\' && pattern.size() > 1) return pattern[1] == c ? 2 : 0;
+  const size_t first = pattern.starts_with("[!") || pattern.starts_with("[^") ? 2 : 1;
+  const size_t end = pattern[0] == '[' ? pattern.find(']', first + 1) : std::string_view::npos;
+  if (end == std::string_view::npos) return pattern[0] == '?' || pattern[0] == c ? 1 : 0;
+  bool is_in = false;
+  for (size_t i = first; i < end; ++i) {
+    const char lowest = pattern[i];
+    if (i + 2 < end && pattern[i + 1] == '-') i += 2;
+    is_in |= c >= lowest && c <= pattern[i];
+  }
+  return is_in == (first == 1) ? end + 1 : 0;
+}
+
+// Windows has no fnmatch.
+bool matches_wildcards(std::string_view pattern, std::string_view name) {
+  size_t at = 0;
+  size_t after_star = 0;
+  size_t star_ends = 0;
+  for (size_t next = 0; next < name.size();) {
+    if (at < pattern.size() && pattern[at] == '*') {
+      after_star = ++at;
+      star_ends = next;
+    } else if (const size_t used =
+                   at < pattern.size() ? match_one(pattern.substr(at), name[next]) : 0) {
+      at += used;
+      ++next;
+    } else if (after_star > 0) {
+      at = after_star;
+      next = ++star_ends;
+    } else {
+      return false;
+    }
+  }
+  return pattern.find_first_not_of('*', at) == std::string_view::npos;
+}
+
+}  // namespace
+
 bool matches_pattern(std::string_view pattern, const std::string& name) {
+  const std::string readable = demangled(name);
   return std::ranges::any_of(split(pattern, ','), [&](std::string_view one) {
-    return fnmatch(std::string(trim(one)).c_str(), name.c_str(), 0) == 0;
+    return matches_wildcards(trim(one), name) || matches_wildcards(trim(one), readable);
   });
+}
+
+std::string demangled(const std::string& name) {
+  // The demangler's stack grows with the name.
+  constexpr size_t kLongest = 4096;
+  if (!name.starts_with("_Z") || name.size() > kLongest) return name;
+  // SYCL names a kernel by a type.
+  const char* symbol = name.c_str() + (name.starts_with("_ZTS") ? 4 : 0);
+  const std::unique_ptr<char, void (*)(void*)> text(
+      abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr), std::free);
+  return text ? text.get() : name;
 }
 
 }  // namespace clshadow

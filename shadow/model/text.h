@@ -58,7 +58,9 @@ std::string wrapped(std::string_view text, size_t width);
 std::string counted(uint64_t count, std::string_view noun);
 // What follows the last slash.
 inline std::string file_name(const std::string& path) { return path.substr(path.rfind('/') + 1); }
-// Shell wildcards; commas separate alternatives.
+// A C++ name as its source spells it. Any other stays as it is.
+std::string demangled(const std::string& name);
+// Shell wildcards; commas separate alternatives. A C++ name matches in either form.
 bool matches_pattern(std::string_view pattern, const std::string& name);
 
 }  // namespace clshadow

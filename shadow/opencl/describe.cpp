@@ -1,12 +1,19 @@
 #include "shadow/opencl/describe.h"
 
-#include <dlfcn.h>
+#include <cstring>
 
 #include "shadow/model/device_traits.h"
 #include "shadow/model/text.h"
+#include "shadow/opencl/entry_points.h"
 
 namespace clshadow {
 namespace {
+
+void* icd_function(const Library& library, const char* name) {
+  void* (*lookup)(const char*) = nullptr;
+  void* found = library.bind("clGetExtensionFunctionAddress", lookup) ? lookup(name) : nullptr;
+  return found ? found : library.symbol(name);
+}
 
 // A query that fails adds nothing.
 void add_traits(Device& facts, cl_device_id device) {
@@ -59,12 +66,40 @@ Device describe_device(cl_device_id device) {
   return facts;
 }
 
-std::vector<cl_platform_id> platforms_of(void* library) {
-  using Lookup = void* (*)(const char*);
-  using List = cl_int (*)(cl_uint, cl_platform_id*, cl_uint*);
-  const auto lookup = reinterpret_cast<Lookup>(dlsym(library, "clGetExtensionFunctionAddress"));
-  auto list = reinterpret_cast<List>(lookup ? lookup("clIcdGetPlatformIDsKHR") : nullptr);
-  if (!list) list = reinterpret_cast<List>(dlsym(library, "clIcdGetPlatformIDsKHR"));
+cl_icd_dispatch table_of(const Library& library, cl_platform_id platform) {
+  const cl_icd_dispatch* own = *reinterpret_cast<cl_icd_dispatch**>(platform);
+  cl_icd_dispatch table{};
+  if (!leaves_dispatch_to_loader(platform)) {
+    // A driver's table ends with the OpenCL version that it was written for.
+    const bool takes_spirv =
+        query_text(own->clGetPlatformInfo, platform, CL_PLATFORM_VERSION) >= "OpenCL 2.2";
+    std::memcpy(&table, own,
+                takes_spirv ? offsetof(cl_icd_dispatch, clCreateBufferWithProperties)
+                            : offsetof(cl_icd_dispatch, clGetExtensionFunctionAddressForPlatform));
+    return table;
+  }
+  const auto find = reinterpret_cast<void* (*)(cl_platform_id, const char*)>(
+      icd_function(library, "clIcdGetFunctionAddressForPlatformKHR"));
+  const auto set_data = reinterpret_cast<cl_int (*)(cl_platform_id, void*)>(
+      icd_function(library, "clIcdSetPlatformDispatchDataKHR"));
+  if (!find || !set_data) return table;
+#define CLSHADOW_FIND(name, count, version) \
+  table.name = reinterpret_cast<decltype(table.name)>(find(platform, #name));
+  CLSHADOW_ENTRY_POINTS(CLSHADOW_FIND)
+#undef CLSHADOW_FIND
+  // The driver only copies this into its objects.
+  set_data(platform, &driver);
+  return table;
+}
+
+bool leaves_dispatch_to_loader(cl_platform_id platform) {
+  constexpr uint64_t kVersion2Tag = 0x4F50454E434C3331;
+  return **reinterpret_cast<uintptr_t**>(platform) == static_cast<uintptr_t>(kVersion2Tag);
+}
+
+std::vector<cl_platform_id> platforms_of(const Library& library) {
+  const auto list = reinterpret_cast<cl_int (*)(cl_uint, cl_platform_id*, cl_uint*)>(
+      icd_function(library, "clIcdGetPlatformIDsKHR"));
   cl_uint count = 0;
   if (!list || list(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
   std::vector<cl_platform_id> platforms(count);

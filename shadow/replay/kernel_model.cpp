@@ -4,11 +4,13 @@
 
 #include "shadow/model/device_traits.h"
 #include "shadow/model/text.h"
+#include "shadow/replay/stored_pointers.h"
 #include "shadow/source/analyse/same_kernel.h"
 #include "shadow/source/instrument/add_noise.h"
 #include "shadow/source/instrument/probes.h"
 #include "shadow/source/parse/parser.h"
 #include "shadow/source/parse/recent_results.h"
+#include "shadow/source/spirv/spirv_facts.h"
 
 namespace clshadow {
 namespace {
@@ -96,7 +98,8 @@ Reading read_kernel(const Launch& launch, const Device& shadow, DefaultVersion v
 }
 
 KernelFacts worst_case_facts(const Program& program) {
-  KernelFacts facts{.computes_with_floats = true, .may_show_address_bits = true};
+  KernelFacts facts{
+      .may_follow_pointers = true, .computes_with_floats = true, .may_show_address_bits = true};
   const std::string source = merged_unit(program).source;
   facts.computes_with_half = !program.spirv.empty() || mentions(source, "cl_khr_fp16");
   if (mentions(source, "enqueue_kernel")) facts.obstacle = Skip::device_enqueue;
@@ -131,7 +134,12 @@ KernelModel::KernelModel(const Launch& launch, Device shadow, DefaultVersion ver
     syntax_.reset();
     problem_ = "the kernel has another number of parameters on the application's device";
   }
-  facts_ = syntax_ ? read_facts(*syntax_) : worst_case_facts(*portable_);
+  std::optional<KernelFacts> facts =
+      syntax_ ? read_facts(*syntax_) : read_spirv_facts(portable_->spirv, kernel_);
+  has_types_ = facts && facts->parameters.size() == launch.arguments.size();
+  facts_ = facts && has_types_ ? std::move(*facts) : worst_case_facts(*portable_);
+  if (!facts_.variables.empty() && portable_->units.size() > 1)
+    facts_.obstacle = Skip::program_variables;
   if (!facts_.obstacle) facts_.obstacle = unlike_shadow(*launch.primary, reader_, facts_);
   if (!syntax_ || reading.reader != &reader_) reader_ = *launch.primary;
   for (const Parameter& parameter : facts_.parameters)
@@ -141,7 +149,22 @@ KernelModel::KernelModel(const Launch& launch, Device shadow, DefaultVersion ver
 }
 
 Comparison KernelModel::comparison(const Launch& launch, std::span<const Rule> rules) const {
-  return {views_of(launch, parameter_types_, rules), leniency_};
+  std::vector<View> views = views_of(launch, parameter_types_, rules);
+  for (View& view : views)
+    if (!syntax_ && !view.image && !(view.rule && view.rule->type) && view.type.size == 1)
+      make_untyped(view);
+  add_reached_views(views, launch, facts_);
+  for (View& view : views)
+    if (!view.is_argument) apply_rules(view, launch.kernel, rules);
+  return {std::move(views), leniency_};
+}
+
+std::optional<Skip> KernelModel::obstacle(const Launch& launch) const {
+  if (facts_.is_given_stored_pointers && (launch.lacks_memory || !launch.has_addresses()))
+    return facts_.obstacle.value_or(Skip::svm_pointers);
+  if (!facts_.variables.empty() && !launch.has_variables())
+    return facts_.obstacle.value_or(Skip::program_variables);
+  return facts_.obstacle;
 }
 
 std::string KernelModel::argument_name(size_t index) const {

@@ -21,10 +21,13 @@ class KernelModel {
   KernelModel(const Launch& launch, Device shadow, DefaultVersion version = DefaultVersion::usual);
 
   [[nodiscard]] const SharedProgram& portable() const { return portable_; }
-  // Null if the source could not be read; `problem` then says why, and the facts are the worst
-  // case.
+  // Null if the source could not be read; `problem` then says why.
   [[nodiscard]] const Syntax* syntax() const { return syntax_ ? &*syntax_ : nullptr; }
   [[nodiscard]] const std::string& problem() const { return problem_; }
+  // The facts are from the source or from SPIR-V, and not the worst case.
+  [[nodiscard]] bool has_types() const { return has_types_; }
+  // Why this launch of the kernel cannot be replayed.
+  [[nodiscard]] std::optional<Skip> obstacle(const Launch& launch) const;
   [[nodiscard]] const KernelFacts& facts() const { return facts_; }
   [[nodiscard]] Comparison comparison(const Launch& launch, std::span<const Rule> rules) const;
   // The parameter's name, or "argument 3".
@@ -44,6 +47,7 @@ class KernelModel {
   std::optional<Syntax> syntax_;
   std::string problem_;
   KernelFacts facts_;
+  bool has_types_ = false;
   std::vector<ParameterType> parameter_types_;
   Leniency leniency_;
 

@@ -34,6 +34,10 @@ std::vector<Reference> alternatives(const Subject& subject, Drivers& drivers) {
     return other->spec().device.library != subject.launch().primary->library;
   });
   for (Executor* fallback : fallbacks) others.push_back({fallback->spec(), portable});
+  // It need not be registered: Python's packages bring their drivers with them.
+  if (Executor* own = drivers.primary_as_shadow(*subject.launch().primary);
+      own && own != drivers.shadow() && std::ranges::count(drivers.other_cpus(), own) == 0)
+    others.push_back({own->spec(), portable});
   return others;
 }
 

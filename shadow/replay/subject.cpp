@@ -70,9 +70,11 @@ EngineReport Runner::on_engine(const Subject& subject, EngineOptions options,
   if (!reference) return {.gap = "the shadow is not available"};
   if (!has_time()) return {.gap = "the time for diagnosis ran out"};
   // The other experiments need some time too.
-  options.budget = std::min(settings.audit_time, time_left() * 3 / 4).count();
+  const bool is_brief = options.budget > 0;
+  if (!is_brief) options.budget = std::min(settings.audit_time, time_left() * 3 / 4).count();
   options.patience =
-      earlier
+      is_brief ? 1 + options.budget
+      : earlier
           ? 1 + 10 * earlier->seconds
           : std::max(std::min(kLeastPatience, settings.timeout), 200 * subject.shadow.time).count();
   return drivers.engine().run({subject.in_groups(subject.reference.program),

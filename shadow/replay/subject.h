@@ -31,6 +31,8 @@ struct Subject {
   std::optional<Box> box;
   // The runner then runs its work-items one after another, on any device.
   bool in_turns = false;
+  // `shadow` is the engine's result, because the reference is the application's own driver.
+  bool is_from_engine = false;
 
   [[nodiscard]] const Launch& launch() const { return capture.launch; }
   [[nodiscard]] const Memory& primary_memory() const { return capture.outcome.after; }
@@ -68,7 +70,8 @@ class Runner {
   RunResult on_shadow(const Subject& subject, Launch launch,
                       const ControlHeader* control = nullptr) const;
   RunResult on_primary(const Subject& subject, Launch launch) const;
-  // Fills in the options' limits. A run that varies an `earlier` one may take only so much longer.
+  // Fills in the limits that the options lack. A run that varies an `earlier` one may take only so
+  // much longer.
   [[nodiscard]] EngineReport on_engine(const Subject& subject, EngineOptions options,
                                        const EngineReport* earlier = nullptr) const;
 

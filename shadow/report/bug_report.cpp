@@ -26,7 +26,8 @@ std::string steps_section(const TestCase& test) {
   const Range& whole = test.capture.launch.range;
   return cat(
       "## To reproduce\n\n", indented("make\n./reproduce [part of a device's name]"),
-      "It exits 1 if the fault shows, 0 if it does not, and 2 if the test cannot run. It checks ",
+      "It also builds with CMake, as on Windows. It exits 1 if the fault shows, 0 if it does not, "
+      "and 2 if the test cannot run. It checks ",
       counted(test.expectation.count(), "value"),
       " against `expected.txt`; a crash or a hang counts as the fault too.\n\nThe launch is ",
       range_text(whole), '.',

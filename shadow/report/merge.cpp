@@ -41,8 +41,9 @@ void add_counts(Summary& total, const Summary& one) {
   for (const auto count :
        {&Summary::launches, &Summary::matched, &Summary::diverged, &Summary::inconclusive,
         &Summary::partial, &Summary::suppressed, &Summary::captures, &Summary::sliced_groups,
-        &Summary::sliced_groups_covered, &Summary::audited, &Summary::audited_groups,
-        &Summary::audited_groups_covered, &Summary::host_commands})
+        &Summary::sliced_groups_covered, &Summary::on_own_driver, &Summary::on_engine_too,
+        &Summary::audited, &Summary::audited_groups, &Summary::audited_groups_covered,
+        &Summary::host_commands})
     total.*count += one.*count;
   for (const auto counts :
        {&Summary::skipped, &Summary::inconclusive_reasons, &Summary::kernels, &Summary::host_gaps})

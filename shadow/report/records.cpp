@@ -238,6 +238,8 @@ template <bool W>
 void list(Fields<W>& field, Finding& v) {
   std::string cause(cause_name(v.cause));
   field.unless_empty("kernel", v.kernel);
+  if (std::string readable = demangled(v.kernel); readable != v.kernel)
+    field("demangled", readable);
   field("launch", v.launch);
   field("cause", cause);
   v.cause = cause_named(cause).value_or(Cause::unknown);
@@ -309,6 +311,8 @@ void list(Fields<W>& field, Summary& v) {
   if (!W || !v.sampled.empty()) field("sampled", v.sampled);
   field("unused_rules", v.unused_rules);
   field("shadow_is_primary", v.shadow_is_primary);
+  field.unless_empty("on_own_driver", v.on_own_driver);
+  field.unless_empty("on_engine_too", v.on_engine_too);
 }
 
 template <bool Writing, class T>

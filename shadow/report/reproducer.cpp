@@ -1,8 +1,9 @@
 #include "shadow/report/reproducer.h"
 
-#include <cstdio>
+#include <cmath>
 
 #include "shadow/model/text.h"
+#include "shadow/model/variables.h"
 #include "shadow/report/templates.h"
 
 namespace clshadow {
@@ -64,6 +65,8 @@ std::string memory_table(const Launch& launch, Files& files) {
     files[name] = allocation.before.view();
     std::string& row =
         rows.emplace_back(cat(".file = ", c_string(name), ", .size = ", allocation.before.size()));
+    if (allocation.address != 0) row += cat(", .address = ", allocation.address, "ull");
+    if (!allocation.variable.empty()) row += ", .is_variable = 1";
     if (const auto& image = allocation.image)
       row += cat(", .image_type = ", image->type, ", .format = {", image->channel_order, ", ",
                  image->channel_type, "}, .extent = ", c_list(image->extent));
@@ -83,11 +86,9 @@ std::string argument_row(const Argument& argument) {
              ", .filter = ", argument.sampler.filter);
 }
 
-// Enough digits to be read back exactly.
-std::string exact_text(long double number) {
-  std::array<char, 64> text{};
-  std::snprintf(text.data(), text.size(), "%.21Lg", number);
-  return text.data();
+// It reads back exactly.
+std::string exact_text(Number number, Scalar scalar) {
+  return number_text(number, is_floating(scalar) || std::isnan(number) ? Scalar::f64 : scalar);
 }
 
 std::string column_table(const Expectation& expectation, Files& files) {
@@ -95,8 +96,8 @@ std::string column_table(const Expectation& expectation, Files& files) {
   std::vector<std::string> rows;
   for (const Column& column : expectation.columns) {
     for (const ExpectedValue& one : column.expected)
-      listing += cat(rows.size(), ' ', one.index, ' ', exact_text(one.value), ' ',
-                     exact_text(one.tolerance), ' ', exact_text(one.recorded), '\n');
+      listing += cat(rows.size(), ' ', one.index, ' ', exact_text(one.value, column.slot.scalar),
+                     ' ', one.tolerance, ' ', exact_text(one.recorded, column.slot.scalar), '\n');
     const Slot& slot = column.slot;
     rows.push_back(
         cat(c_string(column.argument), ", ", c_string(slot.path), ", AS_", scalar_name(slot.scalar),
@@ -130,6 +131,8 @@ std::string launch_constants(const TestCase& test) {
              sizes("local_size", range.local_size == LocalSize::unknown ? Triple{} : range.local),
              number("expected_count", test.expectation.count()),
              number("strays_allowed", test.expectation.strays()),
+             text("variable_kernels", variable_kernels(launch)),
+             launch.has_addresses() ? "#define HAS_POINTERS\n" : "",
              launch.program->spirv.empty() ? "" : "#define IS_SPIRV\n");
 }
 
@@ -154,6 +157,7 @@ std::map<std::string, std::string> reproducer_files(const TestCase& test) {
   const Launch& launch = test.capture.launch;
   Files files{{"reproduce.c", std::string(templates::reproduce_c)},
               {"Makefile", std::string(templates::reproduce_mk)},
+              {"CMakeLists.txt", std::string(templates::reproduce_cmake)},
               {"REPORT.md", bug_report(test)}};
   if (!test.slice_prelude.empty()) files["slice.h"] = test.slice_prelude;
   std::vector<std::string> arguments;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "shadow/compare/number.h"
 #include "shadow/model/element_type.h"
 #include "shadow/model/finding.h"
 
@@ -12,10 +13,10 @@ namespace clshadow {
 
 struct ExpectedValue {
   uint64_t index = 0;
-  long double value = 0;
-  long double tolerance = 0;
+  Number value;
+  double tolerance = 0;
   // What the application's device gave.
-  long double recorded = 0;
+  Number recorded;
 };
 
 // One field or lane of every element of an argument, with the values to check in it.

@@ -210,7 +210,22 @@ std::string listing_row(const Finding& finding, std::string_view more) {
              cat(cause_name(finding.cause), " in ", subject_text(finding), place, more));
 }
 
-std::string printable(std::string_view text) {
+// Kernels' names stand between backquotes.
+static std::string with_names_demangled(std::string_view text) {
+  constexpr size_t kLongestShown = 200;
+  std::string shown;
+  for (size_t start = text.find("`_Z"); start != std::string_view::npos; start = text.find("`_Z")) {
+    const size_t end = std::min(text.find('`', start + 1), text.size());
+    const std::string name = demangled(std::string(text.substr(start + 1, end - start - 1)));
+    shown += cat(text.substr(0, start + 1), name.substr(0, kLongestShown),
+                 name.size() > kLongestShown ? "..." : "");
+    text.remove_prefix(end);
+  }
+  return shown += text;
+}
+
+std::string printable(std::string_view raw) {
+  const std::string text = with_names_demangled(raw);
   std::string safe;
   for (size_t i = 0; i < text.size(); ++i) {
     const auto byte = static_cast<unsigned char>(text[i]);
@@ -307,6 +322,10 @@ std::string summary_text(const Summary& summary) {
     text += row(
         "note",
         cat("the shadow is the application's own driver, so it shares that driver's faults",
+            summary.on_own_driver == 0
+                ? ""
+                : cat("; the engine, which does not, also ran ", summary.on_engine_too, " of its ",
+                      counted(summary.on_own_driver, "launch")),
             summary.mode == "deep" ? "" : "; CLSHADOW_MODE=deep also finds those of the kernel"));
   if (summary.checked() == 0)
     text +=

@@ -29,6 +29,7 @@ std::string printed_text(const std::string& line);
 // "global 64x64, local 8x8".
 std::string range_text(const Range& range);
 // Control characters other than newlines become escapes, so that source cannot drive a terminal.
-std::string printable(std::string_view text);
+// C++ names are demangled.
+std::string printable(std::string_view raw);
 
 }  // namespace clshadow

@@ -167,6 +167,7 @@ std::optional<Launch> without_argument(const Subject& subject, size_t index) {
   const std::vector<const Node*> parameters = syntax.kernel().parameters();
   const Node& parameter = *parameters[index];
   if (subject.launch().program->units.size() > 1 || parameters.size() == 1 ||
+      subject.launch().has_addresses() || subject.launch().has_variables() ||
       mentions(syntax.text_of(*syntax.kernel().body()), parameter.name))
     return std::nullopt;
   const size_t begin = index > 0 ? parameters[index - 1]->end : parameter.begin;
@@ -193,7 +194,8 @@ std::optional<Launch> with_half_of(const Launch& launch, size_t allocation) {
   Launch less = launch;
   Blob& bytes = less.allocations[allocation].before;
   const size_t half = bytes.size() / 2 / kStep * kStep;
-  if (half == 0 || less.allocations[allocation].image) return std::nullopt;
+  if (half == 0 || less.allocations[allocation].image || !less.is_argument(allocation))
+    return std::nullopt;
   for (Argument& argument : less.arguments) {
     if (argument.kind != Argument::Kind::memory || argument.allocation != allocation) continue;
     if (argument.size != bytes.size()) return std::nullopt;

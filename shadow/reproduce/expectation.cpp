@@ -17,7 +17,7 @@ constexpr size_t kMostStretches = 1024;
 constexpr size_t kMostValues = size_t{1} << 16;
 
 // As is_within in the test case's program.
-bool is_within(Number got, Number expected, Number tolerance) {
+bool is_within(Number got, Number expected, double tolerance) {
   if (std::isnan(got) || std::isnan(expected)) return std::isnan(got) && std::isnan(expected);
   if (got == expected) return tolerance > 0 || std::signbit(got) == std::signbit(expected);
   return std::isfinite(got) && std::isfinite(expected) && std::abs(got - expected) <= tolerance;
@@ -41,7 +41,7 @@ Column column_of(const View& view, const Slot& slot) {
 }
 
 // Drops the values that this memory does not have within a share of their tolerance.
-void keep_met(Column& column, const Memory& memory, Number share) {
+void keep_met(Column& column, const Memory& memory, double share) {
   if (column.expected.empty()) return;
   const Numbers numbers = numbers_in(column, memory);
   std::erase_if(column.expected, [&](const ExpectedValue& one) {
@@ -66,7 +66,7 @@ class Sampling {
   // A few samples show the scale of the variation, so values must stay well inside the tolerance.
   void keep_steady(std::vector<Column>& columns) {
     const auto narrow = [&](const Memory& sample) {
-      for (Column& column : columns) keep_met(column, sample, 2.0L / 3);
+      for (Column& column : columns) keep_met(column, sample, 2.0 / 3);
     };
     if (subject_.model->facts().atomics_show_order) each_sample(&Variation::reordered, narrow);
     if (subject_.model->facts().computes_with_floats) each_sample(&Variation::perturbed, narrow);
@@ -103,13 +103,15 @@ class Sampling {
 
  private:
   void each_sample(std::optional<Memory> (Variation::*make)(int), const auto& use) {
-    for (int i = 0; subject_.model->syntax() && i < kSamples && !variation_.exhausted(); ++i)
+    for (int i = 0; subject_.model->syntax() && !subject_.is_from_engine && i < kSamples &&
+                    !variation_.exhausted();
+         ++i)
       if (const std::optional<Memory> sample = (variation_.*make)(i)) use(*sample);
   }
 
   // A float sum only rounds differently in another order.
   [[nodiscard]] bool has_moved(const Column& column, const Memory& sample) const {
-    const Number share = is_floating(column.slot.scalar) ? 1e-3L : 0;
+    const double share = is_floating(column.slot.scalar) ? 1e-3 : 0;
     return !std::ranges::equal(
         numbers_in(column, sample), numbers_in(column, subject_.shadow_memory()),
         [&](Number a, Number b) { return is_within(a, b, std::abs(b) * share); });
@@ -121,11 +123,11 @@ class Sampling {
 
 // Half-way to the wrong value. The judge found that value over three times as far out as any valid
 // run.
-Number tolerance_between(Number right, Number wrong, const Slot& slot, bool rounds) {
+double tolerance_between(Number right, Number wrong, const Slot& slot, bool rounds) {
   if (!rounds && !slot.rounded) return 0;
   if (!std::isfinite(right)) return 0;
-  if (!std::isfinite(wrong)) return std::numeric_limits<Number>::infinity();
-  const Number half = std::abs(right - wrong) / 2;
+  if (!std::isfinite(wrong)) return std::numeric_limits<double>::infinity();
+  const double half = std::abs(right - wrong) / 2;
   return is_floating(slot.scalar) ? half : std::floor(half);
 }
 
@@ -135,7 +137,7 @@ void expect_wrong(Column& column, const Subject& subject, const std::vector<uint
   const Numbers recorded = numbers_in(column, subject.primary_memory());
   const bool rounds = subject.model->facts().computes_with_floats;
   const auto add = [&](uint64_t i) {
-    const Number tolerance = tolerance_between(right[i], recorded[i], column.slot, rounds);
+    const double tolerance = tolerance_between(right[i], recorded[i], column.slot, rounds);
     if (column.expected.size() < kMostValues && !is_within(recorded[i], right[i], tolerance))
       column.expected.push_back({i, right[i], tolerance, recorded[i]});
   };
@@ -154,10 +156,10 @@ void expect_written(Column& column, const Subject& subject) {
   const Numbers before = numbers_in(column, memory_before(subject.launch()));
   const bool has_result = subject.capture.outcome.completed();
   const Numbers recorded = has_result ? numbers_in(column, subject.primary_memory())
-                                      : Numbers(right.size(), std::nanl(""));
+                                      : Numbers(right.size(), Number(NAN));
   const Scalar scalar = column.slot.scalar;
   for (size_t i = 0; i < right.size() && column.expected.size() < kMostValues; ++i) {
-    Number tolerance = column.slot.rounded ? 1 : 0;
+    double tolerance = column.slot.rounded ? 1 : 0;
     if (is_floating(scalar) && subject.model->facts().computes_with_floats &&
         std::isfinite(right[i]))
       tolerance = std::max({std::abs(right[i]) / 1000, 8 * unit_in_last_place(right[i], scalar),

@@ -105,7 +105,7 @@ bool SameFault::survives_without_optimizing(const Subject& subject, const Memory
 
 std::optional<Subject> SameFault::quick_check(const Launch& launch) {
   Subject subject = subject_of({{}, launch}, runner());
-  if (!subject.model->syntax() || subject.model->facts().obstacle ||
+  if (!subject.model->syntax() || subject.model->obstacle(launch) ||
       examine_source(subject).faults.size() > (cause_ == Cause::unknown ? 0 : 1))
     return std::nullopt;
   // The engine goes first, so that no kernel reaches the device that overruns or never ends.

@@ -2,6 +2,7 @@
 
 #include "shadow/diagnose/investigate.h"
 #include "shadow/diagnose/make_finding.h"
+#include "shadow/diagnose/own_driver.h"
 #include "shadow/model/text.h"
 #include "shadow/replay/from_capture.h"
 #include "shadow/reproduce/expectation.h"
@@ -12,13 +13,6 @@ namespace clshadow {
 namespace {
 
 using Status = Outcome::Status;
-
-std::vector<Unit> preludes_of(const Program& portable) {
-  std::vector<Unit> preludes = portable.units;
-  for (Unit& unit : preludes)
-    unit.source = cat('\n', unit.source.substr(0, unit.source.find(main_file_marker())));
-  return preludes;
-}
 
 class Maker {
  public:
@@ -32,7 +26,8 @@ class Maker {
     test_.shadow = drivers_.open(subject_.reference.driver)->label();
     test_.capture = subject_.capture;
     test_.range = subject_.launch().range;
-    test_.portable_preludes = preludes_of(*subject_.reference.program);
+    for (const Unit& unit : subject_.reference.program->units)
+      test_.portable_preludes.push_back(prelude_of(unit));
     const Symptom symptom = diagnose();
     if (!subject_.shadow.outcome.completed()) {
       caveat(cat("the shadow ", describe(subject_.shadow.outcome),
@@ -53,7 +48,10 @@ class Maker {
 
   // A report to a driver's makers has to have ruled out the kernel first.
   Symptom diagnose() {
-    const Observed observed = observe(subject_, runner(), Effort::full);
+    Observed observed = observe(subject_, runner(), Effort::full);
+    if (is_on_own_driver(subject_.launch(), subject_.reference, drivers_))
+      observed = observe_on_engine(observed, settings_.timeout, runner()).value_or(observed);
+    if (observed.subject.is_from_engine) test_.shadow = "clshadow's own engine";
     // A faulty kernel may have damaged the shadow's process.
     drivers_.stop_all();
     const Diagnosis diagnosis = investigate(observed, runner());
@@ -103,7 +101,7 @@ class Maker {
       return caveat(
           "the fault did not show again on the device of that name here, so the test "
           "is not shrunk");
-    if (!keep_whole) shrink(test_, subject_, runner());
+    if (!keep_whole && !subject_.is_from_engine) shrink(test_, subject_, runner());
   }
 
   const Settings& settings_;

@@ -177,4 +177,9 @@ Unit merged_unit(const Program& program) {
 
 std::shared_ptr<const Program> program_of(Unit unit) { return seal({.units = {std::move(unit)}}); }
 
+Unit prelude_of(const Unit& portable) {
+  return {cat('\n', portable.source.substr(0, portable.source.find(main_file_marker()))),
+          portable.options};
+}
+
 }  // namespace clshadow

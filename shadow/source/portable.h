@@ -38,4 +38,7 @@ std::shared_ptr<const Program> program_of(Unit unit);
 // The #line directive that starts the application's own text.
 std::string main_file_marker();
 
+// What a portable unit has in front of the application's own text, and its options.
+Unit prelude_of(const Unit& portable);
+
 }  // namespace clshadow

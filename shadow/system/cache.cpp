@@ -1,22 +1,10 @@
 #include "shadow/system/cache.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <vector>
 
-#include "shadow/system/environment.h"
-
 namespace clshadow {
 namespace {
-
-bool make_private_folder(const fs::path& path) {
-  mkdir(path.c_str(), 0700);
-  struct stat facts {};
-  return lstat(path.c_str(), &facts) == 0 && S_ISDIR(facts.st_mode) && facts.st_uid == geteuid() &&
-         access(path.c_str(), W_OK) == 0;
-}
 
 struct CacheEntry {
   fs::path path;
@@ -45,13 +33,8 @@ std::vector<CacheEntry> cache_entries(const fs::path& folder, int depth) {
 }  // namespace
 
 std::optional<fs::path> cache_folder(std::string_view name) {
-  std::vector<fs::path> roots;
-  if (const auto cache = variable("XDG_CACHE_HOME")) roots.push_back(fs::path(*cache) / "clshadow");
-  if (const auto home = variable("HOME")) roots.push_back(fs::path(*home) / ".cache/clshadow");
-  roots.push_back(fs::path(variable("TMPDIR").value_or("/tmp")) /
-                  ("clshadow-" + std::to_string(geteuid())));
-  for (const fs::path& root : roots) {
-    mkdir(root.parent_path().c_str(), 0700);
+  for (const fs::path& root : cache_roots()) {
+    make_private_folder(root.parent_path());
     if (make_private_folder(root) && make_private_folder(root / name)) return root / name;
   }
   return std::nullopt;

@@ -8,7 +8,11 @@
 
 #include <cerrno>
 #include <csignal>
+#include <cstring>
+#include <fstream>
 
+#include "shadow/model/text.h"
+#include "shadow/system/files.h"
 #include "shadow/system/mapping.h"
 
 // glibc's own name for clone. Sanitizers intercept the public one and take it for a fork.
@@ -85,7 +89,7 @@ pid_t spawn(const Command& command, bool unrelated) {
     variables.push_back(std::string(name).append("=").append(value));
   std::vector<char*> argument_pointers = pointers_to(arguments);
   std::vector<char*> variable_pointers = pointers_to(variables);
-  const Mapping stacks(2 * kStackBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS);
+  const Mapping stacks(2 * kStackBytes);
   if (!stacks || command.descriptors.size() > kMostDescriptors) return -1;
   SpawnPlan plan{argument_pointers.data(),
                  variable_pointers.data(),
@@ -120,24 +124,54 @@ pid_t spawn(const Command& command, bool unrelated) {
 
 ChildProcess::ChildProcess(const Command& command) : pid_(spawn(command, false)) {}
 
-int ChildProcess::stop() {
-  if (pid_ <= 0) return 0;
+ChildProcess::End ChildProcess::stop() {
+  if (pid_ <= 0) return {};
   kill(-pid_, SIGKILL);
-  return wait_for(std::exchange(pid_, -1));
+  const int status = wait_for(std::exchange(pid_, -1));
+  if (!WIFSIGNALED(status)) return {false, cat("exit status ", WEXITSTATUS(status))};
+  const int number = WTERMSIG(status);
+  const char* name = sigdescr_np(number);
+  return {number == SIGKILL || number == SIGTERM, name ? name : cat("signal ", number)};
 }
 
 pid_t start_unrelated_process(const Command& command) { return spawn(command, true); }
+
+void survive_failed_writes() {
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
 
 void restore_signals() {
   struct sigaction by_default {};
   by_default.sa_handler = SIG_DFL;
   for (int number = 1; number < NSIG; ++number) sigaction(number, &by_default, nullptr);
-  // A closed standard error or a full disk must not end a check.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+  survive_failed_writes();
   sigset_t none;
   sigemptyset(&none);
   pthread_sigmask(SIG_SETMASK, &none, nullptr);
 }
+
+std::vector<std::string> command_of(int pid) {
+  std::ifstream file(cat("/proc/", pid, "/cmdline"));
+  std::vector<std::string> words;
+  for (std::string word; std::getline(file, word, '\0');) words.push_back(word);
+  return words;
+}
+
+std::vector<int> child_processes() {
+  std::vector<int> children;
+  std::error_code error;
+  for (fs::directory_iterator entry("/proc", error), end; entry != end; entry.increment(error)) {
+    // "pid (name) state parent ..."
+    std::string status;
+    std::ifstream file(entry->path() / "stat");
+    std::getline(file, status);
+    const auto fields = split(std::string_view(status).substr(status.rfind(')') + 1), ' ');
+    if (fields.size() > 2 && fields[2] == cat(getpid())) children.push_back(std::stoi(status));
+  }
+  return children;
+}
+
+void kill_process(int pid) { kill(pid, SIGKILL); }
 
 }  // namespace clshadow

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <sys/types.h>
-
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "shadow/system/clock.h"
 #include "shadow/system/environment.h"
 
 namespace clshadow {
@@ -33,21 +33,35 @@ class ChildProcess {
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess() { stop(); }
 
-  // Kills it and its own children, unless it has ended. Returns waitpid's status.
-  int stop();
+  struct End {
+    // By SIGKILL or SIGTERM.
+    bool was_killed = false;
+    // "Segmentation fault", or "exit status 1".
+    std::string cause;
+  };
+  // Kills it and its own children, unless it has ended.
+  End stop();
+  [[nodiscard]] int pid() const { return pid_; }
   explicit operator bool() const { return pid_ > 0; }
 
  private:
-  pid_t pid_ = -1;
+  int pid_ = -1;
 };
 
 // Starts a process that the caller cannot notice: it raises no SIGCHLD, no wait() returns it, and
 // no atfork handler runs. Returns its pid, or -1 with errno set; errno is 0 if the start was
 // killed.
-pid_t start_unrelated_process(const Command& command);
+int start_unrelated_process(const Command& command);
 
 // For our own programs to call first: they start with all signals blocked, and with whatever the
 // application ignored still ignored.
 void restore_signals();
+// A closed standard error or a file that is too large must not end a check.
+void survive_failed_writes();
+
+// The words of another process's command line, if it is running.
+std::vector<std::string> command_of(int pid);
+std::vector<int> child_processes();
+void kill_process(int pid);
 
 }  // namespace clshadow

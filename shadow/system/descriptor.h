@@ -1,7 +1,8 @@
 #pragma once
 
-#include <sys/types.h>
-
+#include <cstdint>
+#include <string>
+#include <string_view>
 #include <utility>
 
 namespace clshadow {
@@ -27,6 +28,9 @@ class Descriptor {
   [[nodiscard]] int get() const;
   explicit operator bool() const { return get() >= 0; }
 
+  // In a forked child, where the owner is never destroyed.
+  void abandon() const;
+
  private:
   void swap(Descriptor& other) noexcept {
     std::swap(number_, other.number_);
@@ -35,11 +39,23 @@ class Descriptor {
   }
 
   int number_ = -1;
-  dev_t device_ = 0;
-  ino_t inode_ = 0;
+  uint64_t device_ = 0;
+  uint64_t inode_ = 0;
 };
 
 // Both ends of a local stream socket; invalid on failure.
 std::pair<Descriptor, Descriptor> socket_pair();
+
+inline constexpr int kStandardOutput = 1;
+inline constexpr int kStandardError = 2;
+
+bool write_all(int descriptor, std::string_view bytes);
+// Up to so many bytes from the start of a file.
+std::string read_at(int descriptor, size_t size);
+// The same for descriptors of one file; 0 for one that is not open.
+uint64_t file_identity(int descriptor);
+// Keeps one that this process inherited from its own children.
+Descriptor adopt(int descriptor);
+bool is_terminal(int descriptor);
 
 }  // namespace clshadow

@@ -1,22 +1,26 @@
 #pragma once
 
-#include <sys/mman.h>
-
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <utility>
-
-#include "shadow/system/descriptor.h"
 
 namespace clshadow {
 
-// Owns a range of mapped memory.
+enum class Protection : uint8_t { none, read, write };
+
+// Owns a range of mapped memory. One that could not be made is empty.
 class Mapping {
  public:
   Mapping() = default;
-  // The arguments are mmap's. Empty on failure.
-  Mapping(size_t size, int protection, int flags, int descriptor = -1, uint64_t offset = 0,
-          void* address = nullptr);
+  // Zeros that take no memory until they are touched.
+  explicit Mapping(size_t size, Protection protection = Protection::write);
+  // The same at an address, which must be free.
+  static Mapping at(uint64_t address, size_t size);
+  static Mapping of_file(int descriptor, uint64_t offset, size_t size, Protection protection);
+  // Writes go to a private copy.
+  static Mapping copy_of_file(int descriptor, uint64_t offset, size_t size);
+
   Mapping(Mapping&& other) noexcept
       : data_(std::exchange(other.data_, nullptr)), size_(std::exchange(other.size_, 0)) {}
   Mapping& operator=(Mapping&& other) noexcept {
@@ -33,6 +37,8 @@ class Mapping {
   explicit operator bool() const { return data_ != nullptr; }
 
  private:
+  static Mapping owning(void* mapped, size_t size);
+
   char* data_ = nullptr;
   size_t size_ = 0;
 };
@@ -40,11 +46,7 @@ class Mapping {
 size_t page_size();
 inline uint64_t round_up(uint64_t value, uint64_t step) { return (value + step - 1) / step * step; }
 
-// The size that `ulimit -f` lets a file reach, even one in memory. Past it comes SIGXFSZ.
-uint64_t file_size_limit();
-// If not, errno says so.
-bool within_file_size_limit(uint64_t size);
-// A nameless, zero-filled file in memory. On failure it is invalid, and errno says why.
-Descriptor memory_file(const char* purpose, uint64_t size);
+bool protect_pages(std::span<char> pages, Protection protection);
+void prefer_huge_pages(std::span<char> pages);
 
 }  // namespace clshadow

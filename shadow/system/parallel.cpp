@@ -1,14 +1,12 @@
 #include "shadow/system/parallel.h"
 
-#include <pthread.h>
-#include <unistd.h>
-
 #include <atomic>
 #include <condition_variable>
-#include <csignal>
 #include <cstring>
 #include <mutex>
 #include <thread>
+
+#include "shadow/system/this_process.h"
 
 namespace clshadow {
 namespace {
@@ -27,7 +25,7 @@ struct Tasks {
 // Starting a thread takes as long as copying half a megabyte, so they are kept.
 class Pool {
  public:
-  const pid_t process = getpid();
+  const uint32_t process = process_id();
 
   void run(Tasks& tasks, unsigned most_helpers) {
     std::unique_lock lock(mutex_);
@@ -56,7 +54,6 @@ class Pool {
   }
 
   void help() {
-    pthread_setname_np(pthread_self(), "clshadow-copy");
     std::unique_lock lock(mutex_);
     while (opened_.wait_for(lock, std::chrono::seconds(1), [&] { return !open_.empty(); })) {
       Tasks& tasks = *open_.front();
@@ -68,18 +65,7 @@ class Pool {
   }
 
   bool start_thread() {
-    sigset_t all;
-    sigset_t previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    bool started = true;
-    try {
-      std::thread([this] { help(); }).detach();
-    } catch (const std::exception&) {
-      started = false;
-    }
-    pthread_sigmask(SIG_SETMASK, &previous, nullptr);
-    return started;
+    return start_quiet_thread("clshadow-copy", [this] { help(); });
   }
 
   std::mutex mutex_;
@@ -94,7 +80,7 @@ class Pool {
 Pool& pool() {
   static std::atomic<Pool*> current = nullptr;
   Pool* known = current;
-  if (!known || known->process != getpid()) current = known = new Pool;
+  if (!known || known->process != process_id()) current = known = new Pool;
   return *known;
 }
 

@@ -1,6 +1,6 @@
 #include "shadow/system/shareable.h"
 
-#include "shadow/system/mapping.h"
+#include "shadow/system/memory_file.h"
 #include "shadow/system/parallel.h"
 
 namespace clshadow {
@@ -12,7 +12,7 @@ Blob shareable(std::string_view bytes, PageHashes hashes) {
   auto& [file, memory] = *shared;
   const size_t size = hashes.empty() ? bytes.size() : size_with_hashes(bytes.size());
   file = memory_file("clshadow-memory", size);
-  memory = Mapping(size, PROT_READ | PROT_WRITE, MAP_SHARED, file.get());
+  memory = Mapping::of_file(file.get(), 0, size, Protection::write);
   if (!memory) return Blob(std::string(bytes));
   std::span<PageHash> table;
   if (hashes.empty()) {
@@ -26,9 +26,8 @@ Blob shareable(std::string_view bytes, PageHashes hashes) {
 }
 
 Blob patched(const Blob& base, std::span<const uint32_t> pages, std::string_view contents) {
-  const auto memory = std::make_shared<Mapping>(size_with_hashes(base.size()),
-                                                PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE,
-                                                base.backing().descriptor, base.backing().offset);
+  const auto memory = std::make_shared<Mapping>(Mapping::copy_of_file(
+      base.backing().descriptor, base.backing().offset, size_with_hashes(base.size())));
   if (!*memory) throw std::bad_alloc();
   const std::string_view bytes(memory->data(), base.size());
   const std::span<PageHash> table = hashes_behind(memory->data(), base.size());

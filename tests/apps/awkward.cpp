@@ -249,28 +249,6 @@ void leaves_an_argument_unset(int /*unused*/) {
   app.bump_and_print();
 }
 
-void uses_a_command_buffer(int /*unused*/) {
-  const Application app;
-  cl_platform_id platform = nullptr;
-  clGetPlatformIDs(1, &platform, nullptr);
-  const auto create = reinterpret_cast<clCreateCommandBufferKHR_fn>(
-      clGetExtensionFunctionAddressForPlatform(platform, "clCreateCommandBufferKHR"));
-  const auto record = reinterpret_cast<clCommandNDRangeKernelKHR_fn>(
-      clGetExtensionFunctionAddressForPlatform(platform, "clCommandNDRangeKernelKHR"));
-  const auto finalize = reinterpret_cast<clFinalizeCommandBufferKHR_fn>(
-      clGetExtensionFunctionAddressForPlatform(platform, "clFinalizeCommandBufferKHR"));
-  const auto enqueue = reinterpret_cast<clEnqueueCommandBufferKHR_fn>(
-      clGetExtensionFunctionAddressForPlatform(platform, "clEnqueueCommandBufferKHR"));
-  app.bump_and_print(1);
-  cl_command_buffer_khr commands = create(1, &app.queue, nullptr, nullptr);
-  require(record(commands, nullptr, nullptr, app.bump, 1, nullptr, &kItems, nullptr, 0, nullptr,
-                 nullptr, nullptr),
-          "recording");
-  require(finalize(commands), "finalizing");
-  require(enqueue(0, nullptr, commands, 0, nullptr, nullptr), "enqueueing");
-  app.bump_and_print(1);
-}
-
 void initialises_a_layer(int /*unused*/) {
   using Initialise = cl_int (*)(cl_uint, const cl_icd_dispatch*, cl_uint*, const cl_icd_dispatch**);
   void* layer = dlopen(std::getenv("LAYER"), RTLD_NOW);  // NOLINT(concurrency-mt-unsafe)
@@ -331,7 +309,6 @@ int main(int argc, char** argv) {
       {"cancels_a_launch_with_a_callback", cancels_a_launch_with_a_callback},
       {"makes_invalid_calls", makes_invalid_calls},
       {"leaves_an_argument_unset", leaves_an_argument_unset},
-      {"uses_a_command_buffer", uses_a_command_buffer},
       {"initialises_a_layer", initialises_a_layer},
       {"shares_everything", shares_everything}};
   const auto scenario = argc > 1 ? scenarios.find(argv[1]) : scenarios.end();

@@ -166,6 +166,15 @@ def load_binary(path):
     bump_once(cl.Kernel(program, "bump"))
 
 
+def cached_binary(folder):
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    path = Path(folder) / f"{device.driver_version}.bin"
+    print("hit" if path.exists() else "missed")
+    if not path.exists():
+        save_binary(path)
+    load_binary(path)
+
+
 def image(kind="2d", channels="UNSIGNED_INT8"):
     shape, coordinate = {
         "1d": ((16,), "x"),

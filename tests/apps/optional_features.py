@@ -4,13 +4,13 @@ import ctypes
 import sys
 from pathlib import Path
 
-from host import BUMP, N, bump_once, cl, context, device, kernel_of, launch, loader, numbers, show
+from host import BUMP, N, build, bump_once, cl, context, kernel_of, launch, loader, numbers, show
 
 UNREPLAYABLE = {
     "assembly": BUMP.replace("{", '{ __asm__ volatile("nop");'),
     "pointers": """typedef struct Node { __global struct Node* next; int value; } Node;
         __kernel void bump(__global Node* nodes) { nodes[0].value = 1; }""",
-    "variables": "int calls = 0;\n__kernel void bump(__global int* d) { d[0] = ++calls; }",
+    "variables": "__kernel void bump(__global int* d) { static int calls; d[0] = ++calls; }",
     "enqueue": """__kernel void bump(__global int* d) {
           if (d[0]) enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), ^{ d[0] = 1; });
         }""",
@@ -27,26 +27,27 @@ def pipe():
     launch(kernel_of(source, "send", "-cl-std=CL2.0"), channel).wait()
 
 
-def extension(name, result, *parameters):
-    look_up = loader.clGetExtensionFunctionAddressForPlatform
-    look_up.restype = ctypes.c_void_p
-    address = look_up(ctypes.c_void_p(device.platform.int_ptr), name.encode())
-    return ctypes.CFUNCTYPE(result, *parameters)(address)
+def variables(queues="1"):
+    source = """int calls = 40; __global uint history[4];
+    __kernel void count(__global int* d) { history[calls % 4] = calls; d[0] = calls += 1; }
+    __kernel void recall(__global int* d) {
+      d[get_global_id(0)] = history[get_global_id(0)] + (1 + 0);
+    }"""
+    program = build(source, "-cl-std=CL2.0")
+    data, count = numbers(N), cl.Kernel(program, "count")
+    for _ in range(3):
+        launch(count, data, size=(1,)).wait()
+    other = {"on": cl.CommandQueue(context)} if queues == "2" else {}
+    launch(cl.Kernel(program, "recall"), data, size=(4,), **other).wait()
+    show(data)
 
 
-def usm():
-    pointer, size, index = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_uint
-    allocate = extension("clHostMemAllocINTEL", pointer, pointer, pointer, size, index, pointer)
-    bind = extension("clSetKernelArgMemPointerINTEL", ctypes.c_int, pointer, index, pointer)
-    memory, kernel = allocate(context.int_ptr, None, 4 * N, 0, None), kernel_of(BUMP, "bump")
-    ctypes.memset(memory, 0, 4 * N)
-    bind(kernel.int_ptr, 0, memory)
-    launch(kernel).wait()
-    print(sum((ctypes.c_int * N).from_address(memory)))
-
-
-def spirv(path):
+def spirv(path, constant=None):
     program = cl._cl._create_program_with_il(context, Path(path).read_bytes())
+    if constant:
+        value = ctypes.byref(ctypes.c_int(int(constant)))
+        handle = ctypes.c_void_p(program.int_ptr)
+        loader.clSetProgramSpecializationConstant(handle, 7, ctypes.c_size_t(4), value)
     program.build(b"")
     bump_once(cl.Kernel(program, "bump"))
 

@@ -17,7 +17,7 @@ inline void require(cl_int status, const char* call) {
 }
 
 struct Program {
-  explicit Program(const char* source) {
+  explicit Program(const char* source, const char* options = "") {
     cl_platform_id platform = nullptr;
     cl_int status = CL_SUCCESS;
     require(clGetPlatformIDs(1, &platform, nullptr), "clGetPlatformIDs");
@@ -26,7 +26,7 @@ struct Program {
     require(status, "clCreateContext");
     queue = new_queue();
     program = clCreateProgramWithSource(context, 1, &source, nullptr, &status);
-    require(clBuildProgram(program, 1, &device, "", nullptr, nullptr), "clBuildProgram");
+    require(clBuildProgram(program, 1, &device, options, nullptr, nullptr), "clBuildProgram");
   }
 
   [[nodiscard]] cl_command_queue new_queue(cl_command_queue_properties properties = 0) const {

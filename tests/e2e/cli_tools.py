@@ -63,3 +63,15 @@ def deaf_loader(scratch: Path) -> Path:
 def write_results(file: Path, *records: dict[str, Any]) -> None:
     file.parent.mkdir(exist_ok=True)
     file.write_text("".join(json.dumps({"schema": 1} | record) + "\n" for record in records))
+
+
+def reproducer_of(scratch: Path, result: Result, env: Environment) -> Path:
+    """Builds the test case of a run's one finding."""
+    folder = Path(tempfile.mkdtemp(prefix="case-", dir=scratch))
+    made = clshadow(
+        scratch, "reproduce", result.out / result.finding["capture"], "-o", folder, env=env
+    )
+    assert made.status == 0, made.stderr
+    built = run(["make", "-C", folder, "CFLAGS=-O1 -Wall -Werror"], env, scratch)
+    assert built.status == 0, built.stderr
+    return folder / "reproduce"

@@ -13,6 +13,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TEST_BUILD", ROOT / "build")).resolve()
 LAYER = BUILD / "libclshadow.so"
+DROP_IN = BUILD / "libOpenCL.so"
 ENGINE_LAYER = BUILD / "tests/libengine_layer.so"
 CLSHADOW = BUILD / "clshadow"
 RUNCASE = BUILD / "tests/runcase"
@@ -21,6 +22,7 @@ DRIVERS = {
     "rusticl": "libRusticlOpenCL.so.1",
     "pocl": "libpocl.so.2",
     "intel": str(ROOT / "build/intel/lib/libintelocl.so"),
+    "pocl7": str(ROOT / "build/large/pocl/lib/libpocl.so.2"),
     "nvidia": "libnvidia-opencl.so.1",
     "oclgrind": "/usr/lib/oclgrind/liboclgrind-rt-icd.so",
 }

@@ -3,6 +3,7 @@
 import sys
 
 import pytest
+from cli_tools import clshadow_run
 from harness import BUG, ROOT, on_driver, run_bare, run_layered
 
 APP = [sys.executable, ROOT / "tests/apps/features.py"]
@@ -144,7 +145,7 @@ class TestBinaries:
         env = self.environment(tmp_path)
         run_layered(tmp_path, [*APP, "save_binary", binary], env)
         run_layered(tmp_path, [*APP, "load_binary", binary], env).assert_all_matched(1)
-        (entry,) = (tmp_path / "cache/clshadow/sources-1").iterdir()
+        (entry,) = (tmp_path / "cache/clshadow/sources-2").iterdir()
         assert entry.stat().st_mode & 0o077 == entry.parent.stat().st_mode & 0o077 == 0
 
         entry.write_bytes(entry.read_bytes().replace(b"+=", b"-="))
@@ -169,3 +170,14 @@ class TestBinaries:
         )
         refused.assert_all_matched(1)
         assert "rebuilding from source" in refused.stdout
+
+    def test_a_warm_cache_misses_once(self, tmp_path):
+        env, cache = self.environment(tmp_path), tmp_path / "cache/pyopencl"
+        command = [*APP, "cached_binary", cache]
+        assert run_bare(tmp_path, command, env).stdout.startswith("missed")
+        assert run_layered(tmp_path, command, env).summary["skipped"] == {"no-source": 1}
+        for run_number, start in enumerate(["missed", "hit"]):
+            result = clshadow_run(tmp_path / "cache" / str(run_number), "--", *command, env=env)
+            result.assert_all_matched(1)
+            assert result.stdout.startswith(start)
+        assert run_bare(tmp_path, command, env).stdout.startswith("hit")

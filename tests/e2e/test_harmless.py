@@ -142,11 +142,6 @@ def test_a_launch_that_kills_the_application_is_examined(tmp_path):
     assert result.finding["lines"] == [3]
 
 
-def test_command_buffers_are_counted(tmp_path):
-    result = run_both(tmp_path, [AWKWARD, "uses_a_command_buffer"], on_driver(tmp_path, "pocl"))
-    assert (result.summary["matched"], result.summary["skipped"]) == (2, {"command-buffer": 1})
-
-
 @pytest.mark.parametrize("layers", [f"{OTHER_LAYER}:{LAYER}", f"{LAYER}:{OTHER_LAYER}"])
 def test_another_layer(tmp_path, layers):
     env = on_driver(tmp_path, "rusticl") | {"OPENCL_LAYERS": layers}

@@ -4,7 +4,20 @@ import shutil
 import subprocess
 
 import pytest
-from harness import BUG, CLSHADOW, DRIVERS, ROOT, on_driver, run, run_bare, run_case, run_layered
+from cli_tools import reproducer_of
+from harness import (
+    BUG,
+    BUILD,
+    CLSHADOW,
+    DRIVERS,
+    LONG,
+    ROOT,
+    on_driver,
+    run,
+    run_bare,
+    run_case,
+    run_layered,
+)
 
 APP = ["/usr/bin/python3", ROOT / "tests/apps/optional_features.py"]
 
@@ -25,7 +38,6 @@ def with_intel_installed(tmp_path, bug=None):
         ("unreplayable variables 2.0", "intel", "program-variables"),
         ("unreplayable enqueue 2.0", "intel", "device-enqueue"),
         ("pipe", "intel", "pipe"),
-        ("usm", "intel", "usm"),
     ],
 )
 def test_what_cannot_be_replayed_has_its_own_reason(tmp_path, scenario, driver, reason):
@@ -63,11 +75,11 @@ def test_half_arithmetic_may_round_otherwise(tmp_path):
     ).findings
 
 
-def spirv_of(tmp_path, index="get_global_id(0)"):
+def spirv_of(tmp_path, index="get_global_id(0)", source=None, flags=()):
     version = next(v for v in (15, 16) if shutil.which(f"llvm-spirv-{v}"))
-    source = f"__kernel void bump(__global int* d) {{ d[{index}] ^= 0x41414141; }}".encode()
+    source = source or f"__kernel void bump(__global int* d) {{ d[{index}] ^= 0x41414141; }}"
     compiler = [f"clang-{version}", "-x", "cl", "--target=spir64", "-c", "-emit-llvm", "-O1"]
-    bitcode = subprocess.check_output([*compiler, "-o", "-", "-"], input=source)
+    bitcode = subprocess.check_output([*compiler, *flags, "-o", "-", "-"], input=source.encode())
     module = tmp_path / "bump.spv"
     subprocess.run([f"llvm-spirv-{version}", "-o", module], input=bitcode, check=True)
     return module
@@ -104,3 +116,92 @@ def test_intel_as_the_shadow_finds_a_race(tmp_path):
         run_case(tmp_path, "data-race-scan-in-place", "pocl", **settings).finding["cause"]
         == "data-race"
     )
+
+
+def test_spirv_has_types(tmp_path):
+    source = """__kernel void bump(__global float* d) {
+      d[get_global_id(0)] = get_global_id(0) * 12.078431f;
+    }"""
+    command = [*APP, "spirv", spirv_of(tmp_path, source=source, flags=["-fno-discard-value-names"])]
+    (buffer,) = run_layered(
+        tmp_path, command, with_intel_installed(tmp_path, ("AAAA", "AAAC"))
+    ).finding["buffers"]
+    assert (buffer["name"], buffer["type"]) == ("d", "float")
+    # The last bit of the constant is rounding, which words could not tell.
+    run_layered(
+        tmp_path, command, with_intel_installed(tmp_path / "again", ("AAAA", "BAAA"))
+    ).assert_all_matched(1)
+
+
+@pytest.mark.parametrize(("shift", "causes"), [(0, []), (1, ["out-of-bounds"])])
+def test_specialisation_constants_are_applied(tmp_path, shift, causes):
+    source = """int __attribute__((overloadable)) __spirv_SpecConstant(int id, int otherwise);
+    __kernel void bump(__global int* d) { d[get_global_id(0) + __spirv_SpecConstant(7, 2)] = 5; }"""
+    command = [*APP, "spirv", spirv_of(tmp_path, source=source), shift]
+    result = run_layered(tmp_path, command, with_intel_installed(tmp_path), mode="deep")
+    assert [finding["cause"] for finding in result.findings] == causes
+    assert result.summary["diverged" if causes else "matched"] == 1
+
+
+def test_spirv_gives_lines_where_it_has_them(tmp_path):
+    source = "__kernel void bump(__global int* d) {\n\n d[get_global_id(0) + 1] = 1; }"
+    command = [*APP, "spirv", spirv_of(tmp_path, source=source, flags=["-gline-tables-only"])]
+    finding = run_layered(tmp_path, command, with_intel_installed(tmp_path), mode="deep").finding
+    assert (finding["cause"], finding["locations"][0]["line"]) == ("out-of-bounds", 3)
+
+
+@pytest.mark.parametrize("bug", [None, ("AAAA", "AAAC")])
+def test_the_engine_is_the_independent_side_of_the_applications_own_driver(tmp_path, bug):
+    result = run_layered(
+        tmp_path, [*APP, "spirv", spirv_of(tmp_path)], on_driver(tmp_path, "intel", bug)
+    )
+    assert result.summary["diverged" if bug else "matched"] == 1, result.stderr
+    assert "the engine, which does not, also ran 1 of its 1 launch" in result.stderr
+
+
+def test_program_variables_keep_their_values(tmp_path):
+    command, env = [*APP, "variables"], with_intel_installed(tmp_path)
+    result = run_layered(tmp_path, command, env, mode="deep")
+    result.assert_all_matched(4)
+    assert result.stdout == run_bare(tmp_path, command, env).stdout
+    assert result.summary["audited_groups_covered"] == result.summary["audited_groups"] > 0
+
+
+def test_a_miscompile_beside_program_variables_has_a_reproducer(tmp_path):
+    faulty = with_intel_installed(tmp_path, BUG)
+    result = run_layered(tmp_path, [*APP, "variables"], faulty)
+    assert (result.finding["kernel"], result.finding["cause"]) == ("recall", "miscompile")
+    test = reproducer_of(tmp_path, result, faulty)
+    assert run_bare(tmp_path, [test], faulty).status == 1
+    assert run_bare(tmp_path, [test], on_driver(tmp_path, "intel")).status == 0
+
+
+@pytest.mark.parametrize(("queues", "launches", "lost"), [("2", "0-", 1), ("1", "0,2-", 2)])
+def test_program_variables_are_not_guessed(tmp_path, queues, launches, lost):
+    result = run_layered(
+        tmp_path, [*APP, "variables", queues], with_intel_installed(tmp_path), launches=launches
+    )
+    assert (result.findings, result.summary["skipped"]["program-variables"]) == ([], lost)
+
+
+@pytest.mark.sanitized
+@pytest.mark.parametrize("driver", ["pocl", "pocl7"] if LONG else ["pocl"])
+def test_command_buffers(tmp_path, driver):
+    command, env = [BUILD / "tests/command_buffer"], on_driver(tmp_path, driver)
+    healthy = run_layered(tmp_path, command, env)
+    healthy.assert_all_matched(9)
+    assert healthy.stdout == run_bare(tmp_path, command, env).stdout
+    faulty = run_layered(tmp_path, command, on_driver(tmp_path, driver, BUG))
+    assert (faulty.finding["cause"], faulty.finding["launch"]) == ("miscompile", 0)
+    assert (faulty.summary["diverged"], faulty.summary["matched"]) == (6, 3)
+    assert (
+        run_layered(tmp_path, command, env, mode="field").summary["skipped"]["command-buffer"] == 6
+    )
+
+
+def test_a_shadow_that_leaves_dispatch_to_the_loader(tmp_path):
+    env = on_driver(tmp_path, "rusticl", BUG) | {"ICD2_DRIVER": DRIVERS["pocl"]}
+    command = [BUILD / "tests/runcase", ROOT / "tests/cases/clean-same-value-flag.cl"]
+    run_layered(
+        tmp_path, command, env, shadow=BUILD / "tests/libicd2_driver.so"
+    ).assert_all_matched(1)

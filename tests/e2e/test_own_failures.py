@@ -9,13 +9,16 @@ import time
 from pathlib import Path
 
 import pytest
+from cli_tools import write_case
 from harm_tools import AWKWARD, OTHER_LAYER, assert_nothing_left, our_processes, run_both, strike
 from harness import (
+    BUG,
     BUILD,
     CLSHADOW,
     LAYER,
     LONG,
     ROOT,
+    RUNCASE,
     TIMEOUT,
     adds_up,
     on_driver,
@@ -31,6 +34,20 @@ def test_a_kernel_that_never_ends_on_the_shadow(tmp_path):
     result = run_both(tmp_path, command, env, timeout="6s", diagnosis_time="1ms")
     assert (result.summary["matched"], result.summary["skipped"]) == (3, {"shadow-timeout": 2})
     assert "the shadow timed out" in result.stderr
+
+
+@pytest.mark.parametrize("bug", [None, BUG])
+def test_a_part_of_a_launch_that_is_too_slow_is_compared(tmp_path, bug):
+    # Only rusticl gets out of the loop, because it ends each after 65,535 rounds.
+    source = """__kernel void slow(__global volatile int* d) {
+      d[get_global_id(0)] = 7 + (1 + 0);
+      if (get_global_id(0) == 4095) while (d[4095] != 0) {}
+    }"""
+    header = ["kernel slow", "global 4096", "local 16", "arg buffer int 4096 fill 0"]
+    command = [RUNCASE, write_case(tmp_path / "slow.cl", source, *header)]
+    result = run_layered(tmp_path, command, on_driver(tmp_path, "rusticl", bug), timeout="4s")
+    assert result.summary["diverged" if bug else "partial"] == 1, result.stderr
+    assert [finding["buffers"][0]["name"] for finding in result.findings] == ["d"] * bool(bug)
 
 
 def test_the_shadows_compiler_crashes(tmp_path):

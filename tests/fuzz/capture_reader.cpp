@@ -1,5 +1,6 @@
 #include "shadow/capture/capture_file.h"
 #include "shadow/capture/digest.h"
+#include "shadow/capture/tagged.h"
 
 // The checksum would stop nearly every input, so each is also tried with a right one, and as the
 // bytes that come out of decompression.
@@ -16,13 +17,16 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
       continue;
     }
   }
-  try {
-    const auto capture = decode<Capture>(input);
-    if (!inconsistency(capture) &&
-        encode(decode_capture(encode_capture(capture), kLimit).outcome) != encode(capture.outcome))
-      __builtin_trap();
-  } catch (const DecodeError&) {
-    return 0;
+  for (const auto read : {decode_format_1<Capture>, decode_tagged_capture}) {
+    try {
+      const Capture capture = read(input);
+      if (!inconsistency(capture) &&
+          encode(decode_capture(encode_capture(capture), kLimit).outcome) !=
+              encode(capture.outcome))
+        __builtin_trap();
+    } catch (const DecodeError&) {
+      continue;
+    }
   }
   return 0;
 }

@@ -1,11 +1,12 @@
 """The cases, features and awkward applications with a GPU as the primary: `./dev gpu`."""
 
 import os
+from pathlib import Path
 
 import pytest
-from cli_tools import capture, capture_case, clshadow
+from cli_tools import capture, capture_case, clshadow, reproducer_of
 from harm_tools import AWKWARD, run_both
-from harness import BUG, BUILD, on_driver, planted_bug, run_case, run_layered
+from harness import BUG, BUILD, DROP_IN, on_driver, planted_bug, run_bare, run_case, run_layered
 from labels import CLEAN, FAULTY, MISCOMPILED, UNDECIDED, assert_explained, assert_silent, labels
 from test_features import APP, FEATURES
 from test_reduce import long_program
@@ -122,3 +123,25 @@ def test_rounding_does_not_part_a_run_from_the_cpus(tmp_path):
     on_cpu = record("pocl")
     assert clshadow(tmp_path, "diff", on_cpu, record(GPU)).status == 0
     assert clshadow(tmp_path, "diff", on_cpu, record(GPU, ("0.25f", "0.26f"))).status == 86
+
+
+@pytest.mark.parametrize("bug", [None, ("0.25f", "0.26f")])
+def test_a_program_with_cudas_loader_is_checked_through_the_drop_in_library(tmp_path, bug):
+    cuda = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda")) / "lib64"
+    command, env = [BUILD / "tests/heat_loop", 64, 8], on_driver(tmp_path, GPU, bug)
+    env["LD_LIBRARY_PATH"] = f"{cuda}:{env.get('LD_LIBRARY_PATH', '')}"
+    assert not run_layered(tmp_path, command, env).records, "this loader honours layers"
+    result = run_layered(tmp_path, command, env | {"LD_PRELOAD": str(DROP_IN)})
+    assert result.stdout == run_bare(tmp_path, command, env).stdout
+    assert (result.summary["diverged"], result.summary["matched"]) == ((8, 1) if bug else (0, 9))
+
+
+@pytest.mark.parametrize("scenario", ["list", "middle", "struct", "relink"])
+def test_stored_pointers(tmp_path, scenario):
+    command, faulty = [BUILD / "tests/pointers", "svm", scenario], on_driver(tmp_path, GPU, BUG)
+    run_both(tmp_path, command, on_driver(tmp_path, GPU)).assert_all_matched(1)
+    result = run_layered(tmp_path, command, faulty)
+    assert result.finding["cause"] == "miscompile"
+    test = reproducer_of(tmp_path, result, faulty)
+    assert run_bare(tmp_path, [test], faulty).status == 1
+    assert run_bare(tmp_path, [test], on_driver(tmp_path, GPU)).status == 0

@@ -5,9 +5,11 @@
 #include <cstdio>
 #include <map>
 
-#include "layer/sources/includes.h"
+#include "layer/sources/headers.h"
+#include "shadow/capture/digest.h"
 #include "shadow/execute/engine.h"
 #include "shadow/opencl/describe.h"
+#include "shadow/replay/headers.h"
 #include "shadow/source/instrument/slices.h"
 #include "shadow/source/portable.h"
 #include "shadow/system/shareable.h"
@@ -110,11 +112,12 @@ cl_int launch_on_engine(cl_command_queue queue, cl_kernel kernel, cl_uint dimens
   const std::string source = query_text(driver.clGetProgramInfo, program, CL_PROGRAM_SOURCE);
   const auto facts = std::make_shared<const Device>(describe_device(device));
   Launch launch{.kernel = query_text(driver.clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME),
-                .program = portable_program(
-                    {.units = {{splice_includes(source, options, {}), options}}}, *facts),
+                .program = seal({.units = {with_headers({source, options}, {})}}),
                 .primary = facts,
                 .range = {.dimensions = dimensions,
                           .local_size = local ? LocalSize::given : LocalSize::unknown}};
+  splice_headers(launch, engine, Seconds(60));
+  launch.program = portable_program(*launch.program, *facts);
   std::copy_n(global, dimensions, launch.range.global.begin());
   if (local) std::copy_n(local, dimensions, launch.range.local.begin());
   if (offset) std::copy_n(offset, dimensions, launch.range.offset.begin());

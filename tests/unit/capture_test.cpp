@@ -2,6 +2,8 @@
 
 #include "shadow/capture/capture_file.h"
 #include "shadow/capture/digest.h"
+#include "shadow/capture/tagged.h"
+#include "shadow/compare/number.h"
 #include "shadow/model/text.h"
 #include "shadow/report/records.h"
 
@@ -39,6 +41,32 @@ TEST(Capture, Version1Opens) {
   EXPECT_TRUE(capture.outcome.repeated);
 }
 
+// So must this, which has every field that format 2 began with.
+TEST(Capture, Version2Opens) {
+  const Capture capture = read_capture(TEST_DATA "/version-2.clcap", kSizeLimit);
+  const Launch& launch = capture.launch;
+  EXPECT_EQ(cat(capture.process.name, launch.number, launch.kernel), "app7k");
+  EXPECT_EQ(launch.program->units.at(0).folder, "C:/");
+  EXPECT_EQ(launch.program->units.at(0).headers.at(0).text, "header");
+  EXPECT_EQ(launch.range.global, (Triple{6, 4, 2}));
+  EXPECT_EQ(launch.allocations.at(0).address, 0xffff800000001000);
+  EXPECT_EQ(launch.allocations.at(1).variable, "count");
+  EXPECT_EQ(
+      cat(launch.sub_group_width, launch.lacks_memory ? '+' : '-', launch.series, launch.turn),
+      "16+35");
+  EXPECT_EQ(cat(launch.allocations[1].before.view(), capture.outcome.after.at(0).view()),
+            "abcdefgh");
+}
+
+TEST(Capture, AFieldOfALaterReleaseIsPassedOver) {
+  const Program program{.units = {{"source", "-w"}}, .spirv = "module"};
+  // Field 99 as a number, and field 100 as bytes.
+  const Program read =
+      decode_tagged_program("\x98\x06\x01" + encode_tagged(program) + "\xa2\x06\x02hi");
+  EXPECT_EQ(encode(read), encode(program));
+  EXPECT_THROW(decode_tagged_program("\x08\x01"), DecodeError);
+}
+
 TEST(Capture, EveryTruncationAndEveryAlteredByteIsRefused) {
   const std::string file = encode_capture(small_capture());
   EXPECT_EQ(refusal(file), "");
@@ -53,11 +81,27 @@ TEST(Capture, EveryTruncationAndEveryAlteredByteIsRefused) {
 TEST(Capture, RefusalsNameTheCause) {
   std::string file = encode_capture(small_capture());
   EXPECT_TRUE(contains(refusal(file, 10), "larger than the limit"));
-  file[8] = 2;
+  file[8] = 3;
   EXPECT_TRUE(contains(refusal(file), "newer"));
   Capture outside = small_capture();
   outside.launch.arguments[0].offset = UINT64_MAX - 1;
   EXPECT_TRUE(contains(refusal(encode_capture(outside)), "outside its allocation"));
+}
+
+TEST(Numbers, HoldEveryInteger) {
+  const auto number = [](uint64_t bits) { return Number::of_integer(bits, false); };
+  EXPECT_EQ(number(UINT64_MAX) - number(UINT64_MAX - 3), 3);
+  EXPECT_LT(number(UINT64_MAX - 1), number(UINT64_MAX));
+  EXPECT_EQ(number(UINT64_MAX).digits(), "18446744073709551615");
+  EXPECT_EQ(Number::of_integer((uint64_t{1} << 63) + 1, true).digits(), "-9223372036854775807");
+}
+
+TEST(Names, MatchWildcardsAsWrittenOrDemangled) {
+  EXPECT_TRUE(matches_pattern("x, b[a-m]u*_?", "blur_x"));
+  EXPECT_FALSE(matches_pattern("b[!a-m]*,blur,*y", "blur_x"));
+  EXPECT_EQ(demangled("_ZTSN4dpnp3addIfEE"), "dpnp::add<float>");
+  EXPECT_TRUE(matches_pattern("dpnp::add*", "_ZTSN4dpnp3addIfEE"));
+  EXPECT_EQ(demangled("_Zebra"), "_Zebra");
 }
 
 TEST(Records, SurviveTheirOwnJson) {

@@ -3,8 +3,8 @@
 #include <bitset>
 #include <random>
 
-#include "layer/heap/block_table.h"
 #include "shadow/model/byte_set.h"
+#include "shadow/system/heap/block_table.h"
 
 namespace clshadow {
 namespace {

@@ -57,7 +57,8 @@ Judgement judged(const Situation& situation, const Memory& reference, const Memo
                  ListedSamples& samples) {
   const Comparison comparison{{{.size = reference[0].size(),
                                 .type = scalar_type(situation.scalar),
-                                .is_exact = situation.is_exact}},
+                                .is_exact = situation.is_exact,
+                                .is_typed = situation.has_types}},
                               situation.leniency};
   const KernelFacts facts{.parameters = {{}}, .computes_with_floats = situation.leniency.ulps > 0};
   const Memory before{Blob(std::string(reference[0].size(), '\0'))};

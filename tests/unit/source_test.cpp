@@ -1,6 +1,5 @@
 #include <gtest/gtest.h>
 
-#include "layer/sources/includes.h"
 #include "shadow/model/build_options.h"
 #include "shadow/model/text.h"
 #include "shadow/source/analyse/feeding_places.h"
@@ -122,12 +121,19 @@ TEST(Source, PaddingBehindACastAtAnOffsetMayBeValues) {
   EXPECT_TRUE(facts.parameters[1].element.incomplete);
 }
 
+TEST(Source, ListsTheProgramVariablesThatAKernelUses) {
+  const auto variables =
+      facts_of("int unused, calls; __kernel void k(__global int* n) { *n = calls++; }", "2.0")
+          .variables;
+  ASSERT_EQ(variables.size(), 1);
+  EXPECT_EQ(variables[0].name, "calls");
+  EXPECT_EQ(variables[0].bytes, 4);
+}
+
 TEST(Source, NamesWhatCannotBeReplayed) {
-  EXPECT_EQ(
-      facts_of("int calls; __kernel void k(__global int* n) { *n = calls++; }", "2.0").obstacle,
-      Skip::program_variables);
-  EXPECT_EQ(facts_of("int unused; __kernel void k(__global int* n) { *n = 1; }", "2.0").obstacle,
-            std::nullopt);
+  EXPECT_EQ(facts_of("__kernel void k(__global int* n) { static int calls; *n = calls++; }", "2.0")
+                .obstacle,
+            Skip::program_variables);
   EXPECT_EQ(facts_of("__kernel void k(read_only pipe int in) {}", "2.0").obstacle, Skip::pipe);
   EXPECT_EQ(facts_of("__kernel void k(queue_t queue) {}", "2.0").obstacle, Skip::device_enqueue);
 }
@@ -254,34 +260,6 @@ TEST(Options, OnNvidiaTheDevicesVersionFollowsTheLanguageVersion) {
   EXPECT_TRUE(contains(source_on("NVIDIA CUDA", "-cl-std=CL1.2"), "__OPENCL_VERSION__ 120"));
   EXPECT_TRUE(contains(source_on("NVIDIA CUDA", ""), "__OPENCL_VERSION__ 300"));
   EXPECT_TRUE(contains(source_on("rusticl", "-cl-std=CL1.2"), "__OPENCL_VERSION__ 300"));
-}
-
-TEST(Includes, AHeaderThatAConditionChoosesIsNotGuessed) {
-  const std::string source =
-      "#ifdef X\n#define H \"a.h\"\n#else\n#define H \"b.h\"\n#endif\n#include H\n";
-  EXPECT_EQ(splice_includes(source, "", {{"a.h", "first"}, {"b.h", "second"}}), source);
-}
-
-TEST(Includes, AreTestedForAndNamedByMacros) {
-  const std::string source = R"(#define H "a.h"
-    #if !defined(__has_include) || !__has_include( "a.h" ) || __has_include("absent.h")
-    #error
-    #endif
-    #include H
-    __kernel void k(whole n) {})";
-  const std::string spliced = splice_includes(source, "", {{"a.h", "typedef int whole;"}});
-  EXPECT_EQ(parse_kernel({spliced, ""}, "k", reading_device()).problem, "");
-}
-
-TEST(Includes, KeepLineNumbersAndSurviveCycles) {
-  const EmbeddedHeaders headers{{"a.h", "#ifndef A\n#define A\n#include \"b.h\"\n#endif\n"},
-                                {"b.h", "#include \"a.h\"\ntypedef int whole;\n"},
-                                {"unused.h", "#error\n"}};
-  const std::string source =
-      "#if 0\n#include \"unused.h\"\n#endif\n#include HEADER\n__kernel void k(whole n) {}\n";
-  const std::string spliced = splice_includes(source, "-DHEADER=\"a.h\"", headers);
-  EXPECT_EQ(parse({spliced, ""}).kernel().place, Place{.line = 5});
-  EXPECT_EQ(own_source_lines(spliced, 5, 5).at(0).second, "__kernel void k(whole n) {}");
 }
 
 }  // namespace

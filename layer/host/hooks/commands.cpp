@@ -3,7 +3,6 @@
 #include "layer/host/hooks/hooks.h"
 #include "layer/host/watched_command.h"
 #include "layer/intercept/launches.h"
-#include "layer/objects/memory_state.h"
 
 namespace clshadow::host {
 namespace {
@@ -128,22 +127,12 @@ constexpr auto kMigration = [](Request& request, cl_uint count, const cl_mem* ob
       flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED ? Use::Kind::discard : Use::Kind::migrate;
 };
 
-void expect_other_writers() {
-  if (Watch* running = watch())
-    running->locked([&] { running->stop_watching_host_memory(HostGap::other_writers); });
-}
-
 constexpr auto kNativeKernel = [](Request& request, auto /*function*/, void* /*arguments*/,
                                   size_t /*size*/, cl_uint count, const cl_mem* objects,
                                   auto... /*rest*/) {
   expect_other_writers();
   request.others = {objects, objects ? count : 0};
   request.use_of_others = Use::Kind::unknown;
-};
-
-constexpr auto kSvmCopy = [](Request& request, cl_bool blocks, void* to, auto... /*rest*/) {
-  request.blocks = blocks != CL_FALSE;
-  if (!find_svm(to)) expect_other_writers();
 };
 
 constexpr auto kSvmMap = [](Request& request, cl_bool blocks, auto... /*rest*/) {
@@ -175,10 +164,8 @@ void hook_transfers(cl_icd_dispatch& table) {
 // What these touch is not followed, but other commands can be ordered through them.
 void hook_ordering_commands(cl_icd_dispatch& table) {
   using Role = Order::Role;
-  hook_enqueue<CL_ENTRY(clEnqueueSVMMemcpy), kSvmCopy>(table);
   hook_enqueue<CL_ENTRY(clEnqueueSVMMap), kSvmMap>(table);
   hook_enqueue<CL_ENTRY(clEnqueueSVMUnmap), kOnlyOrder<Role::work>>(table);
-  hook_enqueue<CL_ENTRY(clEnqueueSVMMemFill), kOnlyOrder<Role::work>>(table);
   hook_enqueue<CL_ENTRY(clEnqueueSVMMigrateMem), kOnlyOrder<Role::work>>(table);
   hook_enqueue<CL_ENTRY(clEnqueueSVMFree), kOnlyOrder<Role::work>>(table);
   hook_enqueue<CL_ENTRY(clEnqueueAcquireGLObjects), kOnlyOrder<Role::barrier>>(table);

@@ -164,6 +164,7 @@ void hook_foreign_event_in(cl_event(CL_API_CALL*& slot)(Arguments...)) {
 // Extensions' functions go straight to the driver.
 void* fetched(const char* raw_name, void* function) {
   const std::string_view name = function && raw_name ? raw_name : "";
+  if (void* followed = hook_allocation_extension(name, function)) return followed;
   const bool makes_objects = (name.starts_with("clCreate") || name.starts_with("clImport")) &&
                              name != "clCreateCommandBufferKHR";
   if (name.starts_with("clEnqueue") || makes_objects) questions().extensions = true;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <string_view>
 
 #include "shadow/opencl/api.h"
 
@@ -16,6 +17,9 @@ void hook_commands(cl_icd_dispatch& table);
 void hook_creations(cl_icd_dispatch& table);
 void hook_references(cl_icd_dispatch& table);
 void hook_waits(cl_icd_dispatch& table);
+void hook_allocations(cl_icd_dispatch& table);
+// Null unless it is a function of unified shared memory that the checks follow.
+void* hook_allocation_extension(std::string_view name, void* function);
 
 // Reports downloads that were never waited for and, on request, objects that were never released.
 void report_at_exit();

@@ -82,7 +82,7 @@ void bind(Watch& running, cl_kernel kernel, cl_uint index, const void* handle) {
     SharedObject object = running.objects.find(Object::Kind::memory, handle);
     if (!object) object = running.objects.find(Object::Kind::sampler, handle);
     if (known->arguments.size() <= index) known->arguments.resize(index + 1);
-    known->arguments[index] = running.objects.is_gone(object) ? nullptr : std::move(object);
+    known->arguments[index] = {running.objects.is_gone(object) ? nullptr : std::move(object)};
   });
 }
 
@@ -99,20 +99,6 @@ cl_int CL_API_CALL set_argument(cl_kernel kernel, cl_uint index, size_t size, co
   else if (running && are_alive)
     quietly(
         [&] { report_refused_argument(*running, kFunction, kernel, index, size, value, status); });
-  return status;
-}
-
-cl_int CL_API_CALL set_svm_argument(cl_kernel kernel, cl_uint index, const void* pointer) {
-  constexpr const char* kFunction = "clSetKernelArgSVMPointer";
-  const bool is_alive = check_arguments(kFunction, kernel);
-  const cl_int status = recorded.clSetKernelArgSVMPointer(kernel, index, pointer);
-  Watch* running = running_watch();
-  if (running && status == CL_SUCCESS)
-    bind(*running, kernel, index, nullptr);
-  else if (running && is_alive)
-    quietly([&] {
-      report_refused_argument(*running, kFunction, kernel, index, sizeof pointer, pointer, status);
-    });
   return status;
 }
 
@@ -164,7 +150,6 @@ void hook_references(cl_icd_dispatch& table) {
   hook_use<CL_ENTRY(clBuildProgram)>(table);
   hook_use<CL_ENTRY(clGetProgramBuildInfo)>(table);
   table.clSetKernelArg = set_argument;
-  table.clSetKernelArgSVMPointer = set_svm_argument;
   table.clGetDeviceInfo = get_device_info;
   table.clGetKernelWorkGroupInfo = get_group_info;
 }

@@ -79,6 +79,7 @@ void HostChecker::advance(size_t most_left) {
       changes_.add(std::move(*change));
     } else if (const auto* born = std::get_if<StorageBorn>(&entry)) {
       unwritten_.add(born->object);
+      if (born->object->address != 0) allocations_[born->object->storage] = born->object->address;
     } else {
       forget(std::get<StorageLost>(entry).storage);
     }
@@ -104,7 +105,10 @@ void HostChecker::check(HostCommand entry, Arrival arrival) {
       check_access_flags(*command, *this);
       check_portability(*command, *this);
     }
+    if (command->launch) forget_what_pointers_reach(*command);
     unwritten_.check(*command, arrival.after);
+    for (const Use& use : command->uses)
+      if (use.object->is_host_writable) unwritten_.forget(use.object->storage);
     tracer_.keep_or_drop(command, arrival.after);
   } catch (const std::exception& error) {
     results_.note("internal", cat("could not check ", command->text(), ": ", error.what()), true);
@@ -115,7 +119,22 @@ void HostChecker::check(HostCommand entry, Arrival arrival) {
   results_.note_host(1, std::exchange(gaps_, {}));
 }
 
+// What a kernel does through stored pointers is not among a command's uses.
+void HostChecker::forget_what_pointers_reach(const Command& launch) {
+  const bool may_follow =
+      !launch.checked.kernel || launch.checked.kernel->model->facts().may_follow_pointers;
+  const bool is_known = launch.data && !(may_follow && launch.data->lacks_memory);
+  if (is_known && !launch.data->has_addresses()) return;
+  for (const auto& [storage, address] : allocations_)
+    if (!is_known ||
+        std::ranges::count(launch.data->allocations, address, &Allocation::address) > 0)
+      unwritten_.forget(storage);
+  for (size_t i = 0; is_known && i < launch.data->allocations.size(); ++i)
+    if (!launch.data->is_argument(i)) note_gap(HostGap::stored_pointers);
+}
+
 void HostChecker::forget(uint64_t storage) {
+  allocations_.erase(storage);
   races_.forget(storage);
   maps_.forget(storage);
   changes_.forget(storage);

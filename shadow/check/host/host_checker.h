@@ -37,6 +37,7 @@ class HostChecker final : private HostServices {
   // Goes on for as long as it can, and without waiting until only `most_left` entries are left.
   void advance(size_t most_left);
   void check(HostCommand entry, Arrival arrival);
+  void forget_what_pointers_reach(const Command& launch);
   void forget(uint64_t storage);
 
   Results& results_;
@@ -52,6 +53,8 @@ class HostChecker final : private HostServices {
   // By ticket, the launches that have come ahead of their turn.
   std::map<uint64_t, Arrival> arrivals_;
   uint64_t held_bytes_ = 0;
+  // By storage, the addresses of allocations whose unwritten bytes are followed.
+  std::map<uint64_t, uint64_t> allocations_;
   uint64_t next_ticket_ = 0;
   // Those of the command that is being checked.
   std::set<HostGap> gaps_;

@@ -35,7 +35,8 @@ void note_first_changes(Command& launch, const Memory& after) {
 std::optional<HostGap> obstacle_to_runs(const Command& launch) {
   if (!launch.checked.kernel) return HostGap::launch_not_recorded;
   const KernelFacts& facts = launch.checked.kernel->model->facts();
-  if (facts.obstacle ||
+  if (facts.obstacle || !facts.variables.empty() ||
+      (launch.data && launch.checked.kernel->model->obstacle(*launch.data)) ||
       (launch.checked.range.local_size == LocalSize::unknown && facts.depends_on_local_size()))
     return HostGap::kernel_not_traced;
   if (!launch.data) return HostGap::allowance;

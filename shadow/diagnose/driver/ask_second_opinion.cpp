@@ -93,7 +93,7 @@ class Opinions {
   [[nodiscard]] bool has_primarys_value(const View& view, const Value& value,
                                         const Memory& memory) const {
     const Number primary = number_at(view, subject_.primary_memory(), value);
-    const Number from_shadow = std::abs(primary - number_at(view, subject_.shadow_memory(), value));
+    const double from_shadow = std::abs(primary - number_at(view, subject_.shadow_memory(), value));
     return is_floating(view.slot(value).scalar) && std::isfinite(from_shadow) &&
            std::abs(primary - number_at(view, memory, value)) * 10 <= from_shadow;
   }
@@ -151,13 +151,14 @@ RunResult on_simulator(const Subject& subject, const Runner& runner) {
 Consultation ask_second_opinion(const Subject& subject, const EngineReport& engine,
                                 const Runner& runner) {
   Opinions opinions(subject, runner);
-  if (engine.completed)
+  if (engine.completed && !subject.is_from_engine)
     opinions.weigh("clshadow's own engine",
                    {.outcome = {.status = Outcome::Status::completed, .after = engine.after},
                     .printed = engine.printed},
                    std::nullopt);
   opinions.ask(on_other_drivers(subject, runner.drivers));
-  if (!opinions.confirms_shadow()) opinions.ask(in_reserve(subject, runner.drivers));
+  if (!opinions.confirms_shadow() && !subject.is_from_engine)
+    opinions.ask(in_reserve(subject, runner.drivers));
   if (!opinions.has_any()) opinions.weigh("Oclgrind", on_simulator(subject, runner), std::nullopt);
   return opinions.conclude();
 }

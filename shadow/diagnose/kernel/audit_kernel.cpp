@@ -123,7 +123,7 @@ Audited audit_kernel(const Subject& subject, Symptom symptom, const Runner& runn
   audit.faults.insert(audit.faults.end(), in_source.faults.begin(), in_source.faults.end());
   audit.coverage = coverage_of(subject, audited, found.gap);
   if (symptom == Symptom::outputs_differ) audit.doubt = doubt_after(subject, audited.engine);
-  if (!subject.model->syntax())
+  if (!subject.model->has_types())
     audit.facts.push_back(cat("The source could not be analysed (", subject.model->problem(),
                               "), so memory was compared without the kernel's types."));
   if (audit.faults.empty() || audit.coverage.groups > 0)

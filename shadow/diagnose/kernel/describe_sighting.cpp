@@ -36,6 +36,14 @@ class Description {
  public:
   Description(const Subject& subject, const Sighting& sighting)
       : subject_(subject), seen_(sighting), variable_(sighting.variable.value_or(Variable{})) {
+    if (variable_.allocation && variable_.name.empty()) {
+      variable_.name = cat("(allocation ", *variable_.allocation, ')');
+      for (const View& view : subject.comparison.views) {
+        if (view.allocation != variable_.allocation || view.offset != 0) continue;
+        if (!view.name.starts_with("(before")) variable_.name = view.name;
+        if (view.is_typed) variable_.strides = {view.type.size};
+      }
+    }
     if (!variable_.argument) return;
     const std::vector<Parameter>& parameters = subject.model->facts().parameters;
     if (*variable_.argument >= parameters.size()) return;

@@ -22,11 +22,6 @@ bool is_vendors(std::string_view macro) {
                              [&](const char* vendor) { return contains(name, vendor); });
 }
 
-std::string flipped(const std::string& macro) {
-  return cat("#ifdef ", macro, "\n#undef ", macro, "\n#else\n#define ", macro,
-             macro.starts_with("cl_") ? " 1" : " 999", "\n#endif\n");
-}
-
 }  // namespace
 
 KernelResult vary_vendor_macros(const Subject& subject, const Runner& runner) {

@@ -43,7 +43,7 @@ Probed compare_assignments(const Subject& subject, const Writers& writers, const
   const uint64_t count = std::min<uint64_t>(outputs.shadow[0], probe.output_words / 3);
   std::vector<uint32_t> times(probe.sites.size());
   // A difference of large numbers keeps their rounding errors.
-  std::array<Number, 4> recent{};
+  std::array<double, 4> recent{};
   for (size_t i = 0; i < count && outputs.shadow[1 + 3 * i] < times.size(); ++i) {
     const size_t start = 1 + 3 * i;
     const uint32_t index = outputs.shadow[start];

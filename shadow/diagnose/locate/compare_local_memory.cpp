@@ -38,12 +38,12 @@ std::optional<LocalDifference> first_difference(const View& view, const Memory& 
       differing_values(view, view.bytes(primary), view.bytes(shadow), {.ulps = 4});
   if (values.empty()) return std::nullopt;
   // The typical size, not the largest: unwritten slots hold a huge number.
-  std::vector<Number> sizes;
+  std::vector<double> sizes;
   for (const Value& value : values)
-    if (const Number size = std::abs(number_at(view, shadow, value)); std::isfinite(size))
+    if (const double size = std::abs(number_at(view, shadow, value)); std::isfinite(size))
       sizes.push_back(size);
   std::ranges::sort(sizes);
-  const Number scale = sizes.size() > 2 ? sizes[sizes.size() / 2] : 0;
+  const double scale = sizes.size() > 2 ? sizes[sizes.size() / 2] : 0;
   const auto clear = std::ranges::find_if(values, [&](const Value& value) {
     return differ_clearly(number_at(view, primary, value), number_at(view, shadow, value),
                           view.slot(value).scalar, scale);

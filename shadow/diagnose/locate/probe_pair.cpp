@@ -29,10 +29,10 @@ ProbeOutputs run_probe(const Subject& subject, Unit probe, uint64_t words,
   return {.facts = {cat(watching, " could not be compared: ", problem, '.')}};
 }
 
-bool differ_clearly(Number a, Number b, Scalar scalar, Number scale) {
+bool differ_clearly(Number a, Number b, Scalar scalar, double scale) {
   if (!is_floating(scalar)) return a != b;
   if (!std::isfinite(a) || !std::isfinite(b)) return a != b && !(std::isnan(a) && std::isnan(b));
-  const Number share = scalar == Scalar::f16 ? 1e-2L : scalar == Scalar::f32 ? 5e-5L : 1e-11L;
+  const double share = scalar == Scalar::f16 ? 1e-2 : scalar == Scalar::f32 ? 5e-5L : 1e-11;
   return std::abs(a - b) >
          share * std::max({std::abs(a), std::abs(b), scale / 20}) + smallest_normal(scalar);
 }

@@ -21,6 +21,6 @@ ProbeOutputs run_probe(const Subject& subject, Unit probe, uint64_t words,
 
 // Whether two intermediate values differ by more than rounding usually does. `scale` is the size
 // of the numbers round them.
-bool differ_clearly(Number a, Number b, Scalar scalar, Number scale);
+bool differ_clearly(Number a, Number b, Scalar scalar, double scale);
 
 }  // namespace clshadow

@@ -6,29 +6,29 @@
 #include <map>
 #include <numbers>
 
+#include "shadow/compare/number.h"
+
 namespace clshadow::engine {
 namespace {
 
-constexpr long double kPi = std::numbers::pi_v<long double>;
+constexpr double kPi = std::numbers::pi;
 
 int largest_exponent(int precision) { return precision == 11 ? 15 : precision == 24 ? 127 : 1023; }
 
-long double last_place(long double value, int precision) {
+double last_place(double value, int precision) {
   const int least = 1 - largest_exponent(precision);
-  return std::ldexp(1.0L,
-                    (value == 0 ? least : std::max(std::ilogb(value), least)) - precision + 1);
+  return std::ldexp(1.0, (value == 0 ? least : std::max(std::ilogb(value), least)) - precision + 1);
 }
 
 double largest_finite(int precision) {
   return std::ldexp(2 - std::ldexp(1.0, 1 - precision), largest_exponent(precision));
 }
 
-double rounded(long double value, int precision, uint64_t direction) {
-  if (!std::isfinite(value)) return static_cast<double>(value);
-  const long double step = last_place(value, precision);
+double rounded(double value, int precision, uint64_t direction) {
+  if (!std::isfinite(value)) return value;
+  const double step = last_place(value, precision);
   const bool goes_up = direction == 'p' || (direction == 'z' && value < 0);
-  const auto result =
-      static_cast<double>((goes_up ? std::ceil(value / step) : std::floor(value / step)) * step);
+  const double result = (goes_up ? std::ceil(value / step) : std::floor(value / step)) * step;
   const double most = largest_finite(precision);
   return goes_up ? std::max(result, -most) : std::min(result, most);
 }
@@ -37,18 +37,19 @@ double next_after(double x, double y, double bits) {
   const auto precision = static_cast<int>(bits);
   if (x == y || std::isnan(x) || std::isnan(y)) return x == y ? y : x + y;
   if (std::isinf(x)) return std::copysign(largest_finite(precision), x);
-  return rounded(x + (y > x ? 1 : -1) * last_place(x, precision) / 4, precision, y > x ? 'p' : 'n');
+  return rounded(std::nextafter(x, y), precision, y > x ? 'p' : 'n');
 }
 
 // Whole turns are taken off first, which is exact.
-long double sine_of_turns(double x) {
-  long double part = std::remainder(x, 2.0);
-  if (std::abs(part) > 0.5L) part = std::copysign(1.0L, part) - part;
+double sine_of_turns(double x) {
+  double part = std::remainder(x, 2.0);
+  if (std::abs(part) > 0.5) part = std::copysign(1.0, part) - part;
   return part == 0 ? std::copysign(0.0, x) : std::sin(kPi * part);
 }
 
-long double cosine_of_turns(double x) {
-  return std::sin(kPi * (0.5L - std::abs(std::remainder(x, 2.0))));
+double cosine_of_turns(double x) {
+  const double part = std::abs(std::remainder(x, 2.0));
+  return part < 0.25 ? std::cos(kPi * part) : std::sin(kPi * (0.5 - part));
 }
 
 double positive_power(double x, double y, double /*precision*/) {
@@ -59,7 +60,10 @@ double positive_power(double x, double y, double /*precision*/) {
 double root(double x, double n, double /*precision*/) {
   const bool is_odd = std::fmod(n, 2) != 0;
   if (n == 0 || (x < 0 && !is_odd)) return NAN;
-  const auto size = static_cast<double>(std::pow(std::abs(static_cast<long double>(x)), 1.0L / n));
+  // The second factor makes up for the rounding of 1 / n.
+  const double power = 1 / n;
+  double size = std::pow(std::abs(x), power);
+  if (std::isfinite(x) && x != 0) size *= std::pow(std::abs(x), std::fma(-power, n, 1) / n);
   return is_odd ? std::copysign(size, x) : size;
 }
 
@@ -78,10 +82,9 @@ double exponent_of(double x) {
 // OpenCL asks for seven bits of the quotient, where C gives three.
 double quotient_bits(double x, double y, double /*precision*/) {
   if (!std::isfinite(x) || !std::isfinite(y) || y == 0) return 0;
-  const long double size = std::abs(static_cast<long double>(y));
-  const long double part = std::fmod(std::abs(static_cast<long double>(x)), 128 * size);
-  const auto bits =
-      static_cast<double>(std::fmod(std::rint((part - std::remainder(part, size)) / size), 128));
+  const double size = std::abs(y);
+  const double part = std::fmod(std::abs(x), 128 * size);
+  const double bits = std::fmod(std::rint(part / size - std::remainder(part, size) / size), 128);
   return std::signbit(x) == std::signbit(y) ? bits : -bits;
 }
 
@@ -173,8 +176,11 @@ double round_double(double value, uint64_t precision, uint64_t direction) {
 }
 
 double round_integer(uint64_t bits, uint64_t is_unsigned, uint64_t precision, uint64_t direction) {
-  return rounded(is_unsigned != 0 ? static_cast<long double>(bits)
-                                  : static_cast<long double>(static_cast<int64_t>(bits)),
+  const Number exact = Number::of_integer(bits, is_unsigned == 0);
+  const double excess = exact - Number(double{exact});
+  const bool goes_up = direction == 'p' || (direction == 'z' && exact < 0);
+  const bool is_short = goes_up ? excess > 0 : excess < 0;
+  return rounded(is_short ? std::nextafter(double{exact}, goes_up ? HUGE_VAL : -HUGE_VAL) : exact,
                  static_cast<int>(precision), direction);
 }
 

@@ -118,6 +118,7 @@ std::string kernel_key(const EngineJob& job) {
   for (const Argument& argument : job.launch.arguments)
     key += cat('/', static_cast<int>(argument.kind), ':', argument.allocation, ':',
                argument.offset % kWidestAlignment, ':', argument.value.size());
+  for (const Allocation& allocation : job.launch.allocations) key += cat('/', allocation.variable);
   return key;
 }
 

@@ -6,12 +6,11 @@
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Linker/Linker.h>
-#include <unistd.h>
 
 #include "shadow/engine/kernel.h"
 #include "shadow/model/text.h"
 #include "shadow/system/files.h"
-#include "shadow/system/mapping.h"
+#include "shadow/system/memory_file.h"
 #include "shadow/system/program_output.h"
 
 namespace clshadow::engine {
@@ -72,22 +71,14 @@ std::vector<std::string> front_end_arguments(const Unit& unit, const std::string
       arguments.emplace_back(option);
     if (option == "-cl-fast-relaxed-math") arguments.emplace_back("-D__FAST_RELAXED_MATH__=1");
   }
-  arguments.emplace_back(kMainFile);
   return arguments;
 }
 
 std::unique_ptr<llvm::Module> compile_unit(const Unit& unit, const std::string& extensions,
                                            llvm::LLVMContext& context) {
-  const std::vector<std::string> arguments = front_end_arguments(unit, extensions);
-  std::vector<const char*> pointers;
-  for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
   clang::TextDiagnosticBuffer messages;
   clang::CompilerInstance compiler;
-  compiler.createDiagnostics(&messages, false);
-  clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), pointers,
-                                            compiler.getDiagnostics());
-  compiler.createDiagnostics(&messages, false);
-  compiler.getDiagnosticOpts().ShowCarets = false;
+  set_up(compiler, messages, unit, extensions, {std::string(kMainFile)});
   compiler.getPreprocessorOpts().addRemappedFile(
       kMainFile, llvm::MemoryBuffer::getMemBufferCopy(unit.source).release());
   clang::EmitLLVMOnlyAction action(&context);
@@ -102,9 +93,8 @@ std::unique_ptr<llvm::Module> compile_unit(const Unit& unit, const std::string& 
 
 // The translator's own program, since Debian 12 has none for this version of LLVM to link.
 std::unique_ptr<llvm::Module> translate_spirv(const Program& program, llvm::LLVMContext& context) {
-  const Descriptor input = memory_file("clshadow-spirv", 0);
-  if (!input || !write_all(input.get(), program.spirv) || lseek(input.get(), 0, SEEK_SET) != 0)
-    throw NotCovered(cat("the SPIR-V cannot be passed on (", error_text(), ')'));
+  const Descriptor input = memory_file_of("clshadow-spirv", program.spirv);
+  if (!input) throw NotCovered(cat("the SPIR-V cannot be passed on (", error_text(), ')'));
   std::vector<std::string> command{
       CLSHADOW_SPIRV_TRANSLATOR, "-r", "--spirv-target-env=CL2.0", "-o", "-", "/dev/stdin"};
   std::vector<std::string> constants;
@@ -126,6 +116,20 @@ std::unique_ptr<llvm::Module> translate_spirv(const Program& program, llvm::LLVM
 }
 
 }  // namespace
+
+void set_up(clang::CompilerInstance& compiler, clang::DiagnosticConsumer& messages,
+            const Unit& unit, const std::string& extensions,
+            const std::vector<std::string>& last_arguments) {
+  std::vector<std::string> arguments = front_end_arguments(unit, extensions);
+  arguments.insert(arguments.end(), last_arguments.begin(), last_arguments.end());
+  std::vector<const char*> pointers;
+  for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
+  compiler.createDiagnostics(&messages, false);
+  clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), pointers,
+                                            compiler.getDiagnostics());
+  compiler.createDiagnostics(&messages, false);
+  compiler.getDiagnosticOpts().ShowCarets = false;
+}
 
 std::unique_ptr<llvm::Module> read_program(const Program& program, const std::string& extensions,
                                            llvm::LLVMContext& context) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clang/Frontend/CompilerInstance.h>
 #include <llvm/IR/Module.h>
 
 #include <memory>
@@ -12,5 +13,11 @@ namespace clshadow::engine {
 // Throws NotCovered.
 std::unique_ptr<llvm::Module> read_program(const Program& program, const std::string& extensions,
                                            llvm::LLVMContext& context);
+
+// Makes a compiler read OpenCL C as a device with these extensions would. The last argument is the
+// file.
+void set_up(clang::CompilerInstance& compiler, clang::DiagnosticConsumer& messages,
+            const Unit& unit, const std::string& extensions,
+            const std::vector<std::string>& last_arguments);
 
 }  // namespace clshadow::engine

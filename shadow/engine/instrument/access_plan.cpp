@@ -59,7 +59,8 @@ class Planner {
     return kernel_.objects[object].variable.space == Space::local;
   }
   [[nodiscard]] bool is_shared(uint32_t object) const {
-    return is_local(object) || kernel_.objects[object].variable.argument;
+    const Variable& variable = kernel_.objects[object].variable;
+    return is_local(object) || variable.argument || variable.allocation;
   }
 
   void note_use(const Access& access) {

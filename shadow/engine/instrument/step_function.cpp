@@ -56,7 +56,13 @@ llvm::Value* pass_argument(Build& build, Builder& builder, llvm::Argument& param
   return value;
 }
 
-void add_program_variables(Build& build) {
+void add_reached_memory(Build& build, const Launch& launch) {
+  for (uint32_t i = 0; i < launch.allocations.size(); ++i)
+    if (!launch.is_argument(i) && launch.allocations[i].variable.empty())
+      build.add_object({.space = Space::global, .allocation = i});
+}
+
+void add_program_variables(Build& build, const Launch& launch) {
   const llvm::DataLayout& layout = build.module.getDataLayout();
   for (llvm::GlobalVariable& global : build.module.globals()) {
     Variable variable{.name = global.getName().rsplit('.').second.str(),
@@ -70,7 +76,11 @@ void add_program_variables(Build& build) {
       variable.place =
           place_in(source->getVariable()->getFilename(), source->getVariable()->getLine());
     }
-    if (variable.space != Space::local) {
+    for (uint32_t i = 0; variable.space == Space::global && i < launch.allocations.size(); ++i)
+      if (const Allocation& value = launch.allocations[i];
+          value.variable == global.getName() && value.before.size() == variable.size)
+        variable.allocation = i;
+    if (variable.space != Space::local && !variable.allocation) {
       if (!global.hasInitializer() || (variable.space == Space::global && !global.isConstant()))
         throw NotCovered(
             cat("the value of the program's variable `", global.getName().str(), "` is not known"));
@@ -129,7 +139,8 @@ void make_step_function(Build& build, llvm::Function& kernel, const Launch& laun
   llvm::removeUnreachableBlocks(*build.step);
   for (llvm::Function& function : build.module)
     if (&function != build.step && !function.isDeclaration()) function.deleteBody();
-  add_program_variables(build);
+  add_program_variables(build, launch);
+  add_reached_memory(build, launch);
   renumber_markers(build);
 }
 

@@ -1,7 +1,5 @@
 #include "shadow/engine/run/launch_run.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <cmath>
 #include <deque>
@@ -12,6 +10,7 @@
 #include "shadow/engine/run/schedule.h"
 #include "shadow/model/groups.h"
 #include "shadow/model/text.h"
+#include "shadow/system/own_programs.h"
 
 namespace clshadow::engine {
 namespace {
@@ -22,13 +21,11 @@ constexpr size_t kMostFruitlessTurns = 4'000;
 
 unsigned threads_for(const Kernel& kernel, const Range& range) {
   constexpr uint64_t kItemsWorthAThread = 512;
-  cpu_set_t allowed;
-  sched_getaffinity(0, sizeof allowed, &allowed);
   const uint64_t most = std::min(volume(range.groups()), volume(range.global) / kItemsWorthAThread);
   // On one thread the order of atomics is the same in every run, and can be followed.
   return kernel.order_matters
              ? 1
-             : static_cast<unsigned>(std::clamp<uint64_t>(most, 1, CPU_COUNT(&allowed)));
+             : static_cast<unsigned>(std::clamp<uint64_t>(most, 1, allowed_cores()));
 }
 
 // Hands the groups out in order. Once the budget is spent, only the edge groups are left.
@@ -157,8 +154,9 @@ void add_results(EngineReport& report, const LaunchState& launch) {
   for (const Address& address : options.watched)
     report.writers.push_back(launch.last_writer(address));
   report.order_matters = launch.kernel.order_matters;
-  report.width_matters =
-      launch.kernel.uses_sub_groups && launch.kernel.required_sub_group_width == 0;
+  report.width_matters = launch.kernel.uses_sub_groups &&
+                         launch.kernel.required_sub_group_width == 0 &&
+                         !has_fixed_width(launch.job.launch);
   report.completed = report.groups_covered == volume(launch.range.groups());
   const bool needs_output = options.wants_output || report.width_matters ||
                             !std::ranges::all_of(report.sightings, &Sighting::is_certain);

@@ -7,10 +7,9 @@
 namespace clshadow::engine {
 
 Mapping fresh_memory(uint64_t bytes) {
-  Mapping memory(std::max<uint64_t>(bytes, 1), PROT_READ | PROT_WRITE,
-                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE);
+  Mapping memory(std::max<uint64_t>(bytes, 1));
   if (!memory) throw NotCovered("the engine ran out of memory");
-  madvise(memory.data(), memory.size(), MADV_HUGEPAGE);
+  prefer_huge_pages({memory.data(), memory.size()});
   return memory;
 }
 
@@ -21,14 +20,20 @@ Triple size_of_group(const Range& range, const Triple& group) {
   return size;
 }
 
+bool has_fixed_width(const Launch& launch) {
+  return !launch.program->spirv.empty() && launch.sub_group_width != 0;
+}
+
 LaunchState::LaunchState(const Kernel& compiled, const EngineJob& asked, unsigned threads)
     : kernel(compiled),
       job(asked),
       range(asked.launch.range),
       format(volume(range.groups()), volume(range.local)),
       sub_group_width(kernel.required_sub_group_width != 0 ? kernel.required_sub_group_width
+                      : has_fixed_width(asked.launch)      ? asked.launch.sub_group_width
                                                            : asked.options.sub_group_width),
       is_parallel(threads > 1),
+      may_hold_pointers(asked.launch.has_addresses() || asked.launch.lacks_memory),
       objects(kernel.objects.size()),
       cells(objects.size()),
       images(objects.size()),
@@ -50,6 +55,30 @@ LaunchState::LaunchState(const Kernel& compiled, const EngineJob& asked, unsigne
       pointers_[i] = pointer_for(i);
       arguments.push_back(reinterpret_cast<const char*>(&pointers_[i]));
     }
+  }
+  for (uint32_t i = 0; i < objects.size(); ++i)
+    if (const std::optional<uint32_t> place = kernel.objects[i].variable.allocation)
+      bind_memory(i, {.allocation = *place, .size = job.launch.allocations[*place].before.size()});
+  if (job.launch.has_addresses()) move_stored_pointers();
+}
+
+// They become pointers like any other, which know their object.
+void LaunchState::move_stored_pointers() {
+  const AddressMap recorded(job.launch);
+  std::vector<uint64_t> starts;
+  for (const uint32_t object : storage_) starts.push_back(address_of(object));
+  for (size_t i = 0; i < storage_.size(); ++i)
+    if (const Allocation& allocation = job.launch.allocations[i];
+        storage_[i] != kNullObject && !allocation.image)
+      recorded.move_pointers({objects[storage_[i]].data, allocation.before.size()}, starts);
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const std::string& given = job.launch.arguments[i].value;
+    if (given.empty() || arguments[i] != given.data()) continue;
+    std::string& value = values_.emplace_back(given);
+    recorded.move_pointers(value, starts);
+    arguments[i] = value.data();
+    if (const uint32_t object = kernel.parameter_objects[i]; object != kNullObject)
+      objects[object].data = value.data();
   }
 }
 
@@ -83,7 +112,7 @@ void LaunchState::bind_memory(uint32_t object, const Argument& argument) {
     objects[object].data = const_cast<char*>(allocation.before.data());
     if (allocation.image)
       storage.granule = 1U << std::countr_zero(allocation.image->pixel_bytes | 16);
-    if (storage.is_written) {
+    if (storage.is_written || job.launch.has_addresses()) {
       copy_in_parallel(allocation.before.view(),
                        objects[object].data = allocate(allocation.before.size()));
       cells[object] = cells_for(storage, allocation.before.size(), allocate);
@@ -128,12 +157,25 @@ std::optional<Step> LaunchState::last_writer(const Address& address) const {
 }
 
 std::vector<Blob> LaunchState::output() const {
-  std::vector<Blob> after;
-  for (size_t i = 0; i < storage_.size(); ++i)
-    after.push_back(
-        kernel.objects[storage_[i]].is_written
-            ? shareable({objects[storage_[i]].data, job.launch.allocations[i].before.size()})
-            : Blob());
+  const std::vector<Allocation>& allocations = job.launch.allocations;
+  AddressMap ours;
+  std::vector<uint64_t> addresses;
+  for (uint32_t i = 0; i < storage_.size(); ++i) {
+    addresses.push_back(allocations[i].address);
+    if (addresses[i] != 0) ours.add(i, address_of(storage_[i]), allocations[i].before.size());
+  }
+  std::vector<Blob> after(storage_.size());
+  for (size_t i = 0; i < storage_.size(); ++i) {
+    if (!kernel.objects[storage_[i]].is_written) continue;
+    char* bytes = objects[storage_[i]].data;
+    const std::string_view before = allocations[i].before.view();
+    ours.scan({bytes, before.size()}, [&](uint64_t at, const AddressMap::Hit& hit) {
+      const uint64_t address = addresses[hit.place] + hit.offset;
+      if (load<uint64_t>(bytes + at) != load<uint64_t>(&before[at]))
+        std::memcpy(bytes + at, &address, sizeof address);
+    });
+    after[i] = shareable({bytes, before.size()});
+  }
   return after;
 }
 

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <mutex>
 
 #include "shadow/engine/run/hand_overs.h"
 #include "shadow/engine/run/image.h"
 #include "shadow/engine/run/trace.h"
+#include "shadow/model/addresses.h"
 #include "shadow/system/mapping.h"
 
 namespace clshadow::engine {
@@ -33,6 +35,8 @@ struct LaunchState {
   const uint32_t sub_group_width;
   // Other threads may touch a cell of global memory at the same time.
   const bool is_parallel;
+  // A pointer may then lead to memory that the application has and the launch does not.
+  const bool may_hold_pointers;
   // By object. Each group fills in its own local memory.
   std::vector<ObjectState> objects;
   std::vector<Cells> cells;
@@ -47,14 +51,19 @@ struct LaunchState {
  private:
   void bind_memory(uint32_t object, const Argument& argument);
   uint64_t pointer_for(size_t parameter);
+  void move_stored_pointers();
 
   // By allocation: the object that is its storage, or kNullObject.
   std::vector<uint32_t> storage_;
   std::vector<uint64_t> pointers_;
   std::vector<Mapping> memory_;
+  std::deque<std::string> values_;
 };
 
 // The size of one group, which is smaller at the far edges of a range that groups do not divide.
 Triple size_of_group(const Range& range, const Triple& group);
+
+// SYCL's hosts size their launches by the width of a sub-group, so SPIR-V is run at the primary's.
+bool has_fixed_width(const Launch& launch);
 
 }  // namespace clshadow::engine

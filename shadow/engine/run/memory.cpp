@@ -95,6 +95,13 @@ ObjectState state_of(const Group& group, uint32_t object) {
 }
 
 Span locate(Group& group, uint64_t site, uint64_t address) {
+  constexpr uint64_t kFar = uint64_t{1} << 36;
+  if (group.launch.may_hold_pointers &&
+      address - address_of(object_at(address)) + kFar > 2 * kFar) {
+    group.gap =
+        "the kernel follows a pointer to memory that was not recorded, or that it has encoded";
+    group.abandon();
+  }
   reject_strays(group, site, address);
   const uint64_t number = object_at(address);
   const auto object = static_cast<uint32_t>(number);

@@ -16,16 +16,41 @@ Binding::Binding(const Session& session, const Job& job, const Workspace& worksp
       launch_(job.launch),
       workspace_(workspace),
       in_place_(session.uses_host_memory) {
+  place_allocations();
   for (size_t i = 0; i < launch_.allocations.size(); ++i) {
     const auto& image = launch_.allocations[i].image;
+    const std::span<char> memory = workspace.memory(i);
     MemoryHandle& allocation = allocations_.emplace_back();
+    if (!image) recorded_.move_pointers(memory, starts_);
     if (image)
-      allocation = create_image(*image, workspace.memory(i));
-    else if (needs_svm(i))
-      svm_.emplace(i, create_svm(workspace.memory(i)));
-    else
-      allocation = create_buffer(workspace.memory(i));
+      allocation = create_image(*image, memory);
+    else if (const auto svm = svm_.find(i); svm != svm_.end())
+      require(driver.clEnqueueSVMMemcpy(session_.queue.get(), CL_TRUE, svm->second.get(),
+                                        memory.data(), memory.size(), 0, nullptr, nullptr),
+              kRefused, "shared virtual memory");
+    else if (in_place_ || starts_[i] == 0)
+      allocation = create_buffer(memory);
   }
+}
+
+void Binding::place_allocations() {
+  starts_.resize(launch_.allocations.size());
+  bool is_moved = false;
+  for (uint32_t i = 0; i < starts_.size(); ++i) {
+    const Allocation& allocation = launch_.allocations[i];
+    if (allocation.address == 0 && (allocation.image || !needs_svm(i))) continue;
+    const char* start = workspace_.memory(i).data();
+    if (!in_place_ && !session_.takes_host_pointers)
+      start = svm_.emplace(i, create_svm(allocation.before.size())).first->second.get();
+    starts_[i] = reinterpret_cast<uintptr_t>(start);
+    if (allocation.address == 0) continue;
+    moved_.add(i, starts_[i], allocation.before.size());
+    is_moved |= starts_[i] != allocation.address;
+  }
+  if (is_moved)
+    recorded_ = AddressMap(launch_);
+  else
+    moved_ = {};
 }
 
 // A sub-buffer must be aligned, and a pointer into SVM need not be.
@@ -43,15 +68,14 @@ bool Binding::needs_svm(size_t allocation) const {
          query<cl_device_svm_capabilities>(get, session_.device, CL_DEVICE_SVM_CAPABILITIES) != 0;
 }
 
-Binding::SvmHandle Binding::create_svm(std::span<char> memory) const {
+Binding::SvmHandle Binding::create_svm(size_t size) const {
   cl_context context = session_.context.get();
-  SvmHandle svm(static_cast<char*>(driver.clSVMAlloc(context, CL_MEM_READ_WRITE, memory.size(), 0)),
-                {context});
-  require(svm ? driver.clEnqueueSVMMemcpy(session_.queue.get(), CL_TRUE, svm.get(), memory.data(),
-                                          memory.size(), 0, nullptr, nullptr)
-              : CL_MEM_OBJECT_ALLOCATION_FAILURE,
-          kRefused, "shared virtual memory");
-  return svm;
+  const bool has_svm = driver.clSVMAlloc &&
+                       query<cl_device_svm_capabilities>(driver.clGetDeviceInfo, session_.device,
+                                                         CL_DEVICE_SVM_CAPABILITIES) != 0;
+  void* memory = has_svm ? driver.clSVMAlloc(context, CL_MEM_READ_WRITE, size, 0) : nullptr;
+  if (!memory) throw JobFailure(kRefused, "it has no shared virtual memory for stored pointers");
+  return {static_cast<char*>(memory), {context}};
 }
 
 MemoryHandle Binding::create_buffer(std::span<char> memory) const {
@@ -101,7 +125,10 @@ cl_mem Binding::view_of(const Argument& argument) {
   cl_mem allocation = allocations_[argument.allocation].get();
   if (argument.size == whole.size()) return allocation;
   if (in_place_)
-    return views_.emplace_back(create_buffer(whole.subspan(argument.offset, argument.size))).get();
+    return views_
+        .emplace_back(
+            create_buffer({whole.data() + argument.offset, std::max<size_t>(argument.size, 1)}))
+        .get();
   const cl_buffer_region region{argument.offset, argument.size};
   cl_int status = CL_SUCCESS;
   views_.emplace_back(driver.clCreateSubBuffer(allocation, CL_MEM_READ_WRITE,
@@ -111,13 +138,18 @@ cl_mem Binding::view_of(const Argument& argument) {
 }
 
 cl_int Binding::set_argument(cl_kernel kernel, cl_uint index, const Argument& argument) {
-  if (argument.kind == Argument::Kind::value)
-    return driver.clSetKernelArg(kernel, index, argument.value.size(), argument.value.data());
+  if (argument.kind == Argument::Kind::value) {
+    std::string value = argument.value;
+    recorded_.move_pointers(value, starts_);
+    return driver.clSetKernelArg(kernel, index, value.size(), value.data());
+  }
   if (argument.kind == Argument::Kind::local)
     return driver.clSetKernelArg(kernel, index, argument.size, nullptr);
   if (argument.kind == Argument::Kind::memory) {
-    if (const auto svm = svm_.find(argument.allocation); svm != svm_.end())
-      return driver.clSetKernelArgSVMPointer(kernel, index, svm->second.get() + argument.offset);
+    if (const uint64_t start = starts_[argument.allocation]; start != 0 && !in_place_)
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      return driver.clSetKernelArgSVMPointer(kernel, index,
+                                             reinterpret_cast<char*>(start + argument.offset));
     cl_mem view = view_of(argument);
     return driver.clSetKernelArg(kernel, index, sizeof(cl_mem), &view);
   }
@@ -137,10 +169,19 @@ void Binding::set_arguments(cl_kernel kernel) {
   for (cl_uint i = 0; i < launch_.arguments.size(); ++i)
     if (const cl_int status = set_argument(kernel, i, launch_.arguments[i]))
       require(status, kRefused, cat("argument ", i));
+  std::vector<void*> reachable;
+  for (const auto& [allocation, svm] : svm_)
+    if (launch_.allocations[allocation].address != 0) reachable.push_back(svm.get());
+  if (!reachable.empty())
+    require(driver.clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS,
+                                       reachable.size() * sizeof(void*), reachable.data()),
+            kRefused, "clSetKernelExecInfo");
 }
 
 void Binding::read_back() const {
   cl_command_queue queue = session_.queue.get();
+  std::vector<uint64_t> addresses;
+  for (const Allocation& allocation : launch_.allocations) addresses.push_back(allocation.address);
   for (size_t i = 0; i < allocations_.size(); ++i) {
     const std::span<char> memory = workspace_.memory(i);
     cl_int status = CL_SUCCESS;
@@ -152,11 +193,12 @@ void Binding::read_back() const {
     } else if (const auto svm = svm_.find(i); svm != svm_.end()) {
       status = driver.clEnqueueSVMMemcpy(queue, CL_TRUE, memory.data(), svm->second.get(),
                                          memory.size(), 0, nullptr, nullptr);
-    } else if (!in_place_) {
+    } else if (!in_place_ && allocations_[i]) {
       status = driver.clEnqueueReadBuffer(queue, allocations_[i].get(), CL_TRUE, 0, memory.size(),
                                           memory.data(), 0, nullptr, nullptr);
     }
     require(status, Outcome::Status::failed, "reading the result");
+    if (!launch_.allocations[i].image) moved_.move_pointers(memory, addresses);
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "shadow/execute/executor/session.h"
 #include "shadow/execute/executor/workspace.h"
+#include "shadow/model/addresses.h"
 
 namespace clshadow {
 
@@ -17,6 +18,8 @@ class Binding {
   void set_arguments(cl_kernel kernel);
   // Brings the device's results into the workspace.
   void read_back() const;
+  // Null for an allocation that is not a buffer.
+  [[nodiscard]] cl_mem buffer(size_t allocation) const { return allocations_[allocation].get(); }
 
  private:
   struct FreeSvm {
@@ -26,7 +29,8 @@ class Binding {
   using SvmHandle = std::unique_ptr<char, FreeSvm>;
 
   [[nodiscard]] bool needs_svm(size_t allocation) const;
-  SvmHandle create_svm(std::span<char> memory) const;
+  SvmHandle create_svm(size_t size) const;
+  void place_allocations();
   MemoryHandle create_buffer(std::span<char> memory) const;
   MemoryHandle create_image(const ImageShape& shape, std::span<char> memory);
   cl_mem view_of(const Argument& argument);
@@ -39,6 +43,11 @@ class Binding {
   std::vector<MemoryHandle> allocations_;
   // By allocation, in place of a buffer.
   std::map<size_t, SvmHandle> svm_;
+  // By allocation: where kernels see it, if they are given pointers into it; otherwise 0.
+  std::vector<uint64_t> starts_;
+  // Empty unless some allocation is not at its own address, so that pointers to it are changed.
+  AddressMap recorded_;
+  AddressMap moved_;
   std::vector<MemoryHandle> views_;
   std::vector<SamplerHandle> samplers_;
 };

@@ -8,7 +8,6 @@
 namespace clshadow {
 namespace {
 
-constexpr char kMarginByte = '\xa5';
 constexpr size_t kGuardBytes = size_t{1} << 20;
 
 std::optional<size_t> first_change(std::span<const char> margin) {
@@ -37,16 +36,15 @@ void FencedMemory::resize(size_t size) {
     const size_t alignment = size < kHugePageBytes ? margin : kHugePageBytes;
     const size_t stagger = size < kHugePageBytes ? 0 : next_stagger();
     mapping_ = Mapping();
-    mapping_ = Mapping(needed + alignment + stagger + 2 * (margin + kGuardBytes), PROT_NONE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE);
+    mapping_ = Mapping(needed + alignment + stagger + 2 * (margin + kGuardBytes), Protection::none);
     const auto lowest = reinterpret_cast<uintptr_t>(mapping_.data());
     const size_t lead = round_up(lowest + kGuardBytes + margin, alignment) + stagger - lowest;
     char* start = mapping_ ? mapping_.data() + lead : nullptr;
-    if (!start || mprotect(start - margin, needed + 2 * margin, PROT_READ | PROT_WRITE) != 0) {
+    if (!start || !protect_pages({start - margin, needed + 2 * margin}, Protection::write)) {
       mapping_ = Mapping();
       throw JobFailure(Outcome::Status::failed, "out of memory");
     }
-    madvise(start, needed, MADV_HUGEPAGE);
+    prefer_huge_pages({start, needed});
     bytes_ = {start, size};
     capacity_ = needed;
   }

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "shadow/execute/executor/binding.h"
+#include "shadow/execute/executor/variable_copier.h"
 #include "shadow/model/groups.h"
 #include "shadow/model/text.h"
 
@@ -12,11 +13,8 @@ namespace {
 
 Mapping map_control(const std::string& control) {
   if (control.empty()) return {};
-  void* address = reinterpret_cast<void*>(kControlAddress);  // NOLINT(performance-no-int-to-ptr)
-  Mapping mapping(control.size(), PROT_READ | PROT_WRITE,
-                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0, address);
-  if (mapping.data() != address)
-    throw JobFailure(Outcome::Status::unsupported, "no room for the control block");
+  Mapping mapping = Mapping::at(kControlAddress, control.size());
+  if (!mapping) throw JobFailure(Outcome::Status::unsupported, "no room for the control block");
   control.copy(mapping.data(), control.size());
   return mapping;
 }
@@ -41,10 +39,9 @@ void JobServer::serve() {
   }
 }
 
-cl_kernel JobServer::build(const Job& job) {
-  const Launch& launch = job.launch;
-  const bool fresh = !kernels_.has(*launch.program);
-  cl_kernel kernel = kernels_.kernel(*launch.program, launch.kernel);
+cl_kernel JobServer::build(const Job& job, const Program& program) {
+  const bool fresh = !kernels_.has(program);
+  cl_kernel kernel = kernels_.kernel(program, job.launch.kernel);
   if (fresh || job.patience > 0) {
     channel_.post(JobBuilt{});
     channel_.flush();
@@ -104,16 +101,20 @@ void JobServer::execute_in_turns(cl_kernel kernel, const Range& whole, JobDone& 
 }
 
 void JobServer::run(const Job& job, JobDone& done) {
-  cl_kernel kernel = build(job);
+  const VariableCopier variables(session_, kernels_, job.launch);
+  cl_kernel kernel = build(job, variables.program());
   const Mapping control = map_control(job.control);
-  workspace_.fill(job, session_.uses_host_memory && has_run_before(job));
+  workspace_.fill(job,
+                  session_.uses_host_memory && !job.launch.has_variables() && has_run_before(job));
   Binding binding(session_, job, workspace_);
   binding.set_arguments(kernel);
+  variables.copy_in(binding);
   printing_.take();
   if (job.in_turns)
     execute_in_turns(kernel, job.launch.range, done);
   else
     execute(kernel, job.launch.range, done);
+  variables.copy_out(binding);
   binding.read_back();
   done.outcome.local_bytes = query<cl_ulong>(driver.clGetKernelWorkGroupInfo, kernel,
                                              session_.device, CL_KERNEL_LOCAL_MEM_SIZE);

@@ -5,8 +5,8 @@
 
 #include "shadow/capture/channel.h"
 #include "shadow/execute/executor/kernel_cache.h"
-#include "shadow/execute/executor/printed_output.h"
 #include "shadow/execute/executor/workspace.h"
+#include "shadow/system/printed_output.h"
 
 namespace clshadow {
 
@@ -22,7 +22,7 @@ class JobServer {
 
  private:
   BatchDone run(const JobBatch& batch);
-  cl_kernel build(const Job& job);
+  cl_kernel build(const Job& job, const Program& program);
   bool has_run_before(const Job& job);
   cl_int enqueue(cl_kernel kernel, const Range& range, cl_event* event) const;
   void execute(cl_kernel kernel, const Range& range, JobDone& done) const;
@@ -31,7 +31,7 @@ class JobServer {
   Channel& channel_;
   const Session& session_;
   KernelCache kernels_;
-  PrintedOutput printing_;
+  PrintedOutput printing_{kMostPrintedBytes};
   Workspace workspace_;
   std::deque<Workspace> batch_workspaces_;
   std::set<std::string> run_before_;

@@ -1,6 +1,7 @@
 #include "shadow/execute/executor/kept_memory.h"
 
 #include "shadow/execute/executor/session.h"
+#include "shadow/system/own_programs.h"
 #include "shadow/system/parallel.h"
 
 namespace clshadow {
@@ -22,8 +23,8 @@ KeptMemory::KeptMemory(size_t size)
 }
 
 bool KeptMemory::protect(size_t first, size_t count, bool writable) {
-  if (mprotect(memory_.bytes().data() + first * kHugePageBytes, count * kHugePageBytes,
-               writable ? PROT_READ | PROT_WRITE : PROT_READ) != 0)
+  if (!protect_pages({memory_.bytes().data() + first * kHugePageBytes, count * kHugePageBytes},
+                     writable ? Protection::write : Protection::read))
     return false;
   for (size_t block = first; block < first + count; ++block) writable_[block] = writable;
   return true;
@@ -68,25 +69,17 @@ void KeptMemory::settle() {
   is_settled_ = true;
 }
 
-void KeptMemory::on_fault(int signal, siginfo_t* facts, void* /*context*/) {
-  for (KeptMemory* kept : watched()) {
+bool KeptMemory::on_fault(uintptr_t address) {
+  return std::ranges::any_of(watched(), [&](KeptMemory* kept) {
     const std::span<char> bytes = kept->memory_.bytes();
-    const size_t block =
-        (reinterpret_cast<uintptr_t>(facts->si_addr) - reinterpret_cast<uintptr_t>(bytes.data())) /
-        kHugePageBytes;
-    if (block < bytes.size() / kHugePageBytes && kept->protect(block, 1, true)) return;
-  }
-  // The access comes again, and ends the process.
-  std::ignore = std::signal(signal, SIG_DFL);
+    const size_t block = (address - reinterpret_cast<uintptr_t>(bytes.data())) / kHugePageBytes;
+    return block < bytes.size() / kHugePageBytes && kept->protect(block, 1, true);
+  });
 }
 
 void KeptMemory::watch(std::vector<KeptMemory*> in_use) {
   watched() = std::move(in_use);
-  if (watched().empty()) return;
-  struct sigaction ours {};
-  ours.sa_sigaction = on_fault;
-  ours.sa_flags = SA_SIGINFO;
-  sigaction(SIGSEGV, &ours, nullptr);
+  if (!watched().empty()) call_on_memory_fault(on_fault);
 }
 
 }  // namespace clshadow

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <csignal>
 #include <vector>
 
 #include "shadow/execute/executor/fenced_memory.h"
@@ -34,7 +33,7 @@ class KeptMemory {
   static void watch(std::vector<KeptMemory*> in_use);
 
  private:
-  static void on_fault(int signal, siginfo_t* facts, void* context);
+  static bool on_fault(uintptr_t address);
   [[nodiscard]] std::vector<bool> blocks_of(std::span<const uint32_t> pages) const;
   void set_writable(const std::vector<bool>& wanted);
   bool protect(size_t first, size_t count, bool writable);

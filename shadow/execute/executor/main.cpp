@@ -1,6 +1,6 @@
 // clshadow-executor: runs finished source on one driver, for the checker at its socket.
 
-#include <unistd.h>
+#include <cstdlib>
 
 #include "shadow/execute/confined/disposable.h"
 #include "shadow/execute/executor/job_server.h"
@@ -34,10 +34,10 @@ int run_alone(const char* path) {
     const Session session(request);
     JobDone done;
     JobServer(channel, session).run(job, done);
-    write_all(STDERR_FILENO, done.printed);
+    write_all(kStandardError, done.printed);
     return 0;
   } catch (const std::exception& error) {
-    write_all(STDERR_FILENO, cat("clshadow-executor: ", path, ": ", error.what(), '\n'));
+    write_all(kStandardError, cat("clshadow-executor: ", path, ": ", error.what(), '\n'));
     return 1;
   }
 }
@@ -46,6 +46,6 @@ int run_alone(const char* path) {
 }  // namespace clshadow
 
 int main(int argc, char** argv) {
-  if (argc == 2) _exit(clshadow::run_alone(argv[1]));
+  if (argc == 2) std::_Exit(clshadow::run_alone(argv[1]));
   clshadow::run_disposable(clshadow::serve);
 }

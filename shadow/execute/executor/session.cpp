@@ -1,25 +1,10 @@
 #include "shadow/execute/executor/session.h"
 
-#include <dlfcn.h>
-
-#include <cstring>
-
 #include "shadow/model/text.h"
 #include "shadow/opencl/describe.h"
 
 namespace clshadow {
 namespace {
-
-// A driver's table ends with the OpenCL version that it was written for.
-void adopt_table_of(cl_platform_id platform) {
-  const cl_icd_dispatch* table = *reinterpret_cast<cl_icd_dispatch**>(platform);
-  const bool takes_spirv =
-      query_text(table->clGetPlatformInfo, platform, CL_PLATFORM_VERSION) >= "OpenCL 2.2";
-  driver = {};
-  std::memcpy(&driver, table,
-              takes_spirv ? offsetof(cl_icd_dispatch, clCreateBufferWithProperties)
-                          : offsetof(cl_icd_dispatch, clGetExtensionFunctionAddressForPlatform));
-}
 
 std::vector<cl_device_id> devices_of(cl_platform_id platform, cl_device_type type) {
   cl_uint count = 0;
@@ -45,10 +30,11 @@ void require(cl_int status, Outcome::Status otherwise, const std::string& what) 
 
 Session::Session(const OpenDevice& request) {
   constexpr auto kUnavailable = Outcome::Status::unavailable;
-  void* library = dlopen(request.library.c_str(), RTLD_LAZY | RTLD_LOCAL);
-  if (!library) throw JobFailure(kUnavailable, dlerror());  // NOLINT(concurrency-mt-unsafe)
+  const Library library = Library::open(request.library);
+  if (!library) throw JobFailure(kUnavailable, Library::problem());
   for (cl_platform_id platform : platforms_of(library)) {
-    adopt_table_of(platform);
+    driver = table_of(library, platform);
+    if (!driver.clGetDeviceIDs) continue;
     for (cl_device_id candidate :
          devices_of(platform, request.cpu_only ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_ALL)) {
       facts = describe_device(candidate);
@@ -56,6 +42,10 @@ Session::Session(const OpenDevice& request) {
       if (!is_wanted(facts, request.pattern)) continue;
       device = candidate;
       uses_host_memory = facts.is_cpu && facts.is_pocl();
+      takes_host_pointers =
+          facts.is_cpu && driver.clSetKernelArgSVMPointer &&
+          (query<cl_ulong>(driver.clGetDeviceInfo, device, CL_DEVICE_SVM_CAPABILITIES) &
+           CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0;
       cl_int status = CL_SUCCESS;
       context =
           ContextHandle(driver.clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status));

@@ -27,6 +27,8 @@ struct Session {
   QueueHandle queue;
   // Kernels work on CL_MEM_USE_HOST_PTR memory itself, at any alignment.
   bool uses_host_memory = false;
+  // Kernels take any pointer of this process.
+  bool takes_host_pointers = false;
 };
 
 }  // namespace clshadow

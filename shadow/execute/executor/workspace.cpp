@@ -83,7 +83,12 @@ void Workspace::choose_kept(const Launch& launch) {
 void Workspace::fill(const Job& job, bool catches_writes) {
   KeptMemory::watch({});
   places_.assign(job.launch.allocations.size(), {});
-  choose_kept(job.launch);
+  own_.reset();
+  // Pointers may have to be moved in any allocation, which the hashes would not show.
+  if (job.launch.has_addresses())
+    own_ = OwnAddresses::of(job.launch);
+  else
+    choose_kept(job.launch);
   for (KeptMemory& kept : kept_)
     if (!is_in_use(kept)) kept.put_aside();
   std::vector<KeptMemory*> watched;
@@ -91,16 +96,21 @@ void Workspace::fill(const Job& job, bool catches_writes) {
   for (size_t i = 0; i < places_.size(); ++i) {
     const Blob& before = job.launch.allocations[i].before;
     KeptMemory* kept = places_[i].kept;
+    if (own_ && job.launch.allocations[i].address != 0) {
+      places_[i].bytes = OwnAddresses::memory(job.launch.allocations[i]);
+      copy_in_parallel(before.view(), places_[i].bytes.data());
+      continue;
+    }
     if (!kept) {
       if (plain_.size() == plain) plain_.emplace_back();
       FencedMemory& memory = plain_[plain++];
       memory.resize(before.size());
       memory.reset_margins();
       copy_in_parallel(before.view(), memory.bytes().data());
-      places_[i].memory = &memory;
+      places_[i] = {&memory, nullptr, memory.bytes()};
       continue;
     }
-    places_[i].memory = &kept->memory();
+    places_[i] = {&kept->memory(), kept, kept->memory().bytes()};
     kept->fill(before);
     const Blob* expected = expected_of(job, i);
     if (!catches_writes)
@@ -115,14 +125,16 @@ void Workspace::fill(const Job& job, bool catches_writes) {
 }
 
 void Workspace::collect(const Job& job, JobDone& done) {
+  if (own_) done.overruns = own_->overruns(job.launch);
   for (uint32_t i = 0; i < places_.size(); ++i) {
-    const auto& [memory, kept] = places_[i];
+    const auto& [memory, kept, bytes] = places_[i];
     if (kept) kept->settle();
-    auto [how, sent] =
-        answer_for({nullptr, memory->view(), {}, kept ? kept->hashes() : PageHashes()},
-                   job.launch.allocations[i].before, expected_of(job, i));
+    auto [how, sent] = answer_for(
+        {nullptr, {bytes.data(), bytes.size()}, {}, kept ? kept->hashes() : PageHashes()},
+        job.launch.allocations[i].before, expected_of(job, i));
     done.memory.push_back(std::move(how));
     done.outcome.after.push_back(std::move(sent));
+    if (!memory) continue;
     for (const std::optional<int64_t> offset : memory->overruns())
       if (offset) done.overruns.push_back({i, *offset});
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "shadow/execute/executor/kept_memory.h"
+#include "shadow/execute/executor/own_addresses.h"
 #include "shadow/execute/job.h"
 
 namespace clshadow {
@@ -18,15 +19,17 @@ class Workspace {
   // itself, and nothing may take the handler of SIGSEGV until `collect`. Throws JobFailure.
   void fill(const Job& job, bool catches_writes = false);
   [[nodiscard]] std::span<char> memory(size_t allocation) const {
-    return places_[allocation].memory->bytes();
+    return places_[allocation].bytes;
   }
   // Adds what the run made of the memory, and any writes to its margins.
   void collect(const Job& job, JobDone& done);
 
  private:
   struct Place {
+    // Null for an allocation at its own address.
     const FencedMemory* memory = nullptr;
     KeptMemory* kept = nullptr;
+    std::span<char> bytes;
   };
 
   [[nodiscard]] bool is_in_use(const KeptMemory& kept) const;
@@ -36,6 +39,7 @@ class Workspace {
   std::deque<FencedMemory> plain_;
   // The one that was used longest ago comes first.
   std::list<KeptMemory> kept_;
+  std::optional<OwnAddresses> own_;
   std::vector<Place> places_;
 };
 

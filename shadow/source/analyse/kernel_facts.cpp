@@ -83,7 +83,7 @@ bool may_show_address_bits(const Node& node, const Ancestors& above) {
 }
 
 bool may_depend_on_address_bits(const Layout& layout) {
-  return layout.record && (layout.element.holds_pointers ||
+  return layout.record && (!layout.element.pointers.empty() ||
                            std::ranges::any_of(layout.element.slots, [](const Slot& slot) {
                              return slot.scalar == Scalar::i64 || slot.scalar == Scalar::u64;
                            }));
@@ -111,12 +111,24 @@ void read_arithmetic(const Syntax& syntax, KernelFacts& facts) {
   for (size_t i = 0; i < exact.size(); ++i) facts.parameters[i].is_exact = exact[i];
 }
 
-bool uses_mutable_global(const Syntax& syntax, const Node& node) {
-  if (node.kind == Kind::variable) return node.is_static && is_mutable_global(node);
-  return node.kind == Kind::reference &&
-         std::ranges::any_of(syntax.program_variables, [&](const Node& variable) {
-           return variable.identity == node.identity && is_mutable_global(variable);
-         });
+// A variable can be set and read from outside only by its name.
+void read_variables(const Syntax& syntax, KernelFacts& facts) {
+  for (const Node& variable : syntax.program_variables) {
+    if (!is_mutable_global(variable)) continue;
+    facts.variables.push_back({variable.name, variable.type.size});
+    if (variable.type.shape == Shape::pointer || variable.type.size == 0 ||
+        !syntax.layouts[variable.type.layout].element.pointers.empty())
+      facts.obstacle = Skip::program_variables;
+  }
+}
+
+bool makes_global_pointer(const Syntax& syntax, const Node& node) {
+  const TypeFacts& type = node.type;
+  if (node.kind != Kind::cast || type.shape != Shape::pointer || node.children.empty() ||
+      type.target_space == Space::private_memory || type.target_space == Space::local)
+    return false;
+  return node.children.back().type.is_integer() ||
+         !syntax.layouts[type.layout].element.pointers.empty();
 }
 
 }  // namespace
@@ -127,9 +139,11 @@ KernelFacts read_facts(const Syntax& syntax) {
     const Parameter& parameter = facts.parameters.emplace_back(read_parameter(syntax, *node));
     if (parameter.shape == Shape::pipe) facts.obstacle = Skip::pipe;
     if (parameter.shape == Shape::queue) facts.obstacle = Skip::device_enqueue;
-    if (parameter.element.holds_pointers && parameter.space != Space::local)
-      facts.obstacle = Skip::svm_pointers;
+    if (!parameter.element.pointers.empty() && parameter.space != Space::local)
+      facts.is_given_stored_pointers = facts.may_follow_pointers = true;
   }
+  for (const Layout& layout : syntax.layouts) facts.types.push_back(layout.element);
+  read_variables(syntax, facts);
   walk(syntax, [&](const Node& node, const Ancestors& above) {
     if (node.kind == Kind::call && !syntax.function_named(node.name)) read_call(facts, node);
     if (node.kind == Kind::cast && node.type.is_integer() && !node.children.empty() &&
@@ -140,7 +154,9 @@ KernelFacts read_facts(const Syntax& syntax) {
     if (node.kind == Kind::variable && node.type.space == Space::local)
       facts.locals.push_back({node.name, node.type.size, syntax.layouts[node.type.layout].element,
                               node.place, above[0] == &syntax.kernel() ? "" : above[0]->name});
-    if (uses_mutable_global(syntax, node)) facts.obstacle = Skip::program_variables;
+    if (node.kind == Kind::variable && node.is_static && is_mutable_global(node))
+      facts.obstacle = Skip::program_variables;
+    facts.may_follow_pointers |= makes_global_pointer(syntax, node);
   });
   read_arithmetic(syntax, facts);
   read_atomics(syntax, facts);

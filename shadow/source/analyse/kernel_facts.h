@@ -32,11 +32,24 @@ struct DeclaredLocal {
   std::string called_kernel;
 };
 
-// What the source says of a kernel and all that it calls.
+struct ProgramVariable {
+  std::string name;
+  uint64_t bytes = 0;
+};
+
+// What the source or the SPIR-V says of a kernel and all that it calls.
 struct KernelFacts {
   std::vector<Parameter> parameters;
   std::vector<DeclaredLocal> locals;
+  // What a PointerSlot's target counts in.
+  std::vector<ElementType> types;
+  // Those at program scope that it uses and that can change.
+  std::vector<ProgramVariable> variables;
   std::optional<Skip> obstacle;
+  // The memory behind some parameter has pointers in it.
+  bool is_given_stored_pointers = false;
+  // That, or it gets a pointer in some other way than from an argument.
+  bool may_follow_pointers = false;
 
   bool computes_with_floats = false;
   bool computes_with_half = false;

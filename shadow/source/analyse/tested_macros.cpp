@@ -40,4 +40,9 @@ std::vector<TestedMacro> tested_macros(std::string_view source) {
   return macros;
 }
 
+std::string flipped(const std::string& macro) {
+  return cat("#ifdef ", macro, "\n#undef ", macro, "\n#else\n#define ", macro,
+             macro.starts_with("cl_") ? " 1" : " 999", "\n#endif\n");
+}
+
 }  // namespace clshadow

@@ -17,4 +17,7 @@ struct TestedMacro {
 // compiler's are.
 std::vector<TestedMacro> tested_macros(std::string_view source);
 
+// Directives that define the macro if the compiler does not, and the other way round.
+std::string flipped(const std::string& macro);
+
 }  // namespace clshadow

@@ -91,7 +91,12 @@ uint64_t offset_of(CXCursor field) {
   return static_cast<uint64_t>(std::max(clang_Cursor_getOffsetOfField(field), 0LL)) / 8;
 }
 
-void add_slots(ElementType& element, CXType type, const std::string& path, uint64_t offset);
+// An element, and the types that its pointers point to.
+struct ReadElement : ElementType {
+  std::vector<CXType> targets;
+};
+
+void add_slots(ReadElement& element, CXType type, const std::string& path, uint64_t offset);
 
 std::string member_path(const std::string& path, CXCursor field) {
   const std::string name = take_string(clang_getCursorSpelling(field));
@@ -101,11 +106,11 @@ std::string member_path(const std::string& path, CXCursor field) {
 
 // Nothing says which member is in use, so only the bytes that every member has are values. They
 // are compared as the smallest member, and as an integer if there is a choice.
-void add_union_slots(ElementType& element, CXType type, const std::string& path, uint64_t offset) {
+void add_union_slots(ReadElement& element, CXType type, const std::string& path, uint64_t offset) {
   std::optional<std::pair<uint64_t, bool>> best;
   CXCursor chosen{};
   for (const CXCursor& field : fields_of(type)) {
-    ElementType member;
+    ReadElement member;
     add_slots(member, clang_getCursorType(field), "", 0);
     uint64_t value_bytes = 0;
     for (const Slot& slot : member.slots) value_bytes += scalar_size(slot.scalar);
@@ -117,9 +122,9 @@ void add_union_slots(ElementType& element, CXType type, const std::string& path,
   if (best) add_slots(element, clang_getCursorType(chosen), member_path(path, chosen), offset);
 }
 
-void add_slots(ElementType& element, CXType type, const std::string& path, uint64_t offset) {
+void add_slots(ReadElement& element, CXType type, const std::string& path, uint64_t offset) {
   type = plain(type);
-  if (element.slots.size() > kMostSlots) return;
+  if (element.slots.size() + element.pointers.size() > kMostSlots) return;
   if (const auto scalar = scalar_of(type)) {
     element.slots.push_back({path, static_cast<uint32_t>(offset), *scalar});
   } else if (type.kind == CXType_ExtVector) {
@@ -134,7 +139,8 @@ void add_slots(ElementType& element, CXType type, const std::string& path, uint6
       add_slots(element, item, cat(path, '[', i, ']'),
                 offset + static_cast<uint64_t>(i) * size_of(item));
   } else if (type.kind == CXType_Pointer) {
-    element.holds_pointers = true;
+    element.pointers.push_back({path, static_cast<uint32_t>(offset)});
+    element.targets.push_back(clang_getPointeeType(type));
   } else if (type.kind == CXType_Record &&
              clang_getTypeDeclaration(type).kind == CXCursor_UnionDecl) {
     add_union_slots(element, type, path, offset);
@@ -198,7 +204,7 @@ uint32_t TypeReader::layout_of(CXType type) {
   if (!is_new) return known->second;
 
   Layout& layout = layouts_.emplace_back();
-  ElementType& element = layout.element;
+  ReadElement element;
   element.size = size_of(type);
   add_slots(element, type, "", 0);
   if (type.kind == CXType_Record) layout.record = record_of(type);
@@ -208,13 +214,16 @@ uint32_t TypeReader::layout_of(CXType type) {
         !element.slots.empty() && std::ranges::all_of(element.slots, [&](const Slot& slot) {
           return slot.scalar == element.slots[0].scalar;
         });
-    element = scalar_type(uniform ? element.slots[0].scalar : Scalar::u8);
+    element = {scalar_type(uniform ? element.slots[0].scalar : Scalar::u8)};
   } else if (layout.record || element.slots.empty()) {
     element.name = name;
   } else {
     const size_t lanes = element.slots.size();
     element.name = cat(scalar_name(element.slots[0].scalar), lanes > 1 ? cat(lanes) : "");
   }
+  for (size_t i = 0; i < element.pointers.size(); ++i)
+    element.pointers[i].target = layout_of(element.targets[i]);
+  layouts_[known->second].element = element;
   return known->second;
 }
 

@@ -1,4 +1,3 @@
-#include <unistd.h>
 
 #include <algorithm>
 
@@ -7,7 +6,7 @@
 #include "shadow/source/parse/clang_setup.h"
 #include "shadow/source/parse/parser.h"
 #include "shadow/source/parse/recent_results.h"
-#include "shadow/system/mapping.h"
+#include "shadow/system/memory_file.h"
 #include "shadow/system/program_output.h"
 
 namespace clshadow {
@@ -40,14 +39,10 @@ std::string without_needless_continuations(std::string_view source) {
 // libclang has no call for this, so clang itself runs.
 std::optional<Unit> run_preprocessor(const Unit& unit, const Device& device) {
   const fs::path clang = clang_program();
-  const Descriptor input = memory_file("clshadow-source", 0);
-
-  if (clang.empty() || !input ||
-      !write_all(input.get(), cat(kStartMark, '\n', without_needless_continuations(unit.source),
-                                  kEndMark, '\n')) ||
-      lseek(input.get(), 0, SEEK_SET) != 0)
-    return std::nullopt;
-
+  const Descriptor input = memory_file_of(
+      "clshadow-source",
+      cat(kStartMark, '\n', without_needless_continuations(unit.source), kEndMark, '\n'));
+  if (clang.empty() || !input) return std::nullopt;
   std::vector<std::string> command = clang_arguments(unit, device);
   command.insert(command.begin(), {clang.string(), "-E", "-fuse-line-directives"});
   command.emplace_back("-");

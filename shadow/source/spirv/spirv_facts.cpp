@@ -1,0 +1,200 @@
+#include "shadow/source/spirv/spirv_facts.h"
+
+#include <algorithm>
+#include <set>
+
+#include "shadow/model/text.h"
+#include "shadow/source/spirv/module.h"
+
+namespace clshadow {
+namespace {
+
+using spirv::Instruction;
+
+Space space_of_storage(uint32_t storage) {
+  switch (storage) {
+    case spv::StorageClassCrossWorkgroup: return Space::global;
+    case spv::StorageClassUniformConstant: return Space::constant;
+    case spv::StorageClassWorkgroup: return Space::local;
+    case spv::StorageClassGeneric: return Space::generic;
+    default: return Space::private_memory;
+  }
+}
+
+bool is_among(spv::Op op, std::initializer_list<spv::Op> ops) {
+  return std::ranges::count(ops, op) > 0;
+}
+bool is_between(spv::Op op, spv::Op first, spv::Op last) { return op >= first && op <= last; }
+
+class FactReader {
+ public:
+  explicit FactReader(const spirv::Module& module)
+      : module_(module), types_(module, facts_.types) {}
+
+  KernelFacts read(uint32_t kernel) {
+    std::vector<uint32_t> parameters;
+    for (const Instruction& one : module_.body(kernel)) {
+      if (one.op != spv::OpFunctionParameter) break;
+      parameters.push_back(origins_[one.result] = one.result);
+    }
+    // The list grows as calls are found.
+    functions_.push_back(kernel);
+    for (size_t i = 0; i < functions_.size(); ++i)  // NOLINT(modernize-loop-convert)
+      for (const Instruction& one : module_.body(functions_[i])) read(one);
+    for (const uint32_t id : parameters) facts_.parameters.push_back(parameter_of(id));
+    facts_.may_show_address_bits = true;
+    return std::move(facts_);
+  }
+
+ private:
+  [[nodiscard]] uint32_t lane_bits(const Instruction& type, spv::Op kind) const {
+    const Instruction& lane = type.op == spv::OpTypeVector ? module_.definition(type[0]) : type;
+    return lane.op == kind ? lane[0] : 0;
+  }
+
+  // The parameter or variable that a pointer came from, or 0.
+  uint32_t origin_of(uint32_t id) {
+    return module_.definition(id).op == spv::OpVariable ? id : origins_[id];
+  }
+
+  [[nodiscard]] bool is_private(uint32_t origin) const {
+    const Instruction& type = module_.type_of(origin);
+    return type.op == spv::OpTypePointer && type[0] == spv::StorageClassFunction;
+  }
+
+  void read_call(const Instruction& call) {
+    const std::span<const Instruction> body = module_.body(call[0]);
+    const bool is_first = std::ranges::count(functions_, call[0]) == 0;
+    if (is_first) functions_.push_back(call[0]);
+    for (size_t i = 0; i < body.size() && body[i].op == spv::OpFunctionParameter; ++i) {
+      const uint32_t given = origin_of(call[i + 1]);
+      uint32_t& origin = origins_[body[i].result];
+      origin = is_first || origin == given ? given : 0;
+    }
+  }
+
+  void read_pointers(const Instruction& one) {
+    const bool gives_pointer = module_.definition(one.type).op == spv::OpTypePointer;
+    if (is_between(one.op, spv::OpAccessChain, spv::OpPtrAccessChain) ||
+        is_among(one.op, {spv::OpInBoundsPtrAccessChain, spv::OpBitcast, spv::OpPtrCastToGeneric,
+                          spv::OpGenericCastToPtr, spv::OpCopyObject, spv::OpPhi}))
+      origins_[one.result] = origin_of(one[0]);
+    if (one.op == spv::OpFunctionCall) read_call(one);
+    if (one.op == spv::OpConvertUToPtr ||
+        (one.op == spv::OpLoad && gives_pointer && !is_private(origin_of(one[0]))))
+      facts_.may_follow_pointers = true;
+    if (one.op == spv::OpConvertPtrToU) facts_.makes_numbers_of_pointers = true;
+    if (one.op != spv::OpStore) return;
+    stored_[origin_of(one[0])].insert(module_.definition(one[1]).type);
+    if (module_.type_of(one[1]).op == spv::OpTypePointer && !is_private(origin_of(one[0])))
+      facts_.may_follow_pointers = true;
+  }
+
+  void read_arithmetic(const Instruction& one) {
+    const bool computes =
+        one.op == spv::OpExtInst || one.op == spv::OpAtomicFAddEXT ||
+        is_between(one.op, spv::OpConvertFToU, spv::OpFConvert) ||
+        is_between(one.op, spv::OpFAdd, spv::OpDot) ||
+        is_among(one.op, {spv::OpGroupFAdd, spv::OpGroupFMulKHR, spv::OpGroupNonUniformFAdd,
+                          spv::OpGroupNonUniformFMul, spv::OpImageSampleExplicitLod});
+    const uint32_t bits = computes ? lane_bits(module_.definition(one.type), spv::OpTypeFloat) : 0;
+    facts_.computes_with_floats |= bits != 0;
+    facts_.computes_with_half |= bits == 16;
+  }
+
+  void read_variable(const Instruction& variable) {
+    if (!variables_.insert(variable.result).second) return;
+    const uint32_t storage = variable[0];
+    const auto is_built_in = [&](std::initializer_list<spv::BuiltIn> kinds) {
+      return std::ranges::any_of(kinds, [&](spv::BuiltIn kind) {
+        return module_.is_decorated(variable.result, spv::DecorationBuiltIn, kind);
+      });
+    };
+    if (is_built_in({spv::BuiltInSubgroupSize, spv::BuiltInSubgroupMaxSize,
+                     spv::BuiltInNumSubgroups, spv::BuiltInSubgroupId,
+                     spv::BuiltInSubgroupLocalInvocationId}))
+      facts_.group_uses = facts_.sub_group_uses = {Place()};
+    if (is_built_in({spv::BuiltInLocalInvocationId, spv::BuiltInLocalInvocationIndex,
+                     spv::BuiltInWorkgroupId, spv::BuiltInWorkgroupSize, spv::BuiltInNumWorkgroups,
+                     spv::BuiltInEnqueuedWorkgroupSize}))
+      facts_.group_uses = {Place()};
+    if (storage == spv::StorageClassWorkgroup) {
+      const ElementType type = facts_.types[types_.place_of(module_.definition(variable.type)[1])];
+      facts_.locals.push_back({module_.name_of(variable.result), type.size, type});
+    }
+    if (storage == spv::StorageClassCrossWorkgroup &&
+        !module_.is_decorated(variable.result, spv::DecorationConstant) &&
+        !module_.is_decorated(variable.result, spv::DecorationBuiltIn))
+      facts_.obstacle = Skip::program_variables;
+  }
+
+  void read(const Instruction& one) {
+    constexpr uint32_t kPrintf = 184;
+    read_pointers(one);
+    read_arithmetic(one);
+    const bool takes_pointer_first =
+        is_between(one.op, spv::OpLoad, spv::OpInBoundsPtrAccessChain) ||
+        is_between(one.op, spv::OpConvertPtrToU, spv::OpBitcast) ||
+        is_between(one.op, spv::OpAtomicLoad, spv::OpAtomicXor);
+    for (size_t i = 0; i < one.operands.size(); ++i)
+      if (const Instruction& operand = module_.definition(one[i]);
+          operand.op == spv::OpVariable &&
+          (one.op == spv::OpFunctionCall || (i == 0 && takes_pointer_first)))
+        read_variable(operand);
+    if (is_between(one.op, spv::OpAtomicLoad, spv::OpAtomicXor) || one.op == spv::OpAtomicFAddEXT)
+      facts_.has_atomics = facts_.atomics_show_order = true;
+    if (one.op == spv::OpControlBarrier ||
+        is_between(one.op, spv::OpGroupAsyncCopy, spv::OpGroupSMax))
+      facts_.has_barriers = true;
+    if (one.op == spv::OpEnqueueKernel) facts_.obstacle = Skip::device_enqueue;
+    if (one.op == spv::OpExtInst && one[1] == kPrintf &&
+        module_.definition(one[0]).text(0) == "OpenCL.std")
+      facts_.prints = facts_.prints_parts_of_lines = true;
+  }
+
+  Parameter parameter_of(uint32_t id) {
+    using Shape = TypeFacts::Shape;
+    const Instruction& type = module_.type_of(id);
+    const auto has = [&](spv::FunctionParameterAttribute attribute) {
+      return module_.is_decorated(id, spv::DecorationFuncParamAttr, attribute);
+    };
+    Parameter parameter{.name = module_.name_of(id), .has_atomics = facts_.has_atomics};
+    if (parameter.name.empty() || !std::ranges::all_of(parameter.name, is_identifier_char))
+      parameter.name = cat("arg", facts_.parameters.size());
+    if (type.op == spv::OpTypeImage) parameter.shape = Shape::image;
+    if (type.op == spv::OpTypeSampler) parameter.shape = Shape::sampler;
+    if (type.op == spv::OpTypePipe) facts_.obstacle = Skip::pipe;
+    uint32_t element = type.op == spv::OpTypePointer ? type[1] : type.result;
+    if (type.op == spv::OpTypePointer && !has(spv::FunctionParameterAttributeByVal)) {
+      parameter.shape = Shape::pointer;
+      parameter.space = space_of_storage(type[0]);
+      parameter.is_const =
+          has(spv::FunctionParameterAttributeNoWrite) || parameter.space == Space::constant;
+      // Compilers that have no types for their pointers declare bytes.
+      if (const std::set<uint32_t>& stored = stored_[id];
+          lane_bits(module_.definition(element), spv::OpTypeInt) == 8 && stored.size() == 1)
+        element = *stored.begin();
+    }
+    parameter.element = facts_.types[types_.place_of(element)];
+    return parameter;
+  }
+
+  const spirv::Module& module_;
+  KernelFacts facts_;
+  spirv::Types types_;
+  std::vector<uint32_t> functions_;
+  std::set<uint32_t> variables_;
+  std::map<uint32_t, uint32_t> origins_;
+  // By origin, the types of the values that are stored there.
+  std::map<uint32_t, std::set<uint32_t>> stored_;
+};
+
+}  // namespace
+
+std::optional<KernelFacts> read_spirv_facts(std::string_view binary, const std::string& kernel) {
+  const spirv::Module module(binary);
+  const uint32_t function = module.kernel(kernel);
+  return function == 0 ? std::nullopt : std::optional(FactReader(module).read(function));
+}
+
+}  // namespace clshadow

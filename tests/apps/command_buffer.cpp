@@ -1,0 +1,55 @@
+// Records two launches into a command buffer, and runs it three times.
+
+#include "tests/apps/program.h"
+
+namespace {
+
+constexpr size_t kCount = 256;
+constexpr void* kNone = nullptr;
+
+// The extension's signatures have changed from version to version.
+template <class Result = cl_int, class... Arguments>
+Result call(const char* name, Arguments... arguments) {
+  cl_platform_id platform = nullptr;
+  clGetPlatformIDs(1, &platform, nullptr);
+  void* function = clGetExtensionFunctionAddressForPlatform(platform, name);
+  require(function ? CL_SUCCESS : CL_INVALID_OPERATION, name);
+  return reinterpret_cast<Result (*)(Arguments...)>(function)(arguments...);
+}
+
+}  // namespace
+
+int main() {
+  const Program app(R"(
+    __kernel void add(__global int* d, int n) { d[get_global_id(0)] += n + (1 + 0); }
+    __kernel void blend(__global const int* d, __global int* e) {
+      e[get_global_id(0)] += 3 * d[255 - get_global_id(0)];
+    })");
+  cl_mem first = app.zeros(kCount * sizeof(int));
+  cl_mem second = app.zeros(kCount * sizeof(int));
+  cl_kernel add = app.kernel("add", first, 5);
+  void* commands = call<void*>("clCreateCommandBufferKHR", 1U, &app.queue, kNone, kNone);
+  cl_uint added = 0;
+  require(call("clCommandNDRangeKernelKHR", commands, kNone, kNone, add, 1U, kNone, &kCount, kNone,
+               0U, kNone, &added, kNone),
+          "recording");
+  require(
+      call("clCommandNDRangeKernelKHR", commands, kNone, kNone, app.kernel("blend", first, second),
+           1U, kNone, &kCount, kNone, 1U, &added, kNone, kNone),
+      "recording");
+  require(call("clFinalizeCommandBufferKHR", commands), "finalizing");
+  // What was recorded keeps its own arguments.
+  Program::set_arguments(add, first, 100);
+  for (int run = 0; run < 3; ++run) {
+    cl_event event = nullptr;
+    require(call("clEnqueueCommandBufferKHR", 0U, kNone, commands, 0U, kNone, &event),
+            "enqueueing");
+    require(clWaitForEvents(1, &event), "clWaitForEvents");
+    cl_command_type type = 0;
+    clGetEventInfo(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, nullptr);
+    clReleaseEvent(event);
+    app.launch(add, kCount);
+    std::printf("%x %u\n", type, app.digest(second, kCount));
+  }
+  require(call("clReleaseCommandBufferKHR", commands), "releasing");
+}

@@ -1,0 +1,268 @@
+// Kernels that are given memory by its address: pointers KIND SCENARIO [mended].
+// KIND is svm, fine, device, host, shared or address.
+
+#include <CL/cl_ext.h>
+
+#include <cstring>
+#include <functional>
+#include <map>
+#include <numeric>
+
+#include "tests/apps/program.h"
+
+namespace {
+
+constexpr size_t kCount = 64;
+constexpr const char* kSource = R"(
+typedef struct { int count; __global float* in; __global float* out; } Job;
+typedef struct Node { __global struct Node* next; __global int* values; } Node;
+__kernel void middle(__global int* at) { at[(int)get_global_id(0) - 32] += (1 + 0); }
+__kernel void job(Job job) { job.out[get_global_id(0)] = job.in[get_global_id(0)] * 0.3f + (1 + 0); }
+__kernel void walk(__global Node* node, int shift) {
+  for (; node; node = node->next)
+    node->values[get_global_id(0) + shift] += (1 + 0);
+}
+__kernel void relink(__global Node* node) { node->values = node->next->values + (1 + 0); }
+__kernel void hidden(__global const ulong* code) {
+  ((__global int*)(*code ^ 0x5555555555555555))[get_global_id(0)] += (1 + 0);
+}
+__kernel void twice(__global const int* in, __global int* out) {
+  out[get_global_id(0)] = 2 * in[get_global_id(0)] + (1 + 0);
+})";
+
+struct Node {
+  char* next;
+  char* values;
+};
+
+class Scene : public Program {
+ public:
+  explicit Scene(std::string kind) : Program(kSource, "-cl-std=CL3.0"), kind_(std::move(kind)) {}
+
+  char* allocate(size_t bytes) {
+    void* start = nullptr;
+    if (is_svm())
+      start = clSVMAlloc(context, kind_ == "fine" ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0, bytes, 0);
+    else if (kind_ == "host")
+      start =
+          find<clHostMemAllocINTEL_fn>("clHostMemAllocINTEL")(context, nullptr, bytes, 0, nullptr);
+    else if (kind_ == "address")
+      start = allocate_buffer(bytes);
+    else
+      start = find<clDeviceMemAllocINTEL_fn>(kind_ == "device" ? "clDeviceMemAllocINTEL"
+                                                               : "clSharedMemAllocINTEL")(
+          context, device, nullptr, bytes, 0, nullptr);
+    require(start ? CL_SUCCESS : CL_OUT_OF_RESOURCES, "allocating");
+    return static_cast<char*>(start);
+  }
+
+  template <class T>
+  char* holding(const std::vector<T>& values) {
+    char* start = allocate(values.size() * sizeof(T));
+    require(
+        kind_ == "address"
+            ? clEnqueueWriteBuffer(queue, buffers_[start], CL_TRUE, 0, values.size() * sizeof(T),
+                                   values.data(), 0, nullptr, nullptr)
+            : copy(queue, CL_TRUE, start, values.data(), values.size() * sizeof(T)),
+        "uploading");
+    return start;
+  }
+
+  template <class T>
+  char* counting() {
+    std::vector<T> values(kCount);
+    std::iota(values.begin(), values.end(), 0);
+    return holding(values);
+  }
+
+  cl_int copy(cl_command_queue on, cl_bool blocks, void* to, const void* from, size_t bytes) {
+    return (is_svm() ? clEnqueueSVMMemcpy : find<clEnqueueMemcpyINTEL_fn>("clEnqueueMemcpyINTEL"))(
+        on, blocks, to, from, bytes, 0, nullptr, nullptr);
+  }
+
+  void free(char* start) {
+    if (is_svm())
+      clSVMFree(context, start);
+    else if (kind_ == "address")
+      clReleaseMemObject(buffers_[start]);
+    else
+      find<clMemFreeINTEL_fn>("clMemFreeINTEL")(context, start);
+  }
+
+  // A kernel with these pointers as its first arguments, which may also reach the others.
+  cl_kernel given(const char* name, const std::vector<char*>& pointers,
+                  std::vector<char*> others = {}) {
+    using Set = cl_int (*)(cl_kernel, cl_uint, const void*);
+    const Set set = is_svm() ? clSetKernelArgSVMPointer
+                             : find<Set>(kind_ == "address" ? "clSetKernelArgDevicePointerEXT"
+                                                            : "clSetKernelArgMemPointerINTEL");
+    cl_kernel made = kernel(name);
+    for (cl_uint i = 0; i < pointers.size(); ++i)
+      require(set(made, i, pointers[i]), "setting a pointer");
+    if (others.empty()) return made;
+    constexpr cl_uint kDevicePointers = 0x5002;
+    const cl_bool yes = CL_TRUE;
+    if (kind_ == "device")
+      require(clSetKernelExecInfo(made, CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
+                                  sizeof yes, &yes),
+              "clSetKernelExecInfo");
+    else
+      require(clSetKernelExecInfo(made,
+                                  is_svm()             ? CL_KERNEL_EXEC_INFO_SVM_PTRS
+                                  : kind_ == "address" ? kDevicePointers
+                                                       : CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL,
+                                  others.size() * sizeof(char*), others.data()),
+              "clSetKernelExecInfo");
+    return made;
+  }
+
+  void show(char* start, cl_command_queue on = nullptr) {
+    if (kind_ == "address") {
+      std::printf("%u\n", digest(buffers_[start], kCount));
+      return;
+    }
+    std::vector<unsigned> words(kCount);
+    require(copy(on ? on : queue, CL_TRUE, words.data(), start, kCount * sizeof(unsigned)),
+            "downloading");
+    std::printf("%u\n", std::accumulate(words.begin(), words.end(), 0U));
+  }
+
+ private:
+  [[nodiscard]] bool is_svm() const { return kind_ == "svm" || kind_ == "fine"; }
+
+  template <class Function>
+  Function find(const char* name) const {
+    cl_platform_id platform = nullptr;
+    clGetPlatformIDs(1, &platform, nullptr);
+    void* function = clGetExtensionFunctionAddressForPlatform(platform, name);
+    require(function ? CL_SUCCESS : CL_INVALID_OPERATION, name);
+    return reinterpret_cast<Function>(function);
+  }
+
+  char* allocate_buffer(size_t bytes) {
+    constexpr cl_uint kDeviceAddress = 0x5001;
+    const std::vector<cl_mem_properties> private_address{0x5000, CL_TRUE, 0};
+    cl_mem made =
+        clCreateBufferWithProperties(context, private_address.data(), 0, bytes, nullptr, nullptr);
+    char* start = nullptr;
+    clGetMemObjectInfo(made, kDeviceAddress, sizeof start, static_cast<void*>(&start), nullptr);
+    buffers_[start] = made;
+    return start;
+  }
+
+  std::string kind_;
+  std::map<char*, cl_mem> buffers_;
+};
+
+void walk_list(Scene& scene, int shift) {
+  char* first = scene.counting<int>();
+  char* second = scene.counting<int>();
+  char* unrelated = scene.counting<int>();
+  char* tail = scene.holding<Node>({{nullptr, second}});
+  char* head = scene.holding<Node>({{tail, first}});
+  cl_kernel walk = scene.given("walk", {head}, {tail, first, second});
+  clSetKernelArg(walk, 1, sizeof shift, &shift);
+  scene.launch(walk, kCount);
+  scene.free(unrelated);
+  scene.show(first);
+  scene.show(second);
+}
+
+using Scenario = std::function<void(Scene&, bool is_mended)>;
+
+std::map<std::string, Scenario> scenarios() {
+  return {
+      {"middle",
+       [](Scene& scene, bool) {
+         char* data = scene.counting<int>();
+         scene.launch(scene.given("middle", {data + 32 * sizeof(int)}), 16);
+         scene.show(data);
+       }},
+      {"struct",
+       [](Scene& scene, bool) {
+         const struct {
+           cl_long count;
+           char* in;
+           char* out;
+         } job{kCount, scene.counting<float>(), scene.counting<float>()};
+         cl_kernel kernel = scene.given("job", {}, {job.in, job.out});
+         Program::set_arguments(kernel, job);
+         scene.launch(kernel, kCount);
+         scene.show(job.out);
+       }},
+      {"list", [](Scene& scene, bool) { walk_list(scene, 0); }},
+      {"overrun", [](Scene& scene, bool is_mended) { walk_list(scene, is_mended ? 0 : 1); }},
+      {"relink",
+       [](Scene& scene, bool) {
+         char* values = scene.counting<int>();
+         char* tail = scene.holding<Node>({{nullptr, values}});
+         scene.launch(
+             scene.given("relink", {scene.holding<Node>({{tail, nullptr}})}, {tail, values}), 1);
+         scene.show(values);
+       }},
+      {"hidden",
+       [](Scene& scene, bool) {
+         char* values = scene.counting<int>();
+         char* code =
+             scene.holding<cl_ulong>({reinterpret_cast<uintptr_t>(values) ^ 0x5555555555555555});
+         scene.launch(scene.given("hidden", {code}, {values}), kCount);
+         scene.show(values);
+       }},
+      {"command-race",
+       [](Scene& scene, bool is_mended) {
+         char* out = scene.counting<int>();
+         scene.launch(scene.given("twice", {scene.counting<int>(), out}), kCount);
+         if (is_mended) clFinish(scene.queue);
+         scene.show(out, scene.new_queue());
+         clFinish(scene.queue);
+       }},
+      {"uninitialized-read",
+       [](Scene& scene, bool is_mended) {
+         char* in = is_mended ? scene.counting<int>() : scene.allocate(kCount * sizeof(int));
+         char* out = scene.allocate(kCount * sizeof(int));
+         scene.launch(scene.given("twice", {in, out}), kCount);
+         scene.show(out);
+       }},
+      {"host-race",
+       [](Scene& scene, bool is_mended) {
+         char* data = scene.counting<int>();
+         std::vector<int> staging(kCount, 1);
+         scene.copy(scene.queue, is_mended ? CL_TRUE : CL_FALSE, data, staging.data(),
+                    kCount * sizeof(int));
+         staging[3] = 2;
+         scene.launch(scene.given("twice", {data, data}), kCount);
+         scene.show(data);
+       }},
+      {"use-after-release",
+       [](Scene& scene, bool is_mended) {
+         char* in = scene.counting<int>();
+         char* out = scene.counting<int>();
+         cl_kernel twice = scene.given("twice", {in, out});
+         if (!is_mended) scene.free(in);
+         scene.launch(twice, kCount);
+         scene.show(out);
+       }},
+      {"written-behind-pointer",
+       [](Scene& scene, bool) {
+         const struct {
+           cl_long count;
+           char* in;
+           char* out;
+         } job{kCount, scene.counting<float>(), scene.allocate(4 * kCount)};
+         cl_kernel kernel = scene.given("job", {}, {job.in, job.out});
+         Program::set_arguments(kernel, job);
+         scene.launch(kernel, kCount);
+         char* out = scene.allocate(4 * kCount);
+         scene.launch(scene.given("twice", {job.out, out}), kCount);
+         scene.show(out);
+       }},
+  };
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc < 3) return 2;
+  Scene scene(argv[1]);
+  scenarios().at(argv[2])(scene, argc > 3);
+}

@@ -1,0 +1,101 @@
+"""Memory that kernels are given by its address, and pointers that are stored in memory."""
+
+import json
+
+import pytest
+from cli_tools import capture, clshadow, reproducer_of
+from harness import BUG, BUILD, DRIVERS, LONG, on_driver, run_bare, run_layered
+
+APP = BUILD / "tests/pointers"
+KINDS = [
+    ("svm", "pocl"),
+    ("fine", "pocl"),
+    ("device", "intel"),
+    ("host", "intel"),
+    ("shared", "intel"),
+]
+if LONG:
+    KINDS += [("address", "pocl7"), ("device", "pocl7")]
+WRONG = {"middle": "(before at)", "struct": "job.out", "relink": "node", "hidden": None}
+
+
+@pytest.mark.sanitized
+@pytest.mark.parametrize(("kind", "driver"), KINDS)
+def test_a_healthy_list_matches_and_is_audited(tmp_path, kind, driver):
+    command, env = [APP, kind, "list"], on_driver(tmp_path, driver)
+    result = run_layered(tmp_path, command, env, mode="deep")
+    result.assert_all_matched(1)
+    assert result.stdout == run_bare(tmp_path, command, env).stdout
+    assert result.summary["audited_groups_covered"] == result.summary["audited_groups"] > 0
+
+
+@pytest.mark.parametrize("bug", [None, BUG])
+@pytest.mark.parametrize("scenario", WRONG)
+def test_ways_of_storing_a_pointer(tmp_path, scenario, bug):
+    result = run_layered(tmp_path, [APP, "shared", scenario], on_driver(tmp_path, "intel", bug))
+    if not bug:
+        result.assert_all_matched(1)
+    elif WRONG[scenario]:
+        assert result.finding["cause"] == "miscompile"
+        assert [buffer["name"] for buffer in result.finding["buffers"]] == [WRONG[scenario]]
+    else:
+        assert result.finding["buffers"][0]["differing"] == 64
+
+
+@pytest.mark.parametrize(("kind", "driver"), [KINDS[0], KINDS[2], *KINDS[5:6]])
+def test_a_miscompile_behind_stored_pointers_has_a_reproducer(tmp_path, kind, driver):
+    faulty = on_driver(tmp_path, driver, BUG)
+    result = run_layered(tmp_path, [APP, kind, "list"], faulty)
+    assert (result.finding["cause"], result.finding["lines"][0]) == ("miscompile", 8)
+    buffers = {buffer["name"]: buffer["type"] for buffer in result.finding["buffers"]}
+    assert buffers == {"node[0].values": "int", "node[0].next[0].values": "int"}
+    test = reproducer_of(tmp_path, result, faulty)
+    assert run_bare(tmp_path, [test], faulty).status == 1
+    assert run_bare(tmp_path, [test], on_driver(tmp_path, driver)).status == 0
+
+
+@pytest.mark.parametrize("mode", ["full", "deep"])
+def test_an_overrun_behind_a_stored_pointer_has_a_reproducer(tmp_path, mode):
+    env = on_driver(tmp_path, "intel")
+    result = run_layered(tmp_path, [APP, "device", "overrun"], env, mode=mode)
+    assert (result.finding["cause"], result.finding["lines"]) == ("out-of-bounds", [8])
+    assert "node[0].values[64]" in result.finding["headline"]
+    test = reproducer_of(tmp_path, result, env)
+    assert run_bare(tmp_path, [test], env).status == 1
+    kernel = test.with_name("kernel.cl")
+    kernel.write_text(kernel.read_text().replace(" + shift]", "]"))
+    assert "outside" not in run_bare(tmp_path, [test], env).stderr
+
+
+@pytest.mark.parametrize(
+    "cause", ["command-race", "uninitialized-read", "host-race", "use-after-release"]
+)
+def test_the_hosts_calls_are_checked(tmp_path, cause):
+    env = on_driver(tmp_path, "intel")
+    assert run_layered(tmp_path, [APP, "device", cause], env).finding["cause"] == cause
+    mended = run_layered(tmp_path, [APP, "device", cause, "mended"], env)
+    mended.assert_all_matched(1)
+    assert "extension" not in mended.summary.get("host_gaps", {})
+
+
+def test_a_write_behind_a_stored_pointer_counts_as_one(tmp_path):
+    command = [APP, "device", "written-behind-pointer"]
+    run_layered(tmp_path, command, on_driver(tmp_path, "intel")).assert_all_matched(2)
+
+
+def test_memory_that_was_left_out_is_not_guessed_at(tmp_path):
+    env = on_driver(tmp_path, "intel")
+    result = run_layered(tmp_path, [APP, "device", "list"], env, memory_limit=1024)
+    assert result.summary["skipped"] == {"svm-pointers": 1}
+
+
+def test_captures_keep_what_pointers_lead_to(tmp_path):
+    runs = [
+        capture(tmp_path, [APP, "shared", "list"], on_driver(tmp_path, "intel", bug))[0]
+        for bug in (None, None, BUG)
+    ]
+    env = on_driver(tmp_path, "pocl")
+    facts = json.loads(clshadow(tmp_path, "inspect", "--json", runs[0], env=env).stdout)
+    assert sorted(memory["changed"] for memory in facts["reached"]) == [0, 64, 64]
+    assert clshadow(tmp_path, "replay", "--shadow", DRIVERS["intel"], runs[0]).status == 0
+    assert [clshadow(tmp_path, "diff", runs[0], other).status for other in runs[1:]] == [0, 86]
