@@ -260,7 +260,7 @@ bool watch_view(const Unit& unit, const CompilerView& view, Inclusion& root) {
 
 SplicedSource splice_headers(const SpliceJob& job) {
   Inclusion root{has_embedded_headers(job.unit) ? cat(kEmbeddedFolder, '/', kMainFile)
-                                                : rooted(kMainFile, job.unit),
+                                                : rooted(std::string(kMainFile), job.unit),
                  job.unit.source};
   for (const CompilerView& view : job.views)
     if (!watch_view(job.unit, view, root) && &view == job.views.data()) break;
