@@ -67,6 +67,9 @@ struct Settings {
   [[nodiscard]] bool checks_host() const {
     return host_checks && (mode == Mode::full || mode == Mode::deep);
   }
+  [[nodiscard]] bool selects_every_launch() const {
+    return launches.size() == 1 && launches[0].first == 0 && launches[0].last == UINT64_MAX;
+  }
   [[nodiscard]] bool selects_launch(uint64_t number) const {
     return std::ranges::any_of(launches, [&](const LaunchNumbers& span) {
       return number >= span.first && number <= span.last;

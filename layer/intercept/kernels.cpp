@@ -45,10 +45,10 @@ void kernel_cloned(cl_kernel clone, cl_kernel original, cl_int* /*status*/) {
     quietly([&] { kernels().add(clone, std::make_shared<KernelState>(*state)); });
 }
 
-[[gnu::flatten]] void argument_set(cl_int status, cl_kernel kernel, cl_uint index, size_t size,
-                                   const void* value) {
+[[gnu::always_inline]] inline void argument_set(cl_int status, cl_kernel kernel, cl_uint index,
+                                                size_t size, const void* value) {
   using Kind = SetArgument::Kind;
-  if (status == CL_SUCCESS)
+  if (status == CL_SUCCESS && !note_short_argument(kernel, index, value, size)) [[unlikely]]
     note_argument(kernel, index, value ? Kind::bytes : Kind::null_pointer, value, size);
 }
 

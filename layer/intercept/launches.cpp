@@ -91,7 +91,7 @@ cl_int count_skipped(Recorder& recorder, const LaunchChoice& choice, Skip reason
   return count_skipped(recorder, choice, plan.skip(), status);
 }
 
-cl_int launch(const LaunchCall& call) {
+[[gnu::noinline, gnu::flatten]] cl_int launch(const LaunchCall& call) {
   const auto pass_through = [&] {
     return enqueue(call, call.wait_count, call.wait_list, call.event);
   };
@@ -100,16 +100,32 @@ cl_int launch(const LaunchCall& call) {
 
   const LoadedSettings& loaded = layer_settings();
   const LaunchChoice choice = choose_launch(*running, loaded, call);
-  if (choice.skip && loaded.settings.mode == Mode::field)
-    return count_skipped(*running, choice, *choice.skip, retry_if_out_of_memory(pass_through));
-  return launch_by_plan(*running, call, choice);
+  if (!choice.skip || loaded.settings.mode != Mode::field)
+    return launch_by_plan(*running, call, choice);
+  const cl_int status = retry_if_out_of_memory(pass_through);
+  running->collector().after_unsampled_launch();
+  return count_skipped(*running, choice, *choice.skip, status);
 }
 
+// The driver empties the caches at each launch, so a routine one touches as little as it can.
 [[gnu::flatten]] cl_int CL_API_CALL enqueue_range(cl_command_queue queue, cl_kernel kernel,
                                                   cl_uint dimensions, const size_t* offset,
                                                   const size_t* global, const size_t* local,
                                                   cl_uint wait_count, const cl_event* wait_list,
                                                   cl_event* event) {
+  Ledger* ledger = launchers().ledger_for(queue);
+  const KernelState* state = ledger ? kernels().borrow_if_near(kernel) : nullptr;
+  if (state && global && dimensions <= 3 &&
+      state->history->is_routine(shape_of(dimensions, global, local))) [[likely]] {
+    const cl_int status = driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global,
+                                                        local, wait_count, wait_list, event);
+    if (status == CL_SUCCESS) [[likely]] {
+      count_alone(ledger->launches);
+      count_alone(ledger->skipped[static_cast<size_t>(Skip::not_sampled)]);
+      state->history->count_routine();
+    }
+    if (!is_out_of_memory(status)) return status;
+  }
   return launch({queue, kernel, dimensions, offset, global, local, wait_count, wait_list, event});
 }
 

@@ -1,26 +1,29 @@
 #include "layer/objects/kernel_state.h"
 
-#include <cstring>
-
 #include "layer/quietly.h"
 
 namespace clshadow {
 
-void note_argument(cl_kernel kernel, cl_uint index, SetArgument::Kind kind, const void* value,
-                   size_t size) noexcept {
+std::string_view KernelState::bytes_of(size_t argument) const {
+  const SetArgument& set = arguments[argument];
+  if (set.size > sizeof set.word) return long_values[argument];
+  return {reinterpret_cast<const char*>(&set.word), set.size};
+}
+
+[[gnu::noinline]] void note_argument(cl_kernel kernel, cl_uint index, SetArgument::Kind kind,
+                                     const void* value, size_t size) noexcept {
   KernelState* state = kernels().borrow(kernel);
   if (!state || index >= state->arguments.size()) return;
   SetArgument& argument = state->arguments[index];
-  argument.kind = kind;
-  argument.size = size;
-  argument.pointer = static_cast<const char*>(value);
+  argument = {kind, size, reinterpret_cast<uintptr_t>(value)};
   if (kind != SetArgument::Kind::bytes) return;
-  // Nearly every call gives a handle or a scalar again, which takes no call to copy.
-  if (size == 8 && argument.bytes.size() == 8)
-    std::memcpy(argument.bytes.data(), value, 8);
-  else if (size == 4 && argument.bytes.size() == 4)
-    std::memcpy(argument.bytes.data(), value, 4);
-  else if (!quietly([&] { argument.bytes.assign(argument.pointer, size); }))
+  const auto keep_long_value = [&] {
+    state->long_values.resize(state->arguments.size());
+    state->long_values[index].assign(static_cast<const char*>(value), size);
+  };
+  if (size <= sizeof argument.word)
+    std::memcpy(&argument.word, value, size);
+  else if (!quietly(keep_long_value))
     argument.kind = SetArgument::Kind::unset;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstring>
 #include <map>
 #include <memory>
 #include <optional>
@@ -18,23 +19,28 @@ struct SetArgument {
   enum class Kind : uint8_t { unset, bytes, null_pointer, svm, usm };
 
   Kind kind = Kind::unset;
-  std::string bytes;
   size_t size = 0;
-  const char* pointer = nullptr;
+  // The bytes, if they fit, or else the pointer that was given.
+  uint64_t word = 0;
 };
 
 // OpenCL lets only one thread at a time set a kernel's arguments, so this needs no lock.
 struct KernelState {
+  // These two are all that most calls touch, so they share a cache line.
+  std::vector<SetArgument> arguments;
+  std::shared_ptr<KernelHistory> history;
   std::string name;
   // Keeps the program's entry, which the application can get back from the kernel.
   std::shared_ptr<ProgramState> program;
-  std::vector<SetArgument> arguments;
+  // By argument, the bytes that do not fit in its `word`.
+  std::vector<std::string> long_values;
   // By the name that clSetKernelExecInfo was given, the addresses that it may reach besides.
   std::map<cl_uint, std::vector<uint64_t>> declared;
   // The application has said that it may reach any allocation of some kind.
   bool is_indirect = false;
-  std::shared_ptr<KernelHistory> history;
   bool selected = true;
+
+  [[nodiscard]] std::string_view bytes_of(size_t argument) const;
 };
 
 inline Registry<cl_kernel, KernelState>& kernels() {
@@ -43,5 +49,20 @@ inline Registry<cl_kernel, KernelState>& kernels() {
 
 void note_argument(cl_kernel kernel, cl_uint index, SetArgument::Kind kind, const void* value,
                    size_t size) noexcept;
+
+// Nearly every call gives a handle or a scalar, which this notes without a call. False for others.
+inline bool note_short_argument(cl_kernel kernel, cl_uint index, const void* value, size_t size) {
+  KernelState* state = kernels().borrow_if_near(kernel);
+  if (!state || index >= state->arguments.size() || !value || (size != 4 && size != 8))
+    return false;
+  SetArgument& argument = state->arguments[index];
+  argument.kind = SetArgument::Kind::bytes;
+  argument.size = size;
+  if (size == 8)
+    std::memcpy(&argument.word, value, 8);
+  else
+    std::memcpy(&argument.word, value, 4);
+  return true;
+}
 
 }  // namespace clshadow

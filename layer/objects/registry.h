@@ -31,9 +31,15 @@ class Registry {
 
   // Quicker than `find`, for a caller whose own reference keeps the entry alive.
   State* borrow(Object object) const {
+    State* near = borrow_if_near(object);
+    return near ? near : find(object).get();
+  }
+
+  // The same, but null for the few objects that only the lock leads to.
+  State* borrow_if_near(Object object) const {
     const Shortcut& shortcut = shortcuts_[place_of(object)];
     if (shortcut.object.load(std::memory_order_acquire) != object) [[unlikely]]
-      return find(object).get();
+      return nullptr;
     return shortcut.state.load(std::memory_order_relaxed);
   }
 

@@ -1,8 +1,5 @@
 #include "layer/objects/storage.h"
 
-#include <bit>
-#include <thread>
-
 namespace clshadow {
 namespace {
 
@@ -11,23 +8,7 @@ std::atomic<bool>& has_unseen_writes() {
   return flag;
 }
 
-std::atomic<bool>& has_several_launchers() {
-  static std::atomic<bool> flag = false;
-  return flag;
-}
-
 }  // namespace
-
-void note_unseen_launch(cl_command_queue queue) {
-  static std::atomic<uintptr_t> only = 0;
-  const uintptr_t mine =
-      reinterpret_cast<uintptr_t>(queue) ^ std::bit_cast<uintptr_t>(std::this_thread::get_id());
-  if (!has_several_launchers() && only.load(std::memory_order_relaxed) != mine &&
-      only.exchange(mine) != 0)
-    has_several_launchers() = true;
-}
-
-bool unseen_launches_may_interleave() { return has_several_launchers(); }
 
 void distrust_write_tracking() { has_unseen_writes() = true; }
 

@@ -50,18 +50,4 @@ class Storage {
 // For when the application has found a way to write that the layer does not see.
 void distrust_write_tracking();
 
-// Field mode does not follow the writes of the launches that it passes over. They can come between
-// a launch and its snapshots only if there is a second queue or thread.
-void note_unseen_launch(cl_command_queue queue);
-bool unseen_launches_may_interleave();
-
-// Adds one and returns the old count. Right after a driver has written to its device, a locked
-// instruction waits for that write, so a lone launching thread does without.
-inline uint64_t count_launch_in(std::atomic<uint64_t>& count) {
-  if (unseen_launches_may_interleave()) return count++;
-  const uint64_t old = count.load(std::memory_order_relaxed);
-  count.store(old + 1, std::memory_order_relaxed);
-  return old;
-}
-
 }  // namespace clshadow

@@ -5,12 +5,22 @@
 
 namespace clshadow {
 
+// Releasing an event can run a destructor callback, which may want a lock that the caller holds.
+std::unique_lock<std::mutex> Collector::lock_if_safe() {
+  if (is_in_callback() || has_destructor_callbacks()) return {};
+  return {mutex_, std::try_to_lock};
+}
+
+void Collector::collect_left() {
+  for (; !left_.empty(); left_.pop_front())
+    if (const auto oldest = left_.front().lock(); oldest && !oldest->collect()) return;
+  has_left_.store(false, std::memory_order_relaxed);
+}
+
 void Collector::after_launch(const std::shared_ptr<Recording>& recording) noexcept {
   constexpr uint64_t kLaunchesBetweenLooks = 16;
   constexpr size_t kMostSpent = 1024;
-  // Releasing an event can run a destructor callback, which may want a lock that the caller holds.
-  if (is_in_callback() || has_destructor_callbacks()) return;
-  const std::unique_lock lock(mutex_, std::try_to_lock);
+  const std::unique_lock lock = lock_if_safe();
   if (!lock || !quietly([&] { left_.push_back(recording); })) return;
   if (spent_.size() == kMostSpent) spent_.pop_front();
   for (int i = 0; i < 2 && !spent_.empty() && spent_.front().use_count() == 1; ++i)
@@ -18,9 +28,17 @@ void Collector::after_launch(const std::shared_ptr<Recording>& recording) noexce
   if (recording->is_small()) quietly([&] { spent_.push_back(recording); });
   recording->is_left_to_application = true;
   last_launch_.store(Clock::now(), std::memory_order_relaxed);
-  if (++launches_ % kLaunchesBetweenLooks != 0) return;
-  for (; !left_.empty(); left_.pop_front())
-    if (const auto oldest = left_.front().lock(); oldest && !oldest->collect()) return;
+  has_left_.store(true, std::memory_order_relaxed);
+  if (++launches_ % kLaunchesBetweenLooks == 0) collect_left();
+}
+
+[[gnu::noinline]] void Collector::after_unsampled_launch() noexcept {
+  constexpr Seconds kShortestGap{100e-6};
+  if (!has_left_.load(std::memory_order_relaxed) || since(last_launch_) < kShortestGap) return;
+  const std::unique_lock lock = lock_if_safe();
+  if (!lock) return;
+  last_launch_.store(Clock::now(), std::memory_order_relaxed);
+  collect_left();
 }
 
 void Collector::let_go() {
@@ -30,10 +48,9 @@ void Collector::let_go() {
 }
 
 void Collector::collect_unless_left(Recording& recording) {
-  constexpr Seconds kLongestGap{150e-6};
   if (recording.is_collected() ||
       (recording.is_left_to_application &&
-       since(last_launch_.load(std::memory_order_relaxed)) < kLongestGap))
+       since(last_launch_.load(std::memory_order_relaxed)) < longest_gap_))
     return;
   const std::lock_guard lock(mutex_);
   recording.collect();

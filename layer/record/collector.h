@@ -11,11 +11,15 @@ namespace clshadow {
 
 // Decides which thread asks the driver about a launch. On NVIDIA's driver, a second thread that
 // asks about events and releases them doubles what a small launch costs. So while the application
-// keeps launching small work, it collects the results itself, and our thread stays out.
+// keeps launching, it collects what has already come off the device, and our thread stays out.
 class Collector {
  public:
-  // For the application's thread, under none of our locks. It never waits.
+  // Field mode passes through here only for some of the launches.
+  explicit Collector(bool is_sampling) : longest_gap_(is_sampling ? 2e-3 : 150e-6) {}
+
+  // For the application's thread, under none of our locks. These never wait.
   void after_launch(const std::shared_ptr<Recording>& recording) noexcept;
+  void after_unsampled_launch() noexcept;
   // For when the application is about to wait for our thread.
   void take_over() { last_launch_.store({}, std::memory_order_relaxed); }
   // For the recorder's thread.
@@ -23,7 +27,12 @@ class Collector {
   void let_go();
 
  private:
+  std::unique_lock<std::mutex> lock_if_safe();
+  void collect_left();
+
+  const Seconds longest_gap_;
   std::atomic<Clock::time_point> last_launch_;
+  std::atomic<bool> has_left_ = false;
   // Guards the rest, and `collect` of every recording.
   std::mutex mutex_;
   std::deque<std::weak_ptr<Recording>> left_;

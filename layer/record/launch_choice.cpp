@@ -1,16 +1,6 @@
 #include "layer/record/launch_choice.h"
 
 namespace clshadow {
-namespace {
-
-uint64_t shape_of(const LaunchCall& call) {
-  uint64_t hash = 0;
-  for (cl_uint d = 0; d < call.dimensions; ++d)
-    hash = (hash * 1'000'003 + call.global[d]) * 8191 + (call.local ? call.local[d] : 0);
-  return hash;
-}
-
-}  // namespace
 
 Range range_of(const LaunchCall& call) {
   Range range{.dimensions = std::clamp(call.dimensions, 1U, 3U)};
@@ -29,7 +19,9 @@ Range range_of(const LaunchCall& call) {
 LaunchChoice choose_launch(Recorder& recorder, const LoadedSettings& loaded,
                            const LaunchCall& call) {
   const bool sampling = loaded.settings.mode == Mode::field;
-  if (sampling) note_unseen_launch(call.queue);
+  if (sampling)
+    launchers().note(call.queue,
+                     loaded.settings.selects_every_launch() ? &recorder.ledger() : nullptr);
   Ledger::Count& launches = recorder.ledger().launches;
   LaunchChoice choice{sampling ? count_launch_in(launches) : launches++,
                       kernels().borrow(call.kernel)};
@@ -41,7 +33,8 @@ LaunchChoice choose_launch(Recorder& recorder, const LoadedSettings& loaded,
     choice.skip = Skip::no_source;
   else if (!choice.kernel->selected || !loaded.settings.selects_launch(choice.number))
     choice.skip = Skip::not_selected;
-  else if (sampling && !choice.kernel->history->claim_sample(shape_of(call)))
+  else if (sampling && !choice.kernel->history->claim_sample(
+                           shape_of(call.dimensions, call.global, call.local)))
     choice.skip = Skip::not_sampled;
   return choice;
 }

@@ -38,7 +38,14 @@ struct LaunchCall {
 // Sizes that the call does not give, or cannot have, are left at their defaults.
 Range range_of(const LaunchCall& call);
 
-// What is decided of every launch. It is all that field mode does for most.
+inline uint64_t shape_of(cl_uint dimensions, const size_t* global, const size_t* local) {
+  uint64_t hash = 0;
+  for (cl_uint d = 0; d < dimensions; ++d)
+    hash = (hash * 1'000'003 + global[d]) * 8191 + (local ? local[d] : 0);
+  return hash;
+}
+
+// What is decided of a launch before anything is recorded.
 struct LaunchChoice {
   uint64_t number;
   const KernelState* kernel;

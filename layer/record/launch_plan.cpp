@@ -91,7 +91,8 @@ DescribedLaunch describe_launch(const LaunchCall& call, const KernelState& kerne
   add_group_facts(launch, call.kernel, queue.device);
   launch.sub_group_width = sub_group_width_of(launch, call.kernel, queue.device);
   for (const Region& region : bound.regions)
-    launch.allocations.push_back({.image = region.image, .address = region.address});
+    launch.allocations.push_back(
+        {.image = region.image, .address = region.address, .is_declared = region.is_declared});
   return {std::move(launch), std::move(bound.regions)};
 }
 

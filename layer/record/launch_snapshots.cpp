@@ -102,8 +102,7 @@ cl_event LaunchSnapshots::enqueue_after(cl_int status, cl_event kernel,
         regions_, [&](const Region& region) { return writes_.is_alone_on(*region.storage); });
   }
   driver.clFlush(recording.queue.handle);
-  is_quick_to_collect_ =
-      !is_sampled_ && !recording.queue.primary->is_cpu && recording.is_quick_to_collect();
+  is_quick_to_collect_ = !recording.queue.primary->is_cpu && recording.is_quick_to_collect();
   recording.application_time = since(start_);
   recording.enqueued = true;
   return for_application;

@@ -75,6 +75,7 @@ void finish_at_exit(int status) {
 // The child has none of our threads, and the parent's checker is not its own.
 void forget_parent() {
   if (Recorder* inherited = process().recorder.exchange(nullptr)) inherited->abandon();
+  launchers().forget_ledger();
   process().starting = new std::mutex;
 }
 

@@ -25,6 +25,7 @@ class PollSchedule {
     wake_waiters();
   }
   [[nodiscard]] bool is_between_steps() const { return steps_begun_ == steps_ended_; }
+  [[nodiscard]] bool was_just_active() const { return since(last_active_) < Seconds(0.05); }
   void wake_waiters() { stepped_.notify_all(); }
   // Pausing even after progress lets small launches travel in batches.
   void pause(Lock& lock) {

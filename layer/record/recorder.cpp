@@ -28,6 +28,7 @@ Recorder::Recorder(const Settings& settings, std::unique_ptr<Destination> destin
       destination_(std::move(destination)),
       ledger_(destination_->ledger()),
       memory_(settings),
+      collector_(settings.mode == Mode::field),
       forwarder_(settings, *destination_, collector_) {
   // In the field, no more of our threads than one may compete with the application's.
   if (settings.mode == Mode::field) limit_parallel_work(1);
@@ -47,7 +48,8 @@ void Recorder::run() {
   const CallbackScope never_waits;
   Lock lock(mutex_);
   for (step(lock); phase_ != Phase::finished; step(lock)) {
-    if (has_work())
+    // Being woken for each sample would cost the application a system call.
+    if (has_work() || (settings_.mode == Mode::field && schedule_.was_just_active()))
       schedule_.pause(lock);
     else
       sleep_until_needed(lock);
@@ -101,11 +103,15 @@ void Recorder::sleep_until_needed(Lock& lock) {
   tidy(lock, [&] {
     forwarder_.drop_recent_snapshots();
     collector_.let_go();
+    look_at_next_launches();
     memory_.release_idle_staging();
     release_holds_of_failed_launches();
   });
   if (settings_.mode == Mode::field && schedule_.sleep(lock, kFieldIdleAfter, is_needed)) return;
-  tidy(lock, [&] { memory_.release_idle(); });
+  tidy(lock, [&] {
+    look_at_next_launches();
+    memory_.release_idle();
+  });
   schedule_.sleep(lock, kForever, is_needed);
 }
 
@@ -245,9 +251,10 @@ void Recorder::finish() {
   if (phase_ == Phase::running) phase_ = Phase::finishing;
   // A field run leaves the checker to finish alone, at once if only a routine sample is left.
   const bool is_routine = ledger().matched > 0 && !settings_.exitcode;
-  const Seconds in_the_field = is_routine ? kBriefly / 20 : kBriefly;
-  schedule_.wait(lock, settings_.mode == Mode::field ? in_the_field : kForever,
-                 [&] { return phase_ == Phase::finished; });
+  const Seconds in_the_field = is_routine ? kBriefly / 100 : kBriefly;
+  const bool is_field = settings_.mode == Mode::field;
+  schedule_.wait(lock, is_field ? in_the_field : kForever,
+                 [&] { return phase_ == Phase::finished || (is_field && ledger().summarized); });
   if (!has_checker_ && !ledger().summarized)
     print_message(cat("summary: ", counted(ledger().launches, "launch"), ", of which ",
                       ledger().matched + ledger().diverged,

@@ -49,7 +49,7 @@ void Recording::end(Destination& to) {
     message.outcome.status = Outcome::Status::completed;
     for (const auto& snapshot : after) message.outcome.after.push_back(snapshot->blob());
     message.outcome.contended =
-        contended || unseen_launches_may_interleave() ||
+        contended || launchers().are_several() ||
         std::ranges::any_of(storages, [](const auto& one) { return one->is_shared(); });
   }
   // The host checks wait for word of every launch.

@@ -5,7 +5,6 @@
 #include <mutex>
 
 #include "layer/never_destroyed.h"
-#include "layer/objects/storage.h"
 #include "layer/random.h"
 #include "shadow/system/this_process.h"
 
@@ -40,26 +39,34 @@ bool KernelHistory::is_chosen(uint64_t launch, int64_t now) {
   return launch >= chosen_;
 }
 
-// Reading the clock is much of what counting a launch costs.
+// A look costs many times what counting a launch does, so the more frequent the launches are, the
+// more of them pass between looks.
 void KernelHistory::plan_next_look(uint64_t launch, int64_t now) {
-  constexpr uint64_t kStride = 16;
-  constexpr int64_t kFrequent = kSecond / 1000;
-  const uint64_t next = launch + (now - last_look_.exchange(now) < kFrequent ? kStride : 1);
-  next_look_ = chosen_ > launch ? std::min(next, chosen_.load()) : next;
+  constexpr uint64_t kLongestStride = 128;
+  // Longer than a tick of the coarse clock.
+  constexpr int64_t kLongestGap = kSecond / 80;
+  constexpr auto kRelaxed = std::memory_order_relaxed;
+  const int64_t gap = now - last_look_.load(kRelaxed);
+  uint64_t stride = stride_.load(kRelaxed);
+  stride = gap == 0 ? std::min(2 * stride, kLongestStride) : gap > kLongestGap ? 1 : stride;
+  last_look_.store(now, kRelaxed);
+  stride_.store(stride, kRelaxed);
+  next_look_.store(chosen_ > launch ? std::min(launch + stride, chosen_.load()) : launch + stride,
+                   kRelaxed);
 }
 
 bool KernelHistory::claim_sample(uint64_t shape) {
   const uint64_t launch = count_launch_in(launches_) + 1;
-  if (is_in_flight_.load(std::memory_order_relaxed)) return false;
-
   const auto* seen_end = shapes_.cbegin() + std::min<uint64_t>(shape_count_, shapes_.size());
   const bool is_new = std::find(shapes_.cbegin(), seen_end, shape) == seen_end;
   const bool comes_first = is_new && seen_end != shapes_.cend();
+  if (!comes_first) routine_shape_.store(shape, std::memory_order_relaxed);
   if (!comes_first && launch < next_look_.load(std::memory_order_relaxed)) return false;
   const int64_t now = coarse_now();
   const bool is_wanted =
-      comes_first ? now >= std::min(due_.load(), never_destroyed<Histories>().paid_until.load())
-                  : now >= due_ && (!has_been_recorded() || is_chosen(launch, now));
+      !is_in_flight_ &&
+      (comes_first ? now >= std::min(due_.load(), never_destroyed<Histories>().paid_until.load())
+                   : now >= due_ && (!has_been_recorded() || is_chosen(launch, now)));
   plan_next_look(launch, now);
   if (!is_wanted || is_in_flight_.exchange(true)) return false;
   chosen_ = 0;
@@ -109,6 +116,12 @@ std::shared_ptr<KernelHistory> history_of(const std::string& program_digest,
   auto& history = histories.by_name[{kernel, program_digest}];
   if (!history) history = std::make_shared<KernelHistory>();
   return history;
+}
+
+void look_at_next_launches() {
+  auto& histories = never_destroyed<Histories>();
+  const std::lock_guard lock(histories.mutex);
+  for (const auto& [names, history] : histories.by_name) history->look_at_next_launch();
 }
 
 LaunchCounts launch_counts() {

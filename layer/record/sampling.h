@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "config/settings.h"
+#include "layer/objects/launchers.h"
 #include "shadow/capture/layer_protocol.h"
 
 namespace clshadow {
@@ -23,6 +24,15 @@ class KernelHistory {
   // Counts a launch whose sizes have this hash, and says whether field mode should record it. If
   // so, `charge` must follow.
   bool claim_sample(uint64_t shape);
+  // Whether the next launch is of a known shape, and comes before the next look at the clock.
+  [[nodiscard]] bool is_routine(uint64_t shape) const {
+    return launches_.load(std::memory_order_relaxed) + 1 <
+               next_look_.load(std::memory_order_relaxed) &&
+           shape == routine_shape_.load(std::memory_order_relaxed);
+  }
+  // For a lone launching thread, in place of `claim_sample`.
+  void count_routine() { count_alone(launches_); }
+  void look_at_next_launch() { next_look_ = 0; }
   // Puts the next sample off until this one's costs are within the budgets.
   void charge(SampleCost cost, const Settings& settings);
 
@@ -40,9 +50,11 @@ class KernelHistory {
   void plan_next_look(uint64_t launch, int64_t now);
 
   std::atomic<uint64_t> launches_ = 0;
+  std::atomic<uint64_t> next_look_ = 0;
+  std::atomic<uint64_t> routine_shape_ = 0;
   std::atomic<uint64_t> recorded_ = 0;
   std::atomic<bool> is_in_flight_ = false;
-  std::atomic<uint64_t> next_look_ = 0;
+  std::atomic<uint64_t> stride_ = 1;
   std::atomic<int64_t> last_look_ = 0;
   std::atomic<int64_t> due_ = 0;
   // The launch that was drawn for the next sample, or 0; when that was; and when it lapses.
@@ -56,6 +68,8 @@ class KernelHistory {
 
 std::shared_ptr<KernelHistory> history_of(const std::string& program_digest,
                                           const std::string& kernel);
+// For when sampling has paused: a kernel that was frequent may now be rare.
+void look_at_next_launches();
 // What `claim_sample` has counted, by the kernels' names.
 LaunchCounts launch_counts();
 

@@ -13,15 +13,17 @@ struct BoundView {
   std::shared_ptr<const MemoryState> memory;
   uint64_t start;
   uint64_t end;
+  bool is_declared = false;
 };
 
 template <class Object>
-Object handle_in(const SetArgument& argument) {
-  return argument.bytes.size() == sizeof(void*) ? load<Object>(argument.bytes.data()) : nullptr;
+Object handle_in(std::string_view bytes) {
+  return bytes.size() == sizeof(void*) ? load<Object>(bytes.data()) : nullptr;
 }
 
-void resolve(const SetArgument& set, BoundArguments& bound, std::vector<BoundView>& views) {
+void resolve_next(const KernelState& kernel, BoundArguments& bound, std::vector<BoundView>& views) {
   const size_t index = bound.arguments.size();
+  const SetArgument& set = kernel.arguments[index];
   Argument& argument = bound.arguments.emplace_back();
   switch (set.kind) {
     case SetArgument::Kind::unset: bound.obstacle = Skip::unknown_memory; return;
@@ -31,8 +33,8 @@ void resolve(const SetArgument& set, BoundArguments& bound, std::vector<BoundVie
     case SetArgument::Kind::svm:
     case SetArgument::Kind::usm:
       // The kernel can reach the whole allocation from any pointer into it.
-      if (const SharedMemory memory = find_addressed(set.pointer)) {
-        argument.offset = reinterpret_cast<uintptr_t>(set.pointer) - memory->address;
+      if (const SharedMemory memory = find_addressed(set.word)) {
+        argument.offset = set.word - memory->address;
         views.push_back({index, memory, 0, memory->size});
       } else {
         bound.obstacle = set.kind == SetArgument::Kind::usm ? Skip::usm : Skip::svm_pointers;
@@ -40,15 +42,16 @@ void resolve(const SetArgument& set, BoundArguments& bound, std::vector<BoundVie
       return;
     case SetArgument::Kind::bytes: break;
   }
-  if (auto memory = memory_objects().find(handle_in<cl_mem>(set))) {
+  const std::string_view bytes = kernel.bytes_of(index);
+  if (auto memory = memory_objects().find(handle_in<cl_mem>(bytes))) {
     if (memory->is_pipe)
       bound.obstacle = Skip::pipe;
     else
       views.push_back({index, memory, memory->offset, memory->offset + memory->size});
-  } else if (const auto sampler = samplers().find(handle_in<cl_sampler>(set))) {
+  } else if (const auto sampler = samplers().find(handle_in<cl_sampler>(bytes))) {
     argument = {.kind = Argument::Kind::sampler, .sampler = *sampler};
   } else {
-    argument.value = set.bytes;
+    argument.value = bytes;
   }
 }
 
@@ -71,6 +74,7 @@ void add_region(std::span<const BoundView> overlapping, uint64_t end, BoundArgum
       region.host_can_read = region.host_can_read && view.memory->host_can_read;
     }
     if (view.memory->has_host_atomics) bound.obstacle = Skip::svm_atomics;
+    region.is_declared |= view.is_declared;
     if (!view.argument) continue;
     Argument& argument = bound.arguments[*view.argument];
     argument.kind = Argument::Kind::memory;
@@ -84,15 +88,16 @@ void add_region(std::span<const BoundView> overlapping, uint64_t end, BoundArgum
 // What the arguments hold, and what the application has declared.
 void add_named_memory(const KernelState& kernel, std::span<const Argument> arguments,
                       std::vector<BoundView>& views) {
-  const auto add = [&](uint64_t address) {
+  const auto add = [&](uint64_t address, bool is_declared) {
     if (const SharedMemory memory = find_addressed(address))
-      views.push_back({std::nullopt, memory, 0, memory->size});
+      views.push_back({std::nullopt, memory, 0, memory->size, is_declared});
   };
   for (const Argument& argument : arguments)
     for (size_t at = 0; at + sizeof(uint64_t) <= argument.value.size(); at += sizeof(uint64_t))
-      add(load<uint64_t>(&argument.value[at]));
+      add(load<uint64_t>(&argument.value[at]), false);
   if (kernel.history->needs_only_arguments) return;
-  for (const auto& [name, addresses] : kernel.declared) std::ranges::for_each(addresses, add);
+  for (const auto& [name, addresses] : kernel.declared)
+    for (const uint64_t address : addresses) add(address, true);
 }
 
 // False if it left any out.
@@ -133,7 +138,7 @@ BoundArguments resolve_arguments(const KernelState& kernel, const QueueFacts& qu
                                  uint64_t room) {
   BoundArguments bound;
   std::vector<BoundView> views;
-  for (const SetArgument& argument : kernel.arguments) resolve(argument, bound, views);
+  while (bound.arguments.size() < kernel.arguments.size()) resolve_next(kernel, bound, views);
   if (is_any_addressed())
     bound.lacks_memory = !add_reachable_memory(kernel, queue, room, bound.arguments, views);
 

@@ -27,6 +27,7 @@ struct Region {
   // For memory with an address: that of the region, and what keeps the memory from being freed.
   uint64_t address = 0;
   SharedMemory owner;
+  bool is_declared = false;
 };
 
 struct BoundArguments {

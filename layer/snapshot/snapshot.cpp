@@ -17,7 +17,7 @@ constexpr size_t kSmallestHeldOnCpu = size_t{32} << 20;
 constexpr size_t kSmallestHeldOnGpu = size_t{512} << 20;
 constexpr Seconds kPatience{2};
 // What an application that launches as fast as it can loses on an H100 when our thread enqueues a
-// read and waits for it, and when it only asks about a snapshot and releases its events.
+// read and waits for it, and when its own asks about a snapshot and releases its events.
 constexpr Seconds kCostOfRoundTrip{70e-6};
 constexpr Seconds kCostOfPolling{4e-6};
 
@@ -114,6 +114,7 @@ EventHandle Snapshot::stage(const Region& region, const SnapshotPlace& place) {
     host_ = std::move(*pinned);
     event_ = fetch;
     is_fetched_ = true;
+    is_quick_to_poll_ = memory_.settings().mode == Mode::field;
   });
   return copied;
 }

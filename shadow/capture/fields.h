@@ -34,7 +34,7 @@ void fields(auto& visit, ImageShape& v) {
 }
 void fields(auto& visit, Allocation& v) {
   visit(v.before, v.image);
-  since_format_2(visit, v.address, v.variable);
+  since_format_2(visit, v.address, v.variable, v.is_declared);
 }
 void fields(auto& visit, Sampler& v) { visit(v.normalized, v.addressing, v.filter); }
 void fields(auto& visit, Argument& v) {

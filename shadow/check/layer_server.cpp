@@ -47,8 +47,6 @@ class LayerServer {
     receive_all();
     queue_.close();
     checking.join();
-    results_.finish(hello_.restarted ? Skip::checker_lost : Skip::unfinished);
-    ledger_.summarized = true;
   }
 
  private:
@@ -121,6 +119,9 @@ class LayerServer {
     } while (!lot.empty() || !queue_.is_over());
     calls.finish();
     checker.finish();
+    // Before the executors are stopped, which a field run does not wait for.
+    results_.finish(hello_.restarted ? Skip::checker_lost : Skip::unfinished);
+    ledger_.summarized = true;
   }
 
   // Reads the journal's pages on the way.

@@ -111,6 +111,8 @@ struct Allocation {
   uint64_t address = 0;
   // Set if it holds the program-scope variable of this name.
   std::string variable;
+  // The application has told the driver that the kernel may reach it.
+  bool is_declared = false;
 };
 
 struct Sampler {

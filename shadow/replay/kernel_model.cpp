@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "shadow/capture/digest.h"
 #include "shadow/model/device_traits.h"
 #include "shadow/model/text.h"
 #include "shadow/replay/stored_pointers.h"
@@ -9,6 +10,7 @@
 #include "shadow/source/instrument/add_noise.h"
 #include "shadow/source/instrument/probes.h"
 #include "shadow/source/parse/parser.h"
+#include "shadow/source/parse/pointer_structs.h"
 #include "shadow/source/parse/recent_results.h"
 #include "shadow/source/spirv/spirv_facts.h"
 
@@ -89,6 +91,13 @@ Reading read_kernel(const Launch& launch, const Device& shadow, DefaultVersion v
     for (const OptionsGuess& guess : guesses_for(launch, version)) {
       Reading reading{shared_portable(launch, guess), reader, {}};
       reading.parsed = parse_program(*reading.program, launch.kernel, *reader);
+      if (contains(reading.parsed.problem, "may not contain pointers")) {
+        Program changed = *reading.program;
+        for (Unit& unit : changed.units) unit = with_pointer_structs_as_bytes(unit, *reader);
+        SharedProgram program = seal(std::move(changed));
+        if (Parsed parsed = parse_program(*program, launch.kernel, *reader); parsed.syntax)
+          return {std::move(program), reader, std::move(parsed)};
+      }
       if (reading.parsed.syntax)
         return within_reach_of_shadow(std::move(reading), launch, guess, shadow);
       if (!first) first = std::move(reading);

@@ -41,19 +41,27 @@ class PointerWalk {
       follow(value, launch_.arguments[i].value, false);
     }
     for (size_t i = 0, count = views_.size(); i < count; ++i) add_lead(views_[i]);
-    size_t scanned = 0;
+    follow_views();
+    // A pointer can be stored in a form that no scan finds.
+    for (uint32_t i = 0; facts_.may_follow_pointers && i < is_met_.size(); ++i)
+      if (!is_met_[i] && launch_.allocations[i].is_declared)
+        pending_[i][0] = {.name = cat("(allocation ", i, ')')};
+    follow_views();
+  }
+
+ private:
+  void follow_views() {
     do {
-      for (; facts_.may_follow_pointers && scanned < views_.size(); ++scanned) {
-        const View& view = views_[scanned];
+      for (; facts_.may_follow_pointers && scanned_ < views_.size(); ++scanned_) {
+        const View& view = views_[scanned_];
         const std::string_view all = launch_.allocations[view.allocation].before.view();
         if (!view.image) follow(view, all.substr(view.offset, view.size), true);
       }
       for (const auto& [allocation, pointees] : std::exchange(pending_, {}))
         add_views(allocation, pointees);
-    } while (facts_.may_follow_pointers && scanned < views_.size());
+    } while (facts_.may_follow_pointers && scanned_ < views_.size());
   }
 
- private:
   void follow(const View& from, std::string_view bytes, bool is_array) {
     const uint64_t skew = -from.offset % sizeof(uint64_t);
     map_.scan(bytes.substr(std::min<size_t>(skew, bytes.size())), [&](uint64_t at,
@@ -124,6 +132,7 @@ class PointerWalk {
   const AddressMap map_;
   std::vector<bool> is_met_;
   std::map<uint32_t, Pointees> pending_;
+  size_t scanned_ = 0;
 };
 
 }  // namespace

@@ -1,4 +1,5 @@
-// Records two launches into a command buffer, and runs it three times.
+// Records two launches into a command buffer, and runs it three times. With an argument, it then
+// changes an argument of a recorded kernel.
 
 #include "tests/apps/program.h"
 
@@ -19,7 +20,7 @@ Result call(const char* name, Arguments... arguments) {
 
 }  // namespace
 
-int main() {
+int main(int argc, char** /*argv*/) {
   const Program app(R"(
     __kernel void add(__global int* d, int n) { d[get_global_id(0)] += n + (1 + 0); }
     __kernel void blend(__global const int* d, __global int* e) {
@@ -39,7 +40,7 @@ int main() {
       "recording");
   require(call("clFinalizeCommandBufferKHR", commands), "finalizing");
   // What was recorded keeps its own arguments.
-  Program::set_arguments(add, first, 100);
+  if (argc > 1) Program::set_arguments(add, first, 100);
   for (int run = 0; run < 3; ++run) {
     cl_event event = nullptr;
     require(call("clEnqueueCommandBufferKHR", 0U, kNone, commands, 0U, kNone, &event),

@@ -14,10 +14,10 @@ namespace {
 
 constexpr size_t kCount = 64;
 constexpr const char* kSource = R"(
-typedef struct { int count; __global float* in; __global float* out; } Job;
+
 typedef struct Node { __global struct Node* next; __global int* values; } Node;
 __kernel void middle(__global int* at) { at[(int)get_global_id(0) - 32] += (1 + 0); }
-__kernel void job(Job job) { job.out[get_global_id(0)] = job.in[get_global_id(0)] * 0.3f + (1 + 0); }
+__kernel void fill(__global Node* node) { node->values[get_global_id(0)] = 7; }
 __kernel void walk(__global Node* node, int shift) {
   for (; node; node = node->next)
     node->values[get_global_id(0) + shift] += (1 + 0);
@@ -30,6 +30,12 @@ __kernel void twice(__global const int* in, __global int* out) {
   out[get_global_id(0)] = 2 * in[get_global_id(0)] + (1 + 0);
 })";
 
+// Compilers before clang 17 refuse this.
+constexpr const char* kJobSource = R"(
+typedef struct { int count; __global float* in; __global float* out; } Job;
+__kernel void job(Job job) { job.out[get_global_id(0)] = job.in[get_global_id(0)] * 0.3f + (1 + 0); }
+)";
+
 struct Node {
   char* next;
   char* values;
@@ -37,7 +43,8 @@ struct Node {
 
 class Scene : public Program {
  public:
-  explicit Scene(std::string kind) : Program(kSource, "-cl-std=CL3.0"), kind_(std::move(kind)) {}
+  Scene(std::string kind, const char* source)
+      : Program(source, "-cl-std=CL3.0"), kind_(std::move(kind)) {}
 
   char* allocate(size_t bytes) {
     void* start = nullptr;
@@ -102,11 +109,15 @@ class Scene : public Program {
     if (others.empty()) return made;
     constexpr cl_uint kDevicePointers = 0x5002;
     const cl_bool yes = CL_TRUE;
-    if (kind_ == "device")
-      require(clSetKernelExecInfo(made, CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
-                                  sizeof yes, &yes),
-              "clSetKernelExecInfo");
-    else
+    if (!is_svm() && kind_ != "address")
+      require(
+          clSetKernelExecInfo(made,
+                              kind_ == "device" ? CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL
+                              : kind_ == "host" ? CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL
+                                                : CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL,
+                              sizeof yes, &yes),
+          "clSetKernelExecInfo");
+    if (kind_ != "device")
       require(clSetKernelExecInfo(made,
                                   is_svm()             ? CL_KERNEL_EXEC_INFO_SVM_PTRS
                                   : kind_ == "address" ? kDevicePointers
@@ -244,16 +255,11 @@ std::map<std::string, Scenario> scenarios() {
        }},
       {"written-behind-pointer",
        [](Scene& scene, bool) {
-         const struct {
-           cl_long count;
-           char* in;
-           char* out;
-         } job{kCount, scene.counting<float>(), scene.allocate(4 * kCount)};
-         cl_kernel kernel = scene.given("job", {}, {job.in, job.out});
-         Program::set_arguments(kernel, job);
-         scene.launch(kernel, kCount);
+         char* values = scene.allocate(4 * kCount);
+         scene.launch(scene.given("fill", {scene.holding<Node>({{nullptr, values}})}, {values}),
+                      kCount);
          char* out = scene.allocate(4 * kCount);
-         scene.launch(scene.given("twice", {job.out, out}), kCount);
+         scene.launch(scene.given("twice", {values, out}), kCount);
          scene.show(out);
        }},
   };
@@ -263,6 +269,6 @@ std::map<std::string, Scenario> scenarios() {
 
 int main(int argc, char** argv) {
   if (argc < 3) return 2;
-  Scene scene(argv[1]);
+  Scene scene(argv[1], std::string(argv[2]) == "struct" ? kJobSource : kSource);
   scenarios().at(argv[2])(scene, argc > 3);
 }

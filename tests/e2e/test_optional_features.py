@@ -188,6 +188,9 @@ def test_program_variables_are_not_guessed(tmp_path, queues, launches, lost):
 @pytest.mark.parametrize("driver", ["pocl", "pocl7"] if LONG else ["pocl"])
 def test_command_buffers(tmp_path, driver):
     command, env = [BUILD / "tests/command_buffer"], on_driver(tmp_path, driver)
+    # PoCL 3.1 wrongly takes the arguments that a kernel has when the buffer is run.
+    if driver != "pocl":
+        command.append("changes-an-argument")
     healthy = run_layered(tmp_path, command, env)
     healthy.assert_all_matched(9)
     assert healthy.stdout == run_bare(tmp_path, command, env).stdout

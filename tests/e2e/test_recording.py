@@ -49,7 +49,7 @@ def test_only_the_last_launches_are_kept(tmp_path):
 @pytest.mark.parametrize(("scenario", "status"), [("ends_at_a_result", 0), ("runs_wild", 86)])
 def test_a_crash_leaves_whole_captures(tmp_path, scenario, status):
     result = run_layered(tmp_path, [AWKWARD, scenario], on_driver(tmp_path, "pocl"), mode="capture")
-    assert result.status < 0
+    assert (result.status < 0) == (scenario == "runs_wild")
     assert len(saved(result)) == result.summary["launches"] > 0
     assert clshadow(tmp_path, "replay", result.out).status == status
 

@@ -133,10 +133,10 @@ def test_a_program_with_cudas_loader_is_checked_through_the_drop_in_library(tmp_
     assert not run_layered(tmp_path, command, env).records, "this loader honours layers"
     result = run_layered(tmp_path, command, env | {"LD_PRELOAD": str(DROP_IN)})
     assert result.stdout == run_bare(tmp_path, command, env).stdout
-    assert (result.summary["diverged"], result.summary["matched"]) == ((8, 1) if bug else (0, 9))
+    assert (result.summary["diverged"], result.summary["matched"]) == ((8, 2) if bug else (0, 10))
 
 
-@pytest.mark.parametrize("scenario", ["list", "middle", "struct", "relink"])
+@pytest.mark.parametrize("scenario", ["list", "middle", "hidden", "relink"])
 def test_stored_pointers(tmp_path, scenario):
     command, faulty = [BUILD / "tests/pointers", "svm", scenario], on_driver(tmp_path, GPU, BUG)
     run_both(tmp_path, command, on_driver(tmp_path, GPU)).assert_all_matched(1)

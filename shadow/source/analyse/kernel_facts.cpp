@@ -6,6 +6,7 @@
 #include "shadow/source/analyse/atomics.h"
 #include "shadow/source/analyse/exact_outputs.h"
 #include "shadow/source/analyse/pointer_casts.h"
+#include "shadow/source/parse/pointer_structs.h"
 
 namespace clshadow {
 namespace {
@@ -64,6 +65,18 @@ Parameter read_parameter(const Syntax& syntax, const Node& node) {
       .place = node.place,
       .has_atomics = is_pointer && reaches_atomics(syntax, node),
       .use = is_pointer || node.type.shape == Shape::image ? use_of(syntax, node) : PointerUse{}};
+}
+
+// For a struct that is passed as bytes, the variable that has its name and type.
+const Node& as_declared(const Syntax& syntax, const Node& parameter) {
+  const Node* declared = &parameter;
+  if (parameter.name.starts_with(kPassedAsBytes))
+    walk(syntax.kernel(), [&](const Node& node, const Ancestors& /*above*/) {
+      if (declared == &parameter && node.kind == Kind::variable &&
+          node.name == parameter.name.substr(kPassedAsBytes.size()))
+        declared = &node;
+    });
+  return *declared;
 }
 
 bool is_mutable_global(const Node& variable) {
@@ -136,7 +149,8 @@ bool makes_global_pointer(const Syntax& syntax, const Node& node) {
 KernelFacts read_facts(const Syntax& syntax) {
   KernelFacts facts;
   for (const Node* node : syntax.kernel().parameters()) {
-    const Parameter& parameter = facts.parameters.emplace_back(read_parameter(syntax, *node));
+    const Parameter& parameter =
+        facts.parameters.emplace_back(read_parameter(syntax, as_declared(syntax, *node)));
     if (parameter.shape == Shape::pipe) facts.obstacle = Skip::pipe;
     if (parameter.shape == Shape::queue) facts.obstacle = Skip::device_enqueue;
     if (!parameter.element.pointers.empty() && parameter.space != Space::local)

@@ -18,15 +18,17 @@ std::atomic<uint64_t>& parse_counter() {
   return count;
 }
 
-std::string first_error(CXTranslationUnit unit) {
-  for (unsigned i = 0; i < clang_getNumDiagnostics(unit); ++i) {
-    const std::unique_ptr<void, void (*)(void*)> diagnostic(clang_getDiagnostic(unit, i),
+void read_errors(ClangUnit& unit) {
+  for (unsigned i = 0; i < clang_getNumDiagnostics(unit.tree.get()); ++i) {
+    const std::unique_ptr<void, void (*)(void*)> diagnostic(clang_getDiagnostic(unit.tree.get(), i),
                                                             clang_disposeDiagnostic);
-    if (clang_getDiagnosticSeverity(diagnostic.get()) >= CXDiagnostic_Error)
-      return cat(place_of(clang_getDiagnosticLocation(diagnostic.get())).text(), ": ",
-                 take_string(clang_getDiagnosticSpelling(diagnostic.get())));
+    if (clang_getDiagnosticSeverity(diagnostic.get()) < CXDiagnostic_Error) continue;
+    const CXSourceLocation location = clang_getDiagnosticLocation(diagnostic.get());
+    const std::string text = take_string(clang_getDiagnosticSpelling(diagnostic.get()));
+    if (unit.problem.empty()) unit.problem = cat(place_of(location).text(), ": ", text);
+    if (text.ends_with("kernel parameters may not contain pointers"))
+      unit.pointer_structs.push_back(source_offset(location));
   }
-  return {};
 }
 
 void index_functions(ClangUnit& unit, uint32_t source_size) {
@@ -63,7 +65,10 @@ std::shared_ptr<ClangUnit> parse_whole(const std::string& source,
   unit->tree.reset(clang_parseTranslationUnit(unit->index.get(), name.c_str(), pointers.data(),
                                               static_cast<int>(pointers.size()), &file, 1,
                                               CXTranslationUnit_None));
-  unit->problem = unit->tree ? first_error(unit->tree.get()) : "libclang failed";
+  if (unit->tree)
+    read_errors(*unit);
+  else
+    unit->problem = "libclang failed";
   if (unit->problem.empty())
     index_functions(*unit, static_cast<uint32_t>(source.size()));
   else

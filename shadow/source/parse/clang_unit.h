@@ -25,6 +25,8 @@ struct ClangUnit {
       nullptr, clang_disposeTranslationUnit};
   // The first error. The index is then empty.
   std::string problem;
+  // Where the names are of the struct parameters that it refused for holding pointers.
+  std::vector<uint32_t> pointer_structs;
   // By name, which overloads share.
   std::multimap<std::string, Function> definitions;
   std::multimap<std::string, CXCursor> prototypes;
