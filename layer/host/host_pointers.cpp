@@ -27,8 +27,10 @@ std::optional<HostChange> HostPointers::before_use(HostPointer& pointer, Access 
                                                    const SharedCall& call) {
   ++pointer.holds;
   pointer.last_use = call;
-  if (pointer.freed) report_freed(pointer, false);
   const bool was_idle = std::exchange(pointer.is_idle, false);
+  pointer.is_only_unmapped = call->function == "clEnqueueUnmapMemObject" &&
+                             (pointer.is_only_unmapped || order_.is_over(*pointer.uses));
+  if (pointer.freed) report_freed(pointer, false);
   ByteSet changed;
   if (was_idle && pointer.print && access != Access::other) changed = pointer.print->changes();
   pointer.has_only_launches &= access == Access::launch;
@@ -69,6 +71,8 @@ void HostPointers::host_frees(const ByteRange& addresses, const SharedCall& call
 }
 
 void HostPointers::report_freed(const HostPointer& pointer, bool is_pending) {
+  // No result depends on a last unmapping, and a command after it is reported in its turn.
+  if (pointer.is_only_unmapped) return;
   const Call& use = *pointer.last_use;
   HostFault fault{
       Cause::host_race,

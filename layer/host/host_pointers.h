@@ -22,6 +22,8 @@ struct HostPointer {
   bool is_shared = false;
   // Only launches have used it, so a change can be laid to them or to the host.
   bool has_only_launches = true;
+  // The host has waited for every use but the unmapping.
+  bool is_only_unmapped = false;
   uint64_t looks = 0;
   std::optional<Fingerprint> print;
   SharedCall last_use;

@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include "layer/intercept/hooks.h"
 #include "layer/objects/kernel_state.h"
 #include "layer/quietly.h"
@@ -45,11 +47,30 @@ void kernel_cloned(cl_kernel clone, cl_kernel original, cl_int* /*status*/) {
     quietly([&] { kernels().add(clone, std::make_shared<KernelState>(*state)); });
 }
 
-[[gnu::always_inline]] inline void argument_set(cl_int status, cl_kernel kernel, cl_uint index,
-                                                size_t size, const void* value) {
+[[gnu::noinline]] cl_int set_other_argument(cl_kernel kernel, cl_uint index, size_t size,
+                                            const void* value) {
   using Kind = SetArgument::Kind;
-  if (status == CL_SUCCESS && !note_short_argument(kernel, index, value, size)) [[unlikely]]
+  const cl_int status = driver.clSetKernelArg(kernel, index, size, value);
+  if (status == CL_SUCCESS)
     note_argument(kernel, index, value ? Kind::bytes : Kind::null_pointer, value, size);
+  return status;
+}
+
+// The look-up comes first, so that it overlaps with the way into the driver.
+cl_int CL_API_CALL set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+  SetArgument* argument = value ? place_of_short_argument(kernel, index, size) : nullptr;
+  if (!argument) [[unlikely]]
+    return set_other_argument(kernel, index, size, value);
+  const cl_int status = driver.clSetKernelArg(kernel, index, size, value);
+  if (status != CL_SUCCESS) [[unlikely]]
+    return status;
+  argument->kind = SetArgument::Kind::bytes;
+  argument->size = size;
+  // Two halves that may be the same need no branch.
+  char* const word = reinterpret_cast<char*>(&argument->word);
+  std::memcpy(word, value, 4);
+  std::memcpy(word + 4, static_cast<const char*>(value) + size - 4, 4);
+  return CL_SUCCESS;
 }
 
 }  // namespace
@@ -58,7 +79,7 @@ void hook_kernels(cl_icd_dispatch& table) {
   using Table = cl_icd_dispatch;
   observe<&Table::clCreateKernel, kernel_created>(table);
   observe<&Table::clCloneKernel, kernel_cloned>(table);
-  observe<&Table::clSetKernelArg, argument_set>(table);
+  table.clSetKernelArg = set_argument;
   count_references<&Table::clRetainKernel, &Table::clReleaseKernel, kernels>(table);
   table.clCreateKernelsInProgram = create_all_kernels;
 }

@@ -27,14 +27,19 @@ constexpr auto kKnownCaches = std::to_array<KnownCache>({
     {"hashcat*", "hashcat/kernels"},
 });
 
-bool may_have_warm_cache() {
-  const fs::path home = variable("HOME").value_or("");
+bool has_cache_at(const fs::path& home) {
   const fs::path caches = variable("XDG_CACHE_HOME").value_or((home / ".cache").string());
   return std::ranges::any_of(kKnownCaches, [&](const KnownCache& cache) {
     std::error_code ignored;
     return matches_pattern(cache.programs, program_name()) &&
            fs::exists((cache.is_in_home ? home : caches) / cache.path, ignored);
   });
+}
+
+// hashcat pays no heed to HOME.
+bool may_have_warm_cache() {
+  return has_cache_at(variable("HOME").value_or("")) ||
+         (program_name().starts_with("hashcat") && has_cache_at(home_of_account()));
 }
 
 template <auto Entry, cl_uint Version, class Object>

@@ -10,8 +10,8 @@ std::string_view KernelState::bytes_of(size_t argument) const {
   return {reinterpret_cast<const char*>(&set.word), set.size};
 }
 
-[[gnu::noinline]] void note_argument(cl_kernel kernel, cl_uint index, SetArgument::Kind kind,
-                                     const void* value, size_t size) noexcept {
+void note_argument(cl_kernel kernel, cl_uint index, SetArgument::Kind kind, const void* value,
+                   size_t size) noexcept {
   KernelState* state = kernels().borrow(kernel);
   if (!state || index >= state->arguments.size()) return;
   SetArgument& argument = state->arguments[index];

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstring>
 #include <map>
 #include <memory>
 #include <optional>
@@ -50,19 +49,11 @@ inline Registry<cl_kernel, KernelState>& kernels() {
 void note_argument(cl_kernel kernel, cl_uint index, SetArgument::Kind kind, const void* value,
                    size_t size) noexcept;
 
-// Nearly every call gives a handle or a scalar, which this notes without a call. False for others.
-inline bool note_short_argument(cl_kernel kernel, cl_uint index, const void* value, size_t size) {
+// Nearly every call gives 4 or 8 bytes, which can go straight there. Null for the others.
+inline SetArgument* place_of_short_argument(cl_kernel kernel, cl_uint index, size_t size) {
   KernelState* state = kernels().borrow_if_near(kernel);
-  if (!state || index >= state->arguments.size() || !value || (size != 4 && size != 8))
-    return false;
-  SetArgument& argument = state->arguments[index];
-  argument.kind = SetArgument::Kind::bytes;
-  argument.size = size;
-  if (size == 8)
-    std::memcpy(&argument.word, value, 8);
-  else
-    std::memcpy(&argument.word, value, 4);
-  return true;
+  const bool is_short = state && index < state->arguments.size() && ((size - 4) & ~size_t{4}) == 0;
+  return is_short ? &state->arguments[index] : nullptr;
 }
 
 }  // namespace clshadow

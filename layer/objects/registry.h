@@ -31,8 +31,8 @@ class Registry {
 
   // Quicker than `find`, for a caller whose own reference keeps the entry alive.
   State* borrow(Object object) const {
-    State* near = borrow_if_near(object);
-    return near ? near : find(object).get();
+    State* state = borrow_if_near(object);
+    return state ? state : find(object).get();
   }
 
   // The same, but null for the few objects that only the lock leads to.

@@ -37,14 +37,17 @@ std::vector<cl_event> LaunchSnapshots::waits_behind_last(
 
 void LaunchSnapshots::take_snapshots(std::span<const cl_event> wait_list, bool is_before) {
   auto& snapshots = is_before ? recording_->before : recording_->after;
+  const uint64_t number = recording_->launch.number;
   snapshots.reserve(regions_.size());
   for (const Region& region : regions_) {
     Storage& storage = *region.storage;
     // A launch that may yet be cancelled needs a snapshot of its own, whose failure shows that.
     const bool may_be_cancelled = !last_ && !wait_list.empty() && !may_wait_for_device();
-    if (is_before && !is_sampled_ && !may_be_cancelled && writes_.is_alone_on(storage)) {
+    if (is_before && !may_be_cancelled && writes_.is_alone_on(storage)) {
       const auto known = storage.recall(writes_.version_before(storage));
-      if (known && known->source() == region.source) {
+      // Any launch that field mode has passed over since may have written to it.
+      if (known && known->source() == region.source &&
+          (!is_sampled_ || (known->launch + 1 == number && !launchers().are_several()))) {
         snapshots.push_back(known);
         continue;
       }
@@ -56,6 +59,7 @@ void LaunchSnapshots::take_snapshots(std::span<const cl_event> wait_list, bool i
     if (!event) return;
     last_ = std::move(event);
     snapshots.push_back(snapshot);
+    snapshot->launch = number;
     if (!is_before) storage.remember(snapshot, writes_.version_after(storage));
   }
 }
@@ -104,6 +108,12 @@ cl_event LaunchSnapshots::enqueue_after(cl_int status, cl_event kernel,
   driver.clFlush(recording.queue.handle);
   is_quick_to_collect_ = !recording.queue.primary->is_cpu && recording.is_quick_to_collect();
   recording.application_time = since(start_);
+  if (is_sampled_ && is_quick_to_collect_) {
+    // What an H100's application loses beyond that, after some milliseconds with no sample.
+    constexpr Seconds kCostOfColdCaches{80e-6};
+    if (!recording.history->is_in_series()) recording.application_time += kCostOfColdCaches;
+    recording.history->begin_series();
+  }
   recording.enqueued = true;
   return for_application;
 }

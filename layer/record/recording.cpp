@@ -65,7 +65,8 @@ Seconds Recording::cost(Seconds shadow_time) const {
            shadow_time;
   Seconds time = application_time;
   for (const auto* snapshots : {&before, &after})
-    for (const auto& snapshot : *snapshots) time += snapshot->hidden_cost();
+    for (const auto& snapshot : *snapshots)
+      if (snapshot->launch == launch.number) time += snapshot->hidden_cost();
   return time;
 }
 

@@ -61,20 +61,34 @@ bool KernelHistory::claim_sample(uint64_t shape) {
   const bool is_new = std::find(shapes_.cbegin(), seen_end, shape) == seen_end;
   const bool comes_first = is_new && seen_end != shapes_.cend();
   if (!comes_first) routine_shape_.store(shape, std::memory_order_relaxed);
+  if (!comes_first && left_in_series_.load(std::memory_order_relaxed) > 0) {
+    --left_in_series_;
+    ++in_flight_;
+    return is_in_series_ = true;
+  }
   if (!comes_first && launch < next_look_.load(std::memory_order_relaxed)) return false;
   const int64_t now = coarse_now();
   const bool is_wanted =
-      !is_in_flight_ &&
+      in_flight_ == 0 &&
       (comes_first ? now >= std::min(due_.load(), never_destroyed<Histories>().paid_until.load())
                    : now >= due_ && (!has_been_recorded() || is_chosen(launch, now)));
   plan_next_look(launch, now);
-  if (!is_wanted || is_in_flight_.exchange(true)) return false;
+  if (int none = 0; !is_wanted || !in_flight_.compare_exchange_strong(none, 1)) return false;
+  is_in_series_ = false;
   chosen_ = 0;
   if (is_new) shapes_[shape_count_++ % shapes_.size()] = shape;
   return true;
 }
 
-bool KernelHistory::is_in_use(int64_t now) const { return is_in_flight_ || due_ > now - kSecond; }
+void KernelHistory::begin_series() {
+  constexpr int kFurtherSamples = 3;
+  constexpr uint64_t kStrideOfFrequent = 32;
+  if (is_in_series_ || stride_ < kStrideOfFrequent) return;
+  left_in_series_ = kFurtherSamples;
+  next_look_ = 0;
+}
+
+bool KernelHistory::is_in_use(int64_t now) const { return in_flight_ > 0 || due_ > now - kSecond; }
 
 void KernelHistory::charge(SampleCost cost, const Settings& settings) {
   // Time that the draw and the checker's answer take is not lost, up to this much.
@@ -95,7 +109,7 @@ void KernelHistory::charge(SampleCost cost, const Settings& settings) {
       histories.by_name, [&](const auto& entry) { return entry.second->is_in_use(now); });
   due_ = std::max(due_.load(), now - kMostCredit) + nanoseconds * std::max<int64_t>(sharers, 1);
   histories.paid_until = std::max(histories.paid_until.load(), now - kSecond) + nanoseconds;
-  is_in_flight_ = false;
+  --in_flight_;
 }
 
 std::shared_ptr<KernelHistory> history_of(const std::string& program_digest,

@@ -32,6 +32,10 @@ class KernelHistory {
   }
   // For a lone launching thread, in place of `claim_sample`.
   void count_routine() { count_alone(launches_); }
+  // For a sample that turned out cheap. If the kernel is frequent, its next launches are taken too:
+  // they find the driver's code in the caches, and share snapshots.
+  void begin_series();
+  [[nodiscard]] bool is_in_series() const { return is_in_series_; }
   void look_at_next_launch() { next_look_ = 0; }
   // Puts the next sample off until this one's costs are within the budgets.
   void charge(SampleCost cost, const Settings& settings);
@@ -53,7 +57,10 @@ class KernelHistory {
   std::atomic<uint64_t> next_look_ = 0;
   std::atomic<uint64_t> routine_shape_ = 0;
   std::atomic<uint64_t> recorded_ = 0;
-  std::atomic<bool> is_in_flight_ = false;
+  std::atomic<int> in_flight_ = 0;
+  std::atomic<int> left_in_series_ = 0;
+  // The latest sample is one of those further ones.
+  std::atomic<bool> is_in_series_ = false;
   std::atomic<uint64_t> stride_ = 1;
   std::atomic<int64_t> last_look_ = 0;
   std::atomic<int64_t> due_ = 0;

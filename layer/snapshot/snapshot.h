@@ -30,6 +30,9 @@ class Snapshot {
   // On a GPU, about how much time it has taken from the application, besides that of `enqueue`.
   [[nodiscard]] Seconds hidden_cost() const { return hidden_cost_; }
 
+  // The number of the launch that it was taken for.
+  uint64_t launch = 0;
+
  private:
   // Each way gives an event, or nothing if it cannot be taken now.
   EventHandle take_from_cpu(const Region& region, const SnapshotPlace& place);

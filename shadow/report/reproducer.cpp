@@ -58,6 +58,31 @@ std::string unit_table(const TestCase& test, Files& files) {
   return c_table("unit", "units", rows) + c_table("constant", "constants", constants);
 }
 
+// Only a pointer can be unaligned, or have memory in front of it that is no argument's.
+bool is_pointed_into(const Launch& launch, size_t allocation) {
+  constexpr uint64_t kLeastAlignment = 16;
+  std::optional<uint64_t> first;
+  for (const Argument& argument : launch.arguments) {
+    if (argument.kind != Argument::Kind::memory || argument.allocation != allocation) continue;
+    if (argument.offset % kLeastAlignment != 0) return true;
+    first = std::min(first.value_or(argument.offset), argument.offset);
+  }
+  return first > 0;
+}
+
+// Memory with an address becomes shared virtual memory. One that is made up is unlike any data.
+uint64_t address_of(const Launch& launch, size_t allocation) {
+  constexpr uint64_t kMadeUp = 0xc15ad00000000000;
+  const uint64_t own = launch.allocations[allocation].address;
+  return own == 0 && is_pointed_into(launch, allocation) ? kMadeUp + (allocation << 36) : own;
+}
+
+bool has_pointers(const Launch& launch) {
+  for (size_t i = 0; i < launch.allocations.size(); ++i)
+    if (address_of(launch, i) != 0) return true;
+  return false;
+}
+
 std::string memory_table(const Launch& launch, Files& files) {
   std::vector<std::string> rows;
   for (const Allocation& allocation : launch.allocations) {
@@ -65,7 +90,8 @@ std::string memory_table(const Launch& launch, Files& files) {
     files[name] = allocation.before.view();
     std::string& row =
         rows.emplace_back(cat(".file = ", c_string(name), ", .size = ", allocation.before.size()));
-    if (allocation.address != 0) row += cat(", .address = ", allocation.address, "ull");
+    if (const uint64_t address = address_of(launch, rows.size() - 1))
+      row += cat(", .address = ", address, "ull");
     if (!allocation.variable.empty()) row += ", .is_variable = 1";
     if (const auto& image = allocation.image)
       row += cat(", .image_type = ", image->type, ", .format = {", image->channel_order, ", ",
@@ -132,7 +158,7 @@ std::string launch_constants(const TestCase& test) {
              number("expected_count", test.expectation.count()),
              number("strays_allowed", test.expectation.strays()),
              text("variable_kernels", variable_kernels(launch)),
-             launch.has_addresses() ? "#define HAS_POINTERS\n" : "",
+             has_pointers(launch) ? "#define HAS_POINTERS\n" : "",
              launch.program->spirv.empty() ? "" : "#define IS_SPIRV\n");
 }
 

@@ -90,6 +90,7 @@ def on_driver(scratch: Path, driver: str, bug: tuple[str, str] | None = None) ->
     With `bug`, that driver replaces one text by another in every source that it compiles.
     """
     env = {k: v for k, v in os.environ.items() if not k.startswith(("CLSHADOW_", "OPENCL_"))}
+    env.pop("OCL_ICD_FILENAMES", None)
     library = DRIVERS.get(driver, driver)
     if bug:
         env |= {"FAULTY_DRIVER": library, "FAULTY_FROM": bug[0], "FAULTY_TO": bug[1]}

@@ -99,3 +99,11 @@ def test_captures_keep_what_pointers_lead_to(tmp_path):
     assert sorted(memory["changed"] for memory in facts["reached"]) == [0, 64, 64]
     assert clshadow(tmp_path, "replay", "--shadow", DRIVERS["intel"], runs[0]).status == 0
     assert [clshadow(tmp_path, "diff", runs[0], other).status for other in runs[1:]] == [0, 86]
+
+
+def test_a_pointer_into_the_middle_has_a_reproducer(tmp_path):
+    faulty = on_driver(tmp_path, "intel", BUG)
+    test = reproducer_of(tmp_path, run_layered(tmp_path, [APP, "device", "middle"], faulty), faulty)
+    assert "HAS_POINTERS" in test.with_name("launch.h").read_text()
+    assert run_bare(tmp_path, [test], faulty).status == 1
+    assert run_bare(tmp_path, [test], on_driver(tmp_path, "intel")).status == 0

@@ -28,7 +28,10 @@ APPLICATIONS: dict[str, tuple[str, list[str | Path]]] = {
     "tinygrad": ("pocl", [PYTHON, SCRIPTS / "tinygrad_train.py"]),
 }
 # Findings that have been traced to a real fault; docs/supported.md explains each.
-REAL_FAULTS: set[tuple[str, str, str]] = set()
+REAL_FAULTS = {
+    ("gromacs", f"nbnxn_kernel_ElecEw_VdwLJCombGeom_{kind}_opencl", "data-race")
+    for kind in ("F", "VF", "VF_prune")
+} | {("hashcat", kernel, "access-flags") for kernel in ("gpu_bzero", "r_markov")}
 LIMIT = 3600
 
 
@@ -56,11 +59,13 @@ def check(name: str) -> bool:
         scratch = Path(folder)
         env = on_driver(scratch, driver) | {"DEV": "CL"}
         env["PATH"] = f"{LARGE}/gromacs/bin:{env['PATH']}"
-        env.pop("XDG_CACHE_HOME", None)
 
         def at(home: str) -> Environment:
             (scratch / home / ".cache").mkdir(parents=True, exist_ok=True)
-            return env | {"HOME": str(scratch / home)}
+            return env | {
+                "HOME": str(scratch / home),
+                "XDG_CACHE_HOME": str(scratch / home / ".cache"),
+            }
 
         bare, good = run(command, at("bare"), scratch, LIMIT), True
         for caches, home in (("cold", "own"), ("warm", "own"), ("warmed by a bare run", "bare")):

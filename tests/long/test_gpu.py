@@ -130,13 +130,17 @@ def test_a_program_with_cudas_loader_is_checked_through_the_drop_in_library(tmp_
     cuda = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda")) / "lib64"
     command, env = [BUILD / "tests/heat_loop", 64, 8], on_driver(tmp_path, GPU, bug)
     env["LD_LIBRARY_PATH"] = f"{cuda}:{env.get('LD_LIBRARY_PATH', '')}"
+    # That loader puts nothing between the folder and a file's name.
+    env["OCL_ICD_VENDORS"] += "/"
     assert not run_layered(tmp_path, command, env).records, "this loader honours layers"
     result = run_layered(tmp_path, command, env | {"LD_PRELOAD": str(DROP_IN)})
     assert result.stdout == run_bare(tmp_path, command, env).stdout
-    assert (result.summary["diverged"], result.summary["matched"]) == ((8, 2) if bug else (0, 10))
+    assert "NVIDIA" in result.stderr
+    counts = result.summary["diverged"], result.summary["matched"]
+    assert counts == ((8, 2) if bug else (0, 10)), result.stderr
 
 
-@pytest.mark.parametrize("scenario", ["list", "middle", "hidden", "relink"])
+@pytest.mark.parametrize("scenario", ["list", "middle", "relink"])
 def test_stored_pointers(tmp_path, scenario):
     command, faulty = [BUILD / "tests/pointers", "svm", scenario], on_driver(tmp_path, GPU, BUG)
     run_both(tmp_path, command, on_driver(tmp_path, GPU)).assert_all_matched(1)

@@ -94,10 +94,19 @@ ObjectState state_of(const Group& group, uint32_t object) {
   return state;
 }
 
-Span locate(Group& group, uint64_t site, uint64_t address) {
+// Whether it is more likely an address of the application's process than an overrun of ours. A heap
+// lies near our null pointer, and mapped memory just under the end of user space.
+static bool may_be_applications(uint64_t address) {
   constexpr uint64_t kFar = uint64_t{1} << 36;
-  if (group.launch.may_hold_pointers &&
-      address - address_of(object_at(address)) + kFar > 2 * kFar) {
+  constexpr uint64_t kNear = uint64_t{1} << 22;
+  constexpr uint64_t kEndOfUserSpace = uint64_t{1} << 47;
+  const uint64_t start = address_of(object_at(address));
+  const uint64_t reach = start == 0 || start == kEndOfUserSpace ? kNear : kFar;
+  return address - start + reach > (start == kEndOfUserSpace ? reach + kFar : 2 * reach);
+}
+
+Span locate(Group& group, uint64_t site, uint64_t address) {
+  if (group.launch.may_hold_pointers && may_be_applications(address)) {
     group.gap =
         "the kernel follows a pointer to memory that was not recorded, or that it has encoded";
     group.abandon();

@@ -1,8 +1,10 @@
 #include "shadow/system/environment.h"
 
+#include <pwd.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdlib>
 #include <string_view>
 
@@ -15,6 +17,14 @@ std::optional<std::string> variable(const char* name) {
       has_raised_privileges() ? nullptr : std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
   if (!value || *value == '\0') return std::nullopt;
   return value;
+}
+
+std::string home_of_account() {
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 4096> texts{};
+  getpwuid_r(getuid(), &entry, texts.data(), texts.size(), &found);
+  return found ? found->pw_dir : "";
 }
 
 void put_first(Environment& environment, const char* name, const std::string& item) {

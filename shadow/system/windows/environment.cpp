@@ -35,4 +35,6 @@ Environment current_environment() {
   return variables;
 }
 
+std::string home_of_account() { return variable("USERPROFILE").value_or(""); }
+
 }  // namespace clshadow
