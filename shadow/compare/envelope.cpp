@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "shadow/system/parallel.h"
+
 namespace clshadow {
 namespace {
 
@@ -20,6 +22,8 @@ bool is_same_value(Number a, Number b) {
 Envelope::Envelope(const View& view, const Values& differing, std::string_view candidate,
                    std::string_view reference, bool finite_only)
     : view_(&view), candidate_(candidate), reference_(reference), finite_only_(finite_only) {
+  values_.reserve(differing.size());
+  spreads_.reserve(differing.size());
   for (const Value& value : differing) {
     const Number centre = read(reference_, value);
     if (finite_only && !std::isfinite(centre)) continue;
@@ -48,12 +52,12 @@ void Envelope::drop_if(const auto& is_explained) {
   spreads_.resize(kept);
 }
 
-bool Envelope::explains(const Value& value, Spread& spread, Number sampled) {
+bool Envelope::explains(const Value& value, Spread& spread, Number sampled, Shown& shown) const {
   const Number reference = read(reference_, value);
   const Number candidate = read(candidate_, value);
   if (is_same_value(sampled, reference)) return false;
   if (!std::isfinite(sampled) || !std::isfinite(reference)) {
-    crosses_domain_edge_ = spread.jumped = true;
+    shown.crosses_domain_edge = spread.jumped = true;
     // At the edge of a domain or of the range, a value may leave the numbers in any way. That does
     // not let it be any number.
     if (finite_only_ || !std::isfinite(candidate)) return true;
@@ -69,15 +73,26 @@ bool Envelope::explains(const Value& value, Spread& spread, Number sampled) {
   const double slack = is_floating(scalar) ? 2 * unit_in_last_place(centre, scalar) : 0;
   const bool is_within = std::abs(candidate - centre) <= kSafetyFactor * moved + slack;
   if (is_within && jumped)
-    jumps_.back() = {jumps_.back().count + 1, std::max(jumps_.back().widest, moved)};
+    shown.jumps = {shown.jumps.count + 1, std::max(shown.jumps.widest, moved)};
   return is_within;
 }
 
 void Envelope::widen(std::string_view sample) {
-  jumps_.emplace_back();
-  drop_if([&](const Value& value, Spread& spread) {
-    return explains(value, spread, read(sample, value));
+  const std::vector<Shown> pieces = in_pieces(values_.size(), 1, [&](size_t from, size_t to) {
+    Shown shown;
+    for (size_t i = from; i < to; ++i) {
+      spreads_[i].is_explained = explains(values_[i], spreads_[i], read(sample, values_[i]), shown);
+      shown.explains_any |= spreads_[i].is_explained;
+    }
+    return shown;
   });
+  Jumps& jumps = jumps_.emplace_back();
+  for (const Shown& shown : pieces) {
+    jumps = {jumps.count + shown.jumps.count, std::max(jumps.widest, shown.jumps.widest)};
+    crosses_domain_edge_ |= shown.crosses_domain_edge;
+  }
+  if (std::ranges::any_of(pieces, &Shown::explains_any))
+    drop_if([](const Value& /*value*/, const Spread& spread) { return spread.is_explained; });
 }
 
 void Envelope::match(std::string_view sample) {

@@ -33,6 +33,7 @@ class Envelope {
     double centre = 0;
     double furthest = 0;
     bool jumped = false;
+    bool is_explained = false;
   };
   // The values that one sample explained by moving them far.
   struct Jumps {
@@ -40,7 +41,14 @@ class Envelope {
     double widest = 0;
   };
 
-  bool explains(const Value& value, Spread& spread, Number sampled);
+  // What one sample has shown of some of the values.
+  struct Shown {
+    Jumps jumps;
+    bool crosses_domain_edge = false;
+    bool explains_any = false;
+  };
+
+  bool explains(const Value& value, Spread& spread, Number sampled, Shown& shown) const;
   void drop_if(const auto& is_explained);
   [[nodiscard]] Number read(std::string_view bytes, const Value& value) const;
   [[nodiscard]] Number centre_of(const Value& value, const Spread& spread) const;

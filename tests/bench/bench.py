@@ -219,10 +219,18 @@ class Bench:
                 "the second half of the run": f"step >= {steps // 2}",
                 "one step in a hundred": "step % 100 == 37",
             }.items():
+                # The 8 s hold too few samples of that size.
+                if side == 4096 and "%" in where:
+                    continue
                 bug = ("gain = 0.25f", f"gain = {where} ? 0.2501f : 0.25f")
                 env = on_driver(self.scratch, driver, bug)
+                start = time.monotonic()
                 found = sum(self.is_found(heat_loop(side, steps), env) for _ in range(10))
-                print(f"field, {driver}, side {side}, {label}: found in {found} of 10", flush=True)
+                print(
+                    f"field, {driver}, side {side}, {label}: found in {found} of 10,",
+                    f"in {time.monotonic() - start:.0f} s together",
+                    flush=True,
+                )
 
     def tiny(self, driver: str) -> None:
         env = on_driver(self.scratch, driver)

@@ -30,6 +30,7 @@ constexpr const char* kSource = R"(
     out[y * n + x] = 0.25f * (in[y * n + max(x - 1, 0)] + in[y * n + min(x + 1, n - 1)] +
                               in[max(y - 1, 0) * n + x] + in[min(y + 1, n - 1) * n + x]);
   }
+  __kernel void triple(__global uint* data) { data[get_global_id(0)] *= 3; }
   __kernel void tiny(__global uint* data) { data[get_global_id(0)] += (1 + 0); })";
 
 std::vector<float> noise(size_t count) {
@@ -88,6 +89,19 @@ void tiny(const Program& app, size_t items, long count) {
   time_loop(app, count, 256, [&](long /*i*/) { app.launch(kernel, items); });
 }
 
+// Two kernels and the host take turns at one buffer.
+void relay(const Program& app, size_t items, long count) {
+  cl_mem data = app.buffer(std::vector<unsigned>(items));
+  cl_kernel often = app.kernel("tiny", data);
+  cl_kernel seldom = app.kernel("triple", data);
+  time_loop(app, count, 256, [&](long i) {
+    app.launch(often, items);
+    if (i % 3 == 0) app.launch(seldom, items);
+    if (i % 5 == 0)
+      clEnqueueFillBuffer(app.queue, data, &i, sizeof i, 0, sizeof i, 0, nullptr, nullptr);
+  });
+}
+
 // Each step uploads to a new buffer on one queue, and computes and downloads on another.
 void pipeline(const Program& app, size_t side, long count) {
   const std::vector<float> values = noise(side * side);
@@ -118,11 +132,8 @@ void set_argument(const Program& app, size_t items, long count) {
 
 int main(int argc, char** argv) {
   const std::map<std::string_view, void (*)(const Program&, size_t, long)> workloads{
-      {"sgemm", sgemm},
-      {"stencil", stencil},
-      {"tiny", tiny},
-      {"pipeline", pipeline},
-      {"set_argument", set_argument}};
+      {"sgemm", sgemm}, {"stencil", stencil},   {"tiny", tiny},
+      {"relay", relay}, {"pipeline", pipeline}, {"set_argument", set_argument}};
   const auto workload = argc == 4 ? workloads.find(argv[1]) : workloads.end();
   if (workload == workloads.end()) return 2;
   workload->second(Program(kSource), std::strtoul(argv[2], nullptr, 10),

@@ -61,6 +61,22 @@ def test_samples_from_a_gpu_match(tmp_path):
     assert summary["matched"] == sum(kernel["whole"] for kernel in summary["sampled"].values()) >= 2
 
 
+@pytest.mark.parametrize("bug", [None, ("(1 + 0)", "(data[get_global_id(0)] > 999 ? 2 : 1)")])
+def test_a_series_of_samples_sees_the_writes_between_them(tmp_path, bug):
+    env = as_gpu(on_driver(tmp_path, "pocl", bug))
+    settings = FIELD | {"budget": "100%", "cpu_budget": "100%"}
+    # A run may be over before the shadow has built the kernels.
+    for steps in (60_000 << doublings for doublings in range(8)):
+        result = run_layered(tmp_path, [WORKLOAD, "relay", 64, steps], env, **settings)
+        tiny = result.summary["sampled"]["tiny"]
+        if result.findings or tiny["whole"] >= 40:
+            break
+    assert [finding["kernel"] for finding in result.findings] == ["tiny"] * bool(bug)
+    assert bug or result.summary["matched"] >= 40
+    assert (result.summary["inconclusive"], tiny["launches"]) == (0, steps + 1)
+    assert result.summary["launches"] == steps + steps // 3 + 2
+
+
 @pytest.mark.parametrize("driver", ["rusticl", "pocl"])
 @pytest.mark.parametrize("bug", [None, BUG])
 def test_a_buffer_that_the_host_cannot_read_is_sampled(tmp_path, driver, bug):

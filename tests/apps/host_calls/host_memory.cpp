@@ -47,6 +47,16 @@ void changed_without_a_map(const Scene& s) {
   s.run(s.kernel("twice", in, s.filled()));  // FAULT host-race
 }
 
+void host_memory_freed(const Scene& s) {
+  {
+    std::vector<int> values = Scene::ramp();
+    cl_mem in = on_host_memory(s, values);  // FAULT host-race
+    s.run(s.kernel("twice", in, s.filled()));
+    if (s.mended) s.unmap(in, s.map(in, CL_MAP_READ));
+  }
+  s.finish();
+}
+
 void kernel_writes_host_memory(const Scene& s) {
   static std::vector<int> values = Scene::ramp();
   cl_kernel add = s.kernel("add", s.filled(), on_host_memory(s, values));
@@ -116,6 +126,7 @@ Scenarios host_memory_scenarios() {
           SCENARIO(download_feeds_upload),
           SCENARIO(download_never_awaited),
           SCENARIO(changed_without_a_map),
+          SCENARIO(host_memory_freed),
           SCENARIO(kernel_writes_host_memory),
           SCENARIO(launch_while_mapped),
           SCENARIO(write_through_a_read_map),
