@@ -108,12 +108,7 @@ cl_event LaunchSnapshots::enqueue_after(cl_int status, cl_event kernel,
   driver.clFlush(recording.queue.handle);
   is_quick_to_collect_ = !recording.queue.primary->is_cpu && recording.is_quick_to_collect();
   recording.application_time = since(start_);
-  if (is_sampled_ && is_quick_to_collect_) {
-    // What an H100's application loses beyond that, after some milliseconds with no sample.
-    constexpr Seconds kCostOfColdCaches{80e-6};
-    if (!recording.history->is_in_series()) recording.application_time += kCostOfColdCaches;
-    recording.history->begin_series();
-  }
+  if (is_sampled_ && is_quick_to_collect_) recording.history->begin_series();
   recording.enqueued = true;
   return for_application;
 }

@@ -35,7 +35,6 @@ class KernelHistory {
   // For a sample that turned out cheap. If the kernel is frequent, its next launches are taken too:
   // they find the driver's code in the caches, and share snapshots.
   void begin_series();
-  [[nodiscard]] bool is_in_series() const { return is_in_series_; }
   void look_at_next_launch() { next_look_ = 0; }
   // Puts the next sample off until this one's costs are within the budgets.
   void charge(SampleCost cost, const Settings& settings);

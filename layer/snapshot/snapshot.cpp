@@ -39,13 +39,12 @@ EventHandle Snapshot::read_to_host(const Region& region, const SnapshotPlace& pl
 }
 
 // A GPU's read to any other memory blocks the caller, even when asked not to.
-EventHandle Snapshot::read_to_pinned(const Region& region, const SnapshotPlace& place) {
-  if (source_.size < Arena::kSmallestShared) {
-    slot_ = link_->pinned_slot(source_.size);
-    return slot_ ? enqueue_read(region, place, slot_.get()) : EventHandle();
-  }
-  host_ = memory_.arena().take_pinned(source_.size, place.queue.context).value_or(HostMemory());
-  return host_.range ? enqueue_read(region, place, host_.bytes.data()) : EventHandle();
+char* Snapshot::take_pinned(const QueueFacts& queue) {
+  if (queue.primary->is_cpu) return nullptr;
+  if (source_.size < Arena::kSmallestShared)
+    return (slot_ = link_->pinned_slot(source_.size)).get();
+  host_ = memory_.arena().take_pinned(source_.size, queue.context).value_or(HostMemory());
+  return host_.range ? host_.bytes.data() : nullptr;
 }
 
 // A CPU device shares the buffer itself, and the host finds its changed pages.
@@ -104,18 +103,15 @@ EventHandle Snapshot::stage(const Region& region, const SnapshotPlace& place) {
   // The read costs the application less if its own thread enqueues it.
   if (by_hashes_ || !may_wait_for_device()) return copied;
   quietly([&] {
-    std::optional<HostMemory> pinned =
-        memory_.arena().take_pinned(source_.size, place.queue.context);
-    if (!pinned) return;
     const auto fetch = std::make_shared<EventHandle>();
-    *fetch =
-        link_->fetch({staged_.memory.get(), 0, source_.size}, copied.get(), pinned->bytes.data());
+    if (char* pinned = take_pinned(place.queue))
+      *fetch = link_->fetch({staged_.memory.get(), 0, source_.size}, copied.get(), pinned);
     if (!*fetch) return;
-    host_ = std::move(*pinned);
     event_ = fetch;
     is_fetched_ = true;
     is_quick_to_poll_ = memory_.settings().mode == Mode::field;
   });
+  if (!is_fetched_) slot_ = nullptr;
   return copied;
 }
 
@@ -136,8 +132,10 @@ EventHandle Snapshot::take_from_gpu(const Region& region, const SnapshotPlace& p
   by_hashes_ = link_->is_worth_hashing(source_.size);
   hidden_cost_ = kCostOfPolling;
   EventHandle event;
-  if (source_.size <= kLargestReadInQueue && region.host_can_read && may_wait_for_device())
-    event = read_to_pinned(region, place);
+  // A read in the application's queue waits for the bus behind our large ones, so field mode has
+  // none.
+  if (source_.size <= kLargestReadInQueue && region.host_can_read && may_hold_application())
+    if (char* pinned = take_pinned(place.queue)) event = enqueue_read(region, place, pinned);
   is_quick_to_poll_ = static_cast<bool>(event);
   if (event) return event;
   slot_ = nullptr;

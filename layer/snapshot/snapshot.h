@@ -38,11 +38,11 @@ class Snapshot {
   EventHandle take_from_cpu(const Region& region, const SnapshotPlace& place);
   EventHandle take_from_gpu(const Region& region, const SnapshotPlace& place);
   EventHandle read_to_host(const Region& region, const SnapshotPlace& place);
-  EventHandle read_to_pinned(const Region& region, const SnapshotPlace& place);
   EventHandle read_mapped(const SnapshotPlace& place);
   EventHandle read_at_once(const Region& region, const SnapshotPlace& place, Seconds patience);
   EventHandle stage(const Region& region, const SnapshotPlace& place);
   [[nodiscard]] bool may_hold_application() const;
+  char* take_pinned(const QueueFacts& queue);
   bool finish();
 
   const Region::Source source_;

@@ -11,8 +11,8 @@ SOURCE = ROOT / "tests/apps/heat_loop.c"
 WINDOWS = ROOT / "build-windows"
 ARM = ROOT / "build-aarch64"
 GAIN = ("gain = 0.25f", "gain = 0.26f")
-# Eight steps and one sum of the rows.
-ARGUMENTS, LAUNCHES = ["64", "8"], 9
+# Eight steps and two sums of the rows.
+ARGUMENTS, LAUNCHES = ["64", "8"], 10
 
 
 @pytest.fixture(scope="session")
@@ -70,7 +70,7 @@ def test_windows_records_through_the_drop_in_library(tmp_path, wine):
     shutil.copy(WINDOWS / "OpenCL.dll", program.parent)
     result = captured(["wine", program, *ARGUMENTS], env, program.parent / "résultats du jour")
     assert result.stdout == bare.stdout != ""
-    assert "9 captures" in result.stderr
+    assert "10 captures" in result.stderr
     replayed(tmp_path, result, env).assert_all_matched(LAUNCHES)
 
 
