@@ -166,7 +166,7 @@ class FileReader {
 }  // namespace
 
 SettingsFile read_settings_file(const std::string& path) {
-  const auto text = read_file(path, kLargestSettingsFile);
+  const auto text = read_file(path_of(path), kLargestSettingsFile);
   if (!text) {
     const std::string cause =
         errno == EFBIG ? cat("it is larger than the limit of ", kLargestSettingsFile >> 20, " MiB")

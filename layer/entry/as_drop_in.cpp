@@ -57,7 +57,7 @@ Library find_real_library(const void* caller) {
   if (Library own = chosen.empty() ? library_of_caller(caller) : Library())
     return Library::open(library_holding(own.symbol("clGetPlatformIDs")));
   for (const fs::path& path :
-       chosen.empty() ? system_opencl_libraries() : std::vector<fs::path>{chosen})
+       chosen.empty() ? system_opencl_libraries() : std::vector<fs::path>{path_of(chosen)})
     if (Library library = Library::open(path); is_real(library)) return library;
   print_message(cat("error: ",
                     chosen.empty() ? "the system's OpenCL library was not found"

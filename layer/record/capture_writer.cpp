@@ -22,12 +22,12 @@ CaptureWriter::CaptureWriter(const LoadedSettings& loaded)
     return;
   }
   // The application may move to another folder.
-  const fs::path out = fs::absolute(settings_.out);
+  const fs::path out = fs::absolute(path_of(settings_.out));
   std::error_code ignored;
   fs::create_directories(out, ignored);
   folder_.emplace(out, settings_.capture_limit);
   const auto now = std::chrono::system_clock::now().time_since_epoch().count();
-  results_ = out / results_name(summary_.origin.process, static_cast<uint64_t>(now));
+  results_ = out / path_of(results_name(summary_.origin.process, static_cast<uint64_t>(now)));
   write_results();
 }
 

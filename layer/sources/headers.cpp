@@ -48,13 +48,14 @@ class HeaderSearch {
       for (const fs::path& folder : folders_)
         for (const std::string& name : names_)
           // A name need not be in the encoding that this system's paths take.
-          if (tried_.size() < kMostLookups) quietly([&] { take(folder / name); });
+          if (tried_.size() < kMostLookups) quietly([&] { take(folder / path_of(name)); });
   }
 
  private:
   void add_folder(const std::string& name) {
     quietly([&] {
-      if (fs::is_directory(name)) folders_.insert((fs::absolute(name) / "").lexically_normal());
+      const fs::path path = path_of(name);
+      if (fs::is_directory(path)) folders_.insert((fs::absolute(path) / "").lexically_normal());
     });
   }
 

@@ -188,7 +188,10 @@ Executor* Drivers::primary_as_shadow(const Device& device) {
 Executor* Drivers::named(const std::string& choice) {
   if (const auto library = library_named(choice))
     return open({.device = {.library = *library}, .environment = show_llvmpipe()});
-  for (const std::string& library : installed_icd_libraries())
+  // Of two with one name, the one that a program would get here is meant.
+  std::vector<std::string> libraries = visible_icd_libraries();
+  std::ranges::copy(installed_icd_libraries(), std::back_inserter(libraries));
+  for (const std::string& library : libraries)
     if (Executor* found = open(
             {.device = {.library = library, .pattern = choice}, .environment = show_llvmpipe()}))
       return found;

@@ -12,6 +12,9 @@ namespace clshadow {
 
 namespace fs = std::filesystem;
 
+// Use this for text from outside: on Windows, some compilers' paths do not take UTF-8.
+fs::path path_of(std::string_view text);
+
 // The whole of a regular file; nothing if it is unreadable or larger than `limit`.
 std::optional<std::string> read_file(const fs::path& path, uint64_t limit = UINT64_MAX);
 // Up to so many bytes; empty if it is unreadable.

@@ -24,7 +24,8 @@ def wine(tmp_path_factory):
         check=True,
         stderr=subprocess.DEVNULL,
     )
-    yield prefix | {"LC_ALL": "C.UTF-8"}
+    # Unlike Windows, Wine prefers its own library to one beside the program.
+    yield prefix | {"LC_ALL": "C.UTF-8", "WINEDLLOVERRIDES": "opencl=n,b"}
     subprocess.run(
         ["wineserver", "-k"],
         env=on_driver(tmp_path_factory.mktemp("env"), "pocl") | prefix,

@@ -15,6 +15,8 @@
 #include "shadow/system/memory_file.h"
 
 namespace clshadow {
+fs::path path_of(std::string_view text) { return text; }
+
 std::optional<std::string> read_file(const fs::path& path, uint64_t limit) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat facts {};

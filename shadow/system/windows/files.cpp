@@ -20,6 +20,17 @@ bool fail_as_system_says(DWORD error) {
 
 }  // namespace
 
+// Our own text is UTF-8. An application's may be in the system's code page.
+fs::path path_of(std::string_view text) {
+  std::wstring converted(text.size(), L'\0');
+  const auto size = static_cast<int>(text.size());
+  int length =
+      MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, text.data(), size, converted.data(), size);
+  if (length == 0)
+    length = MultiByteToWideChar(CP_ACP, 0, text.data(), size, converted.data(), size);
+  return converted.substr(0, length);
+}
+
 std::optional<std::string> read_file(const fs::path& path, uint64_t limit) {
   std::error_code error;
   const uint64_t size = fs::is_regular_file(path, error) ? fs::file_size(path, error) : UINT64_MAX;
@@ -62,7 +73,7 @@ bool make_private_folder(const fs::path& path) {
 std::vector<fs::path> cache_roots() {
   std::vector<fs::path> roots;
   for (const char* name : {"LOCALAPPDATA", "TEMP"})
-    if (const auto folder = variable(name)) roots.push_back(fs::path(*folder) / "clshadow");
+    if (const auto folder = variable(name)) roots.push_back(path_of(*folder) / "clshadow");
   return roots;
 }
 

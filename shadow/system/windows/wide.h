@@ -6,9 +6,9 @@
 
 namespace clshadow {
 
-// Our text is UTF-8, which this compiler's paths convert to and from.
+// Our text is UTF-8.
 inline std::string narrow(const std::wstring& text) { return fs::path(text).string(); }
-inline std::wstring wide(const std::string& text) { return fs::path(text).wstring(); }
+inline std::wstring wide(const std::string& text) { return path_of(text).wstring(); }
 
 // The answer of a function that takes a buffer and its size, and returns the length.
 template <class Fill>
