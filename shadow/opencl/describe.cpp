@@ -94,7 +94,9 @@ cl_icd_dispatch table_of(const Library& library, cl_platform_id platform) {
 
 bool leaves_dispatch_to_loader(cl_platform_id platform) {
   constexpr uint64_t kVersion2Tag = 0x4F50454E434C3331;
-  return **reinterpret_cast<uintptr_t**>(platform) == static_cast<uintptr_t>(kVersion2Tag);
+  // One that also fills its table, for older loaders, is used as they would use it.
+  return **reinterpret_cast<uintptr_t**>(platform) == static_cast<uintptr_t>(kVersion2Tag) &&
+         !(*reinterpret_cast<cl_icd_dispatch**>(platform))->clCreateContext;
 }
 
 std::vector<cl_platform_id> platforms_of(const Library& library) {

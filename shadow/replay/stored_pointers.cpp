@@ -40,7 +40,7 @@ class PointerWalk {
       if (is_known) value.type = facts_.parameters[i].element;
       follow(value, launch_.arguments[i].value, false);
     }
-    for (size_t i = 0, count = views_.size(); i < count; ++i) add_lead(views_[i]);
+    for (const View& view : std::vector(views_)) add_lead(view);
     follow_views();
     // A pointer can be stored in a form that no scan finds.
     for (uint32_t i = 0; facts_.may_follow_pointers && i < is_met_.size(); ++i)
@@ -99,7 +99,7 @@ class PointerWalk {
   }
 
   // An argument may point into the middle of an allocation.
-  void add_lead(View view) {  // NOLINT(performance-unnecessary-value-param): the list grows
+  void add_lead(const View& view) {
     const auto is_earlier = [&](const View& other) {
       return other.allocation == view.allocation && other.offset < view.offset;
     };

@@ -61,7 +61,7 @@ TEST(Headers, KeepLineNumbersAndSurviveCycles) {
   const Unit unit{
       "#if 0\r\n#include \"unused.h\"\r\n#endif\r\n#include HEADER /* two\nlines */\n"
       "#include \\\n\"b.h\"\n__kernel void k(struct whole n) {}\n",
-      "-DHEADER=\\\"a.h\\\""};
+      R"(-DHEADER=\"a.h\")"};
   const auto program = spliced(with_headers(unit, headers));
   EXPECT_EQ(kernel_in(*program), "line 8");
   EXPECT_EQ(own_source_lines(program->units[0].source, 8, 8).at(0).second,

@@ -203,7 +203,7 @@ class WatchInclusions : public clang::PreprocessOnlyAction {
 // A path from Windows gets a slash in front of its drive.
 std::string rooted(const std::string& path, const Unit& unit) {
   if (unit.folder.starts_with('/')) return path.starts_with('/') ? path : unit.folder + path;
-  const std::string plain = replace_all(path, "\\", "/");
+  std::string plain = replace_all(path, "\\", "/");
   if (plain.starts_with(kEmbeddedFolder)) return plain;
   if (plain.starts_with('/')) return cat('/', unit.folder.substr(0, 2), plain);
   return cat('/', plain.find(':') == 1 ? "" : unit.folder, plain);

@@ -147,9 +147,9 @@ cl_int Binding::set_argument(cl_kernel kernel, cl_uint index, const Argument& ar
     return driver.clSetKernelArg(kernel, index, argument.size, nullptr);
   if (argument.kind == Argument::Kind::memory) {
     if (const uint64_t start = starts_[argument.allocation]; start != 0 && !in_place_)
-      // NOLINTNEXTLINE(performance-no-int-to-ptr)
-      return driver.clSetKernelArgSVMPointer(kernel, index,
-                                             reinterpret_cast<char*>(start + argument.offset));
+      return driver.clSetKernelArgSVMPointer(
+          kernel, index,
+          reinterpret_cast<char*>(start + argument.offset));  // NOLINT(performance-no-int-to-ptr)
     cl_mem view = view_of(argument);
     return driver.clSetKernelArg(kernel, index, sizeof(cl_mem), &view);
   }

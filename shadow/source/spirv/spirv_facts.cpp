@@ -9,6 +9,8 @@
 namespace clshadow {
 namespace {
 
+using Shape = TypeFacts::Shape;
+
 using spirv::Instruction;
 
 Space space_of_storage(uint32_t storage) {
@@ -153,7 +155,6 @@ class FactReader {
   }
 
   Parameter parameter_of(uint32_t id) {
-    using Shape = TypeFacts::Shape;
     const Instruction& type = module_.type_of(id);
     const auto has = [&](spv::FunctionParameterAttribute attribute) {
       return module_.is_decorated(id, spv::DecorationFuncParamAttr, attribute);
