@@ -144,7 +144,7 @@ void Recorder::wait_for_room(Lock& lock, uint64_t bytes, uint64_t limit) {
 
 bool Recorder::reserve(uint64_t bytes, bool is_first) {
   // Few enough that a new kernel is soon at the front.
-  constexpr size_t kMostSamples = 12;
+  constexpr size_t kMostSamples = 8;
   Lock lock(mutex_);
   // An eighth of the limit is for snapshots that are kept for reuse.
   const uint64_t limit = settings_.memory_limit - settings_.memory_limit / 8;

@@ -81,7 +81,7 @@ bool KernelHistory::claim_sample(uint64_t shape) {
 }
 
 void KernelHistory::begin_series() {
-  constexpr int kFurtherSamples = 5;
+  constexpr int kFurtherSamples = 3;
   constexpr uint64_t kStrideOfFrequent = 32;
   if (is_in_series_ || stride_ < kStrideOfFrequent) return;
   left_in_series_ = kFurtherSamples;
