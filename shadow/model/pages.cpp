@@ -1,5 +1,7 @@
 #include "shadow/model/pages.h"
 
+#include <array>
+#include <cstring>
 #include <string>
 
 #include "shadow/model/blob.h"
@@ -21,7 +23,11 @@ namespace {
 }
 
 #ifdef __x86_64__
-// No earlier vector unit can multiply 64 bits.
+[[gnu::target("avx2")]] uint64_t sum_with_avx2(const char* page) {
+  return sum_of_mixed_words(page);
+}
+
+// No earlier vector unit can multiply 64 bits in one step.
 [[gnu::target("avx512dq")]] uint64_t sum_with_avx512(const char* page) {
   return sum_of_mixed_words(page);
 }
@@ -30,6 +36,7 @@ namespace {
 uint64_t sum_of_page(const char* page) {
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx512dq")) return sum_with_avx512(page);
+  if (__builtin_cpu_supports("avx2")) return sum_with_avx2(page);
 #endif
   return sum_of_mixed_words(page);
 }
@@ -42,6 +49,9 @@ uint64_t page_hash_bias() {
 }
 
 PageHash hash_of_page(std::string_view page) {
+  // Much of a large buffer is often unused, and any other page soon fails this.
+  static const std::array<char, kPageBytes> zeros{};
+  if (std::memcmp(page.data(), zeros.data(), page.size()) == 0) return 0;
   if (page.size() == kPageBytes) return sum_of_page(page.data()) - page_hash_bias();
   std::string whole(page);
   whole.resize(kPageBytes);

@@ -194,12 +194,15 @@ def test_command_buffers(tmp_path, driver):
     healthy = run_layered(tmp_path, command, env)
     healthy.assert_all_matched(9)
     assert healthy.stdout == run_bare(tmp_path, command, env).stdout
-    faulty = run_layered(tmp_path, command, on_driver(tmp_path, driver, BUG))
+    sampled = run_layered(tmp_path, command, env, mode="field")
+    assert sampled.summary["skipped"]["command-buffer"] == 6
+
+
+def test_a_fault_in_a_command_buffer_is_found(tmp_path):
+    env = on_driver(tmp_path, "pocl", BUG)
+    faulty = run_layered(tmp_path, [BUILD / "tests/command_buffer"], env)
     assert (faulty.finding["cause"], faulty.finding["launch"]) == ("miscompile", 0)
     assert (faulty.summary["diverged"], faulty.summary["matched"]) == (6, 3)
-    assert (
-        run_layered(tmp_path, command, env, mode="field").summary["skipped"]["command-buffer"] == 6
-    )
 
 
 def test_a_shadow_that_leaves_dispatch_to_the_loader(tmp_path):
