@@ -22,6 +22,7 @@ void hook_pointers(cl_icd_dispatch& table);
 void hook_extensions(cl_icd_dispatch& table);
 void hook_versions(cl_icd_dispatch& table, const Settings& settings);
 
+void* hook_spirv_extension(void* function);
 // These wrap an extension's function if it is of their kind, and otherwise give it back.
 void* hook_pointer_extension(std::string_view name, void* function);
 void* hook_command_buffer_extension(std::string_view name, void* function);

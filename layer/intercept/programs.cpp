@@ -3,6 +3,7 @@
 #include <span>
 
 #include "layer/intercept/hooks.h"
+#include "layer/intercept/wrapper.h"
 #include "layer/quietly.h"
 #include "layer/record/lifecycle.h"
 #include "layer/sources/program_state.h"
@@ -39,6 +40,12 @@ void spirv_given(cl_program program, cl_context /*context*/, const void* spirv, 
       track(program, {.units = {{}}, .spirv = {static_cast<const char*>(spirv), size}});
     });
 }
+
+constexpr auto kCreateFromSpirv = [](auto create, auto... arguments) {
+  cl_program program = create(arguments...);
+  spirv_given(program, arguments...);
+  return program;
+};
 
 constexpr auto kBuiltInGiven = [](cl_program program, auto... /*arguments*/) {
   if (!program) return;
@@ -206,6 +213,10 @@ void program_queried(cl_int status, cl_program program, cl_program_info name, si
 }
 
 }  // namespace
+
+void* hook_spirv_extension(void* function) {
+  return wrap<decltype(driver.clCreateProgramWithIL), kCreateFromSpirv>(function);
+}
 
 void hook_programs(cl_icd_dispatch& table) {
   using Table = cl_icd_dispatch;

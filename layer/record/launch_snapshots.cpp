@@ -35,6 +35,18 @@ std::vector<cl_event> LaunchSnapshots::waits_behind_last(
   return waits;
 }
 
+std::shared_ptr<Snapshot> LaunchSnapshots::take_snapshot(const Region& region,
+                                                         std::span<const cl_event> wait_list,
+                                                         bool is_undisturbed) {
+  auto snapshot = std::make_shared<Snapshot>(region, recorder_.memory());
+  snapshot->launch = recording_->launch.number;
+  const std::vector<cl_event> waits = waits_behind_last(wait_list);
+  SharedEvent event = snapshot->enqueue(region, {recording_->queue, waits, is_undisturbed});
+  if (!event) return nullptr;
+  last_ = std::move(event);
+  return snapshot;
+}
+
 void LaunchSnapshots::take_snapshots(std::span<const cl_event> wait_list, bool is_before) {
   auto& snapshots = is_before ? recording_->before : recording_->after;
   const uint64_t number = recording_->launch.number;
@@ -52,14 +64,9 @@ void LaunchSnapshots::take_snapshots(std::span<const cl_event> wait_list, bool i
         continue;
       }
     }
-    const auto snapshot = std::make_shared<Snapshot>(region, recorder_.memory());
-    const std::vector<cl_event> waits = waits_behind_last(wait_list);
-    SharedEvent event =
-        snapshot->enqueue(region, {recording_->queue, waits, writes_.is_alone_on(storage)});
-    if (!event) return;
-    last_ = std::move(event);
+    const auto snapshot = take_snapshot(region, wait_list, writes_.is_alone_on(storage));
+    if (!snapshot) return;
     snapshots.push_back(snapshot);
-    snapshot->launch = number;
     if (!is_before) storage.remember(snapshot, writes_.version_after(storage));
   }
 }
@@ -117,11 +124,8 @@ void LaunchSnapshots::take_from(const std::vector<Region>& copies,
                                 std::vector<std::shared_ptr<Snapshot>>& into) {
   into.reserve(copies.size());
   for (const Region& region : copies) {
-    const auto snapshot = std::make_shared<Snapshot>(region, recorder_.memory());
-    const std::vector<cl_event> waits = waits_behind_last({});
-    SharedEvent event = snapshot->enqueue(region, {recording_->queue, waits, true});
-    if (!event) return;
-    last_ = std::move(event);
+    const auto snapshot = take_snapshot(region, {}, true);
+    if (!snapshot) return;
     into.push_back(snapshot);
   }
 }

@@ -38,6 +38,9 @@ class LaunchSnapshots {
 
  private:
   [[nodiscard]] std::vector<cl_event> waits_behind_last(std::span<const cl_event> wait_list) const;
+  // Null if it could not be enqueued.
+  std::shared_ptr<Snapshot> take_snapshot(const Region& region, std::span<const cl_event> wait_list,
+                                          bool is_undisturbed);
   void take_snapshots(std::span<const cl_event> wait_list, bool is_before);
   void take_from(const std::vector<Region>& copies, std::vector<std::shared_ptr<Snapshot>>& into);
 

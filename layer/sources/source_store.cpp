@@ -46,8 +46,9 @@ void remember_source(std::string_view binary, const Program& program, uint64_t l
 
 std::shared_ptr<const Program> recall_source(std::string_view binary) {
   try {
+    const std::string name = digest_of(binary);
     for (const std::string_view store : {kStoreFolder, kFirstStoreFolder})
-      if (auto program = read_entry(store, digest_of(binary)); program && !program->units.empty())
+      if (auto program = read_entry(store, name); program && !program->units.empty())
         return program;
     return nullptr;
   } catch (const DecodeError&) {

@@ -10,28 +10,21 @@
 
 #include "shadow/model/text.h"
 #include "shadow/system/descriptor.h"
+#include "shadow/system/exec_lists.h"
 #include "shadow/system/files.h"
 
 namespace clshadow {
 namespace {
 
-std::vector<char*> null_terminated(std::vector<std::string>& strings) {
-  std::vector<char*> pointers(strings.size() + 1);
-  for (size_t i = 0; i < strings.size(); ++i) pointers[i] = strings[i].data();
-  return pointers;
-}
-
 // Not ChildProcess: the application keeps our terminal, descriptors and signal mask.
 pid_t start(std::vector<std::string> command, const Environment& environment,
             const sigset_t& mask) {
-  std::vector<std::string> variables;
-  variables.reserve(environment.size());
-  for (const auto& [name, value] : environment) variables.push_back(cat(name, '=', value));
+  std::vector<std::string> variables = assignments_of(environment);
   auto [ours, theirs] = socket_pair();
   const pid_t pid = ours ? fork() : -1;
   if (pid == 0) {
     pthread_sigmask(SIG_SETMASK, &mask, nullptr);
-    execvpe(command[0].c_str(), null_terminated(command).data(), null_terminated(variables).data());
+    execvpe(command[0].c_str(), pointers_to(command).data(), pointers_to(variables).data());
     const int cause = errno;
     write_all(theirs.get(), cat(cause));
     _exit(1);

@@ -12,6 +12,7 @@
 #include <fstream>
 
 #include "shadow/model/text.h"
+#include "shadow/system/exec_lists.h"
 #include "shadow/system/files.h"
 #include "shadow/system/mapping.h"
 
@@ -65,14 +66,6 @@ __attribute__((no_sanitize("address", "thread"))) int start_program(void* raw) {
   return 0;
 }
 
-std::vector<char*> pointers_to(std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (std::string& one : strings) pointers.push_back(one.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 int wait_for(pid_t pid) {
   int status = 0;
   while (waitpid(pid, &status, __WALL) < 0 && errno == EINTR) {
@@ -83,10 +76,7 @@ int wait_for(pid_t pid) {
 // The program starts with every signal blocked: the caller's handlers must not run in a child.
 pid_t spawn(const Command& command, bool unrelated) {
   std::vector<std::string> arguments = command.arguments;
-  std::vector<std::string> variables;
-  variables.reserve(command.environment.size());
-  for (const auto& [name, value] : command.environment)
-    variables.push_back(std::string(name).append("=").append(value));
+  std::vector<std::string> variables = assignments_of(command.environment);
   std::vector<char*> argument_pointers = pointers_to(arguments);
   std::vector<char*> variable_pointers = pointers_to(variables);
   const Mapping stacks(2 * kStackBytes);

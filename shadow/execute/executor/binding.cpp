@@ -9,6 +9,11 @@ namespace {
 
 constexpr auto kRefused = Outcome::Status::unsupported;
 
+bool has_svm(cl_device_id device) {
+  return driver.clSVMAlloc && query<cl_device_svm_capabilities>(driver.clGetDeviceInfo, device,
+                                                                CL_DEVICE_SVM_CAPABILITIES) != 0;
+}
+
 }  // namespace
 
 Binding::Binding(const Session& session, const Job& job, const Workspace& workspace)
@@ -64,16 +69,14 @@ bool Binding::needs_svm(size_t allocation) const {
                             8U) !=
                0;
   };
-  return !in_place_ && driver.clSVMAlloc && std::ranges::any_of(launch_.arguments, is_unaligned) &&
-         query<cl_device_svm_capabilities>(get, session_.device, CL_DEVICE_SVM_CAPABILITIES) != 0;
+  return !in_place_ && std::ranges::any_of(launch_.arguments, is_unaligned) &&
+         has_svm(session_.device);
 }
 
 Binding::SvmHandle Binding::create_svm(size_t size) const {
   cl_context context = session_.context.get();
-  const bool has_svm = driver.clSVMAlloc &&
-                       query<cl_device_svm_capabilities>(driver.clGetDeviceInfo, session_.device,
-                                                         CL_DEVICE_SVM_CAPABILITIES) != 0;
-  void* memory = has_svm ? driver.clSVMAlloc(context, CL_MEM_READ_WRITE, size, 0) : nullptr;
+  void* memory =
+      has_svm(session_.device) ? driver.clSVMAlloc(context, CL_MEM_READ_WRITE, size, 0) : nullptr;
   if (!memory) throw JobFailure(kRefused, "it has no shared virtual memory for stored pointers");
   return {static_cast<char*>(memory), {context}};
 }
