@@ -52,8 +52,13 @@ Library library_of_caller(const void* caller) {
   return is_real(own) ? own : Library();
 }
 
+const std::string& chosen_library() {
+  static const std::string& path = *new std::string(load_settings().settings.opencl_library);
+  return path;
+}
+
 Library find_real_library(const void* caller) {
-  const std::string chosen = load_settings().settings.opencl_library;
+  const std::string& chosen = chosen_library();
   if (Library own = chosen.empty() ? library_of_caller(caller) : Library())
     return Library::open(library_holding(own.symbol("clGetPlatformIDs")));
   for (const fs::path& path :
@@ -88,10 +93,10 @@ template <auto Entry>
 auto entry_for(const void* caller, const cl_icd_dispatch& table) {
   auto entry = table.*Entry;
   if constexpr (std::is_same_v<decltype(entry), decltype(table.clGetPlatformIDs)>)
-    if (!variable("CLSHADOW_OPENCL_LIBRARY"))
-      quietly([&] {
-        if (const Library own = library_of_caller(caller)) own.bind("clGetPlatformIDs", entry);
-      });
+    quietly([&] {
+      if (const Library own = chosen_library().empty() ? library_of_caller(caller) : Library())
+        own.bind("clGetPlatformIDs", entry);
+    });
   return entry;
 }
 

@@ -82,9 +82,10 @@ void NewMemory::add(cl_mem handle) {
     memory.created = call_;
     set_access(memory, flags, call_, !base);
     object.memory = std::make_shared<const MemoryObject>(std::move(memory));
-    object.bytes = base ? base->bytes : std::make_shared<Bytes>();
+    object.bytes = base ? base->bytes : std::make_shared<Bytes>(Bytes{object.number});
     ++object.bytes->users;
     if (base) return;
+    if (state->address != 0) watch_->journal.tell(StorageAddress{object.memory, state->address});
     if (takes_host_memory(request_))
       host_area =
           host_area_of(request_.host, request_.pitches, whole_area(*object.memory), *object.memory);

@@ -46,7 +46,7 @@ void Objects::release(const void* handle, Object& object, const SharedCall& call
   object.arguments.clear();
   queues_ -= object.kind == Object::Kind::queue ? 1 : 0;
   context_holders_ -= object.kind == Object::Kind::context ? 0 : 1;
-  if (object.bytes) leave(*object.bytes, object.memory->storage);
+  if (object.bytes) leave(*object.bytes);
 
   released_.emplace_back(handle, objects_[handle]);
   if (released_.size() <= kMostReleased) return;
@@ -57,10 +57,10 @@ void Objects::release(const void* handle, Object& object, const SharedCall& call
   released_.pop_front();
 }
 
-void Objects::leave(Bytes& bytes, uint64_t storage) {
+void Objects::leave(Bytes& bytes) {
   if (--bytes.users > 0) return;
   if (bytes.host_pointer) bytes.host_pointer->is_released = true;
-  journal_.tell(StorageLost{storage});
+  journal_.tell(StorageLost{bytes.storage});
 }
 
 void Objects::revive(const void* handle) {

@@ -18,6 +18,7 @@ struct OpenMap {
 
 // The bytes that a memory object and its sub-buffers share.
 struct Bytes {
+  uint64_t storage = 0;
   std::shared_ptr<Frontier> uses = std::make_shared<Frontier>();
   std::vector<OpenMap> maps;
   HostPointers::Pointer host_pointer;
@@ -41,12 +42,7 @@ struct Object {
   SharedPoint point;
   std::string kernel_name;
   std::shared_ptr<Object> program;
-  struct Bound {
-    std::shared_ptr<Object> object;
-    // For a pointer into an allocation.
-    uint64_t offset = 0;
-  };
-  std::vector<Bound> arguments;
+  std::vector<std::shared_ptr<Object>> arguments;
   // A memory object has both, unless its bytes cannot be followed.
   SharedMemoryObject memory;
   std::shared_ptr<Bytes> bytes;
@@ -92,7 +88,7 @@ class Objects {
   // Whether using it is a fault.
   [[nodiscard]] bool is_gone(const SharedObject& object) const;
   // Gives back one of the `users` of a storage.
-  void leave(Bytes& bytes, uint64_t storage);
+  void leave(Bytes& bytes);
 
   [[nodiscard]] bool has_unordered_queues() const { return queues_ > 1 || has_out_of_order_queue; }
   [[nodiscard]] std::vector<HostFault> leaks() const;

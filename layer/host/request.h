@@ -28,6 +28,8 @@ struct Part {
   Box box;
 };
 
+inline constexpr Part kWholeArgument{.kind = Use::Kind::argument, .unit = Part::Unit::whole};
+
 // One call that enqueues a command.
 struct Request {
   const char* function = nullptr;

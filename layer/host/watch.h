@@ -7,12 +7,12 @@
 
 namespace clshadow::host {
 
-// What the application has asked for. It may do so before there is a watch.
+// What the application has asked for or used. It may do so before there is a watch.
 struct Questions {
   std::atomic<bool> group_size;
   std::atomic<bool> local_memory;
   std::atomic<bool> constant_memory;
-  // Functions that enqueue or make objects without passing through the layer.
+  // It has called a function that enqueues or makes objects, and that the checks do not follow.
   std::atomic<bool> extensions;
 };
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "layer/host/request.h"
-#include "layer/host/watch.h"
+#include "layer/host/unplaced_command.h"
 
 namespace clshadow::host {
 
@@ -17,15 +16,10 @@ class WatchedCommand {
   void end(cl_int status) noexcept;
 
  private:
-  struct Unplaced;
-
   void begin();
-  void add_use(const SharedObject& object, const Part& part, uint32_t argument = 0);
-  void add_parts();
   void add_arguments();
   void add_host_side();
   void add_unmap();
-  void prepare_storages();
   void open_map();
   void commit();
   void refuse(cl_int status);
@@ -36,12 +30,11 @@ class WatchedCommand {
   SharedCall call_;
   SharedObject queue_;
   Frontier before_;
-  std::shared_ptr<Unplaced> command_;
+  std::shared_ptr<UnplacedCommand> command_;
   // The faults that have been told ahead of a launch.
   std::vector<HostFault> forecasts_;
-  bool uses_released_ = false;
-  // The bytes that it touches are not known exactly.
-  bool is_vague_ = false;
+  // Whether none of its objects has been released.
+  bool are_alive_ = true;
 };
 
 // Runs `enqueue`, which returns the driver's status, as the command that `request` describes.

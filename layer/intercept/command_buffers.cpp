@@ -1,7 +1,8 @@
 // cl_khr_command_buffer.
 
+#include "layer/intercept/command_buffers.h"
+
 #include "layer/intercept/hooks.h"
-#include "layer/intercept/wrapper.h"
 #include "layer/quietly.h"
 #include "layer/record/command_buffer.h"
 #include "layer/record/lifecycle.h"
@@ -15,6 +16,7 @@ struct KnownBuffer {
 
   std::mutex mutex;
   CommandBuffer commands;
+  std::vector<LaunchReceipt> receipts;
 };
 
 Registry<void*, KnownBuffer>& command_buffers() {
@@ -85,28 +87,27 @@ constexpr auto kEnqueue = [](auto enqueue, cl_uint queue_count, cl_command_queue
                                 event_out || commands.has_copies() ? &event : nullptr);
   if (status != CL_SUCCESS) return status;
   EventHandle owned(event);
-  quietly([&] { commands.after_enqueue(*running, queue_count == 1 ? queues[0] : nullptr, event); });
+  quietly([&] {
+    known->receipts =
+        commands.after_enqueue(*running, queue_count == 1 ? queues[0] : nullptr, event);
+  });
   if (event_out) *event_out = owned.release();
   return status;
 };
 
 }  // namespace
 
-// The extension is provisional, and its headers' types have changed from version to version.
 void* hook_command_buffer_extension(std::string_view name, void* function) {
-  using Sizes = const size_t*;
-  if (name == "clCreateCommandBufferKHR")
-    return Wrapper<kCreate, void*, cl_uint, const cl_command_queue*, void*, cl_int*>::wrap(
-        function);
-  if (name == "clRetainCommandBufferKHR") return Wrapper<kRetain, cl_int, void*>::wrap(function);
-  if (name == "clReleaseCommandBufferKHR") return Wrapper<kRelease, cl_int, void*>::wrap(function);
-  if (name == "clCommandNDRangeKernelKHR")
-    return Wrapper<kRecordKernel, cl_int, void*, cl_command_queue, void*, cl_kernel, cl_uint, Sizes,
-                   Sizes, Sizes, cl_uint, const cl_uint*, cl_uint*, void*>::wrap(function);
-  if (name == "clEnqueueCommandBufferKHR")
-    return Wrapper<kEnqueue, cl_int, cl_uint, cl_command_queue*, void*, cl_uint, const cl_event*,
-                   cl_event*>::wrap(function);
-  return function;
+  void* wrapped =
+      wrap_command_buffer_call<kCreate, kRetain, kRelease, kRecordKernel, kEnqueue>(name, function);
+  return wrapped ? wrapped : function;
+}
+
+std::vector<LaunchReceipt> receipts_of_last_run(void* buffer) {
+  const auto known = command_buffers().find(buffer);
+  if (!known) return {};
+  const std::lock_guard lock(known->mutex);
+  return std::exchange(known->receipts, {});
 }
 
 }  // namespace clshadow

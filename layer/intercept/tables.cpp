@@ -32,7 +32,7 @@ cl_icd_dispatch hooks() {
     if (!settings.checks_host()) return;
     host::recorded = filled_from(table, driver);
     for (const auto hook : {host::hook_commands, host::hook_creations, host::hook_references,
-                            host::hook_waits, host::hook_allocations})
+                            host::hook_waits, host::hook_allocations, host::hook_fetches})
       hook(table);
 #endif
   });

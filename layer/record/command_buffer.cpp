@@ -16,16 +16,21 @@ cl_int call_extension(void* function, Arguments... arguments) {
 
 }  // namespace
 
+std::optional<bool> commands_take_properties(cl_device_id device) {
+  for (const auto& extension : query_list<cl_name_version>(driver.clGetDeviceInfo, device,
+                                                           CL_DEVICE_EXTENSIONS_WITH_VERSION))
+    if (std::string_view(extension.name) == "cl_khr_command_buffer")
+      return extension.version >= CL_MAKE_VERSION(0, 9, 5);
+  return std::nullopt;
+}
+
 CommandBuffer::CommandBuffer(void* handle, cl_command_queue queue)
     : handle_(handle), queue_(queue ? describe_queue(queue) : QueueFacts()) {
-  if (!queue_.primary) return;
-  for (const auto& extension : query_list<cl_name_version>(driver.clGetDeviceInfo, queue_.device,
-                                                           CL_DEVICE_EXTENSIONS_WITH_VERSION)) {
-    if (std::string_view(extension.name) != "cl_khr_command_buffer") continue;
-    takes_properties_ = extension.version >= CL_MAKE_VERSION(0, 9, 5);
-    copy_buffer_ = extension_of<void*>(queue_.device, "clCommandCopyBufferKHR");
-    copy_image_ = extension_of<void*>(queue_.device, "clCommandCopyImageToBufferKHR");
-  }
+  const auto takes = queue_.primary ? commands_take_properties(queue_.device) : std::nullopt;
+  if (!takes) return;
+  takes_properties_ = *takes;
+  copy_buffer_ = extension_of<void*>(queue_.device, "clCommandCopyBufferKHR");
+  copy_image_ = extension_of<void*>(queue_.device, "clCommandCopyImageToBufferKHR");
 }
 
 cl_int CommandBuffer::record_copy(const Region& from, cl_mem into, const SyncPoints& waits,
@@ -129,8 +134,8 @@ cl_int CommandBuffer::add_launch(const LaunchCall& call, bool is_mutable, SyncPo
   return status;
 }
 
-void CommandBuffer::record(Recorder& recorder, const Command& command, const QueueFacts& queue,
-                           cl_event event) {
+LaunchReceipt CommandBuffer::record(Recorder& recorder, const Command& command,
+                                    const QueueFacts& queue, cl_event event) {
   const Settings& settings = layer_settings().settings;
   const WriteScope writes(command.described.regions, queue);
   Launch launch = command.described.launch;
@@ -144,19 +149,25 @@ void CommandBuffer::record(Recorder& recorder, const Command& command, const Que
                : start_recording(recorder, std::move(launch), command.described.regions, queue,
                                  command.history)) {
     recording->call = call;
-    last_ = LaunchSnapshots(recorder, recording, command.before, settings)
-                .enqueue_from_copies(last_ ? last_->get() : event, command.after);
-    return;
+    LaunchSnapshots snapshots(recorder, recording, command.before, settings);
+    last_ = snapshots.enqueue_from_copies(last_ ? last_->get() : event, command.after);
+    return {call, number, snapshots.ticket()};
   }
-  recorder.ledger().skip(skip.value_or(Skip::memory_limit));
-  recorder.skip_notes().add(command.described.launch.kernel, skip.value_or(Skip::memory_limit),
-                            number);
+  const Skip reason = skip.value_or(Skip::memory_limit);
+  recorder.ledger().skip(reason);
+  recorder.skip_notes().add(command.described.launch.kernel, reason, number);
+  return {.number = number, .skip = reason};
 }
 
-void CommandBuffer::after_enqueue(Recorder& recorder, cl_command_queue queue, cl_event event) {
+std::vector<LaunchReceipt> CommandBuffer::after_enqueue(Recorder& recorder, cl_command_queue queue,
+                                                        cl_event event) {
   const QueueFacts facts = queue ? describe_queue(queue) : queue_;
   last_ = nullptr;
-  for (const Command& command : commands_) record(recorder, command, facts, event);
+  std::vector<LaunchReceipt> receipts;
+  receipts.reserve(commands_.size());
+  for (const Command& command : commands_)
+    receipts.push_back(record(recorder, command, facts, event));
+  return receipts;
 }
 
 }  // namespace clshadow

@@ -4,6 +4,9 @@
 
 namespace clshadow {
 
+// From version 0.9.5 of the extension on, every command does. Nothing if the device lacks it.
+std::optional<bool> commands_take_properties(cl_device_id device);
+
 // The launches in one of the application's command buffers. Round each go commands that copy its
 // memory aside, so the driver still runs the application's own command buffer, and the snapshots
 // can be taken once that is over. For one thread at a time.
@@ -25,7 +28,8 @@ class CommandBuffer {
   [[nodiscard]] cl_event last_snapshot() const { return last_ ? last_->get() : nullptr; }
   // Counts the launches, and records those that it can. `queue` may be null for the usual one, and
   // `event` if there are no copies.
-  void after_enqueue(Recorder& recorder, cl_command_queue queue, cl_event event);
+  std::vector<LaunchReceipt> after_enqueue(Recorder& recorder, cl_command_queue queue,
+                                           cl_event event);
 
  private:
   struct Command {
@@ -43,13 +47,13 @@ class CommandBuffer {
                      SyncPoints& waits) const;
   cl_int record_copy(const Region& from, cl_mem into, const SyncPoints& waits,
                      cl_uint* point) const;
-  void record(Recorder& recorder, const Command& command, const QueueFacts& queue, cl_event event);
+  LaunchReceipt record(Recorder& recorder, const Command& command, const QueueFacts& queue,
+                       cl_event event);
 
   void* const handle_;
   const QueueFacts queue_;
   void* copy_buffer_ = nullptr;
   void* copy_image_ = nullptr;
-  // From version 0.9.5 of the extension on, every command takes properties.
   bool takes_properties_ = false;
   std::vector<Command> commands_;
   uint64_t bytes_ = 0;

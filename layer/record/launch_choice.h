@@ -14,6 +14,12 @@ struct LaunchReceipt {
   std::optional<uint64_t> number;
   uint64_t ticket = 0;
   std::optional<Skip> skip;
+
+  void fill_in(LaunchNote& note) const {
+    note.number = number.value_or(0);
+    note.ticket = ticket;
+    note.skip = skip;
+  }
 };
 
 // The arguments of clEnqueueNDRangeKernel.

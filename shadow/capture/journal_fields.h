@@ -22,7 +22,7 @@ void fields(auto& visit, LaunchNote& v) { visit(v.number, v.kernel, v.range, v.t
 void fields(auto& visit, LimitsAsked& v) { visit(v.group_size, v.local_memory, v.constant_memory); }
 void fields(auto& visit, HostCommand& v) {
   visit(v.kind, v.call, v.queue, v.in_order, v.tick, v.after, v.is_doubtful, v.may_meet_others,
-        v.uses, v.mapping, v.invalidates, v.launch, v.asked);
+        v.uses, v.mapping, v.invalidates, v.launch, v.asked, v.submitted);
 }
 void fields(auto& visit, HostFault& v) {
   visit(v.cause, v.headline, v.fix, v.calls, v.launches, v.detail, v.kernel, v.times,
@@ -30,6 +30,7 @@ void fields(auto& visit, HostFault& v) {
 }
 void fields(auto& visit, HostChange& v) { visit(v.object, v.bytes, v.during_launches); }
 void fields(auto& visit, StorageBorn& v) { visit(v.object); }
+void fields(auto& visit, StorageAddress& v) { visit(v.object, v.address); }
 void fields(auto& visit, StorageLost& v) { visit(v.storage); }
 void fields(auto& visit, StaticTransfer& v) { visit(v.call, v.start, v.size); }
 

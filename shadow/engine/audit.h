@@ -110,6 +110,7 @@ struct Address {
 struct Touch {
   static constexpr size_t kMostRanges = 1 << 20;
 
+  // As Use::argument counts.
   uint32_t argument = 0;
   Step::Action action = Step::Action::read;
   // Counted from the start of the allocation.

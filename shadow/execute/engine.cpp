@@ -16,7 +16,8 @@ EngineReport completed_from(EngineReport report, const EngineJob& job) {
     if (report.after[i].size() != allocations[i].before.size()) throw DecodeError("damaged answer");
   }
   for (const Touch& touch : report.touches)
-    if (touch.argument >= job.launch.arguments.size()) throw DecodeError("damaged answer");
+    if (touch.argument >= job.launch.arguments.size() + allocations.size())
+      throw DecodeError("damaged answer");
   return report;
 }
 

@@ -13,7 +13,7 @@ struct GapText {
 
 constexpr auto kHostGaps = std::to_array<GapText>({
     {"extension",
-     "the application fetched an extension's commands, which the layer cannot see, so order, "
+     "the application used an extension's commands, which the layer cannot see, so order, "
      "unwritten memory and releases were not checked from then on"},
     {"other-writers",
      "native kernels or SVM copies may write host memory, so changes to it were not checked from "
@@ -30,8 +30,8 @@ constexpr auto kHostGaps = std::to_array<GapText>({
      "a kernel had used up its extra runs for showing what it touches; deep mode has no such "
      "limit"},
     {"stored-pointers",
-     "a kernel reached memory through stored pointers, where races and unwritten bytes are not "
-     "followed"},
+     "a kernel's stored pointers may lead to memory that was not recorded with it, where races and "
+     "unwritten bytes are not followed"},
 });
 
 }  // namespace

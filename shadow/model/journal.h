@@ -80,7 +80,11 @@ struct Use {
   SharedMemoryObject object;
   // Counted from the start of the storage.
   Area area;
+  // Memory that only a stored pointer leads to is numbered on from the arguments, by its place
+  // among the launch's allocations.
   uint32_t argument = 0;
+  // The kernel may also get to it through a stored pointer. The checker sets this.
+  bool is_reachable = false;
 };
 
 struct LaunchNote {
@@ -122,6 +126,8 @@ struct HostCommand {
   bool invalidates = false;
   std::optional<LaunchNote> launch;
   LimitsAsked asked;
+  // For a command of a command buffer, whose `call` recorded it: the call that has enqueued that.
+  std::optional<SharedCall> submitted;
 };
 
 // A fault that needs no more checking. Its calls' stacks are yet to be looked up.
@@ -161,6 +167,12 @@ struct StorageBorn {
   SharedMemoryObject object;
 };
 
+// Kernels can get to the object through pointers to this address.
+struct StorageAddress {
+  SharedMemoryObject object;
+  uint64_t address = 0;
+};
+
 // Nothing more is known of what the storage holds: it is gone, or others can write it unseen.
 struct StorageLost {
   uint64_t storage = 0;
@@ -173,8 +185,8 @@ struct StaticTransfer {
   uint64_t size = 0;
 };
 
-using JournalEntry = std::variant<HostCommand, HostFault, HostChange, StorageBorn, StorageLost,
-                                  StaticTransfer, HostGap>;
+using JournalEntry = std::variant<HostCommand, HostFault, HostChange, StorageBorn, StorageAddress,
+                                  StorageLost, StaticTransfer, HostGap>;
 
 // "clEnqueueWriteBuffer moves 64 bytes at offset 8 of `where`, which has only 32".
 HostFault host_overrun(const Call& call, uint64_t size, uint64_t offset, const std::string& where,

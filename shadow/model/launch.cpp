@@ -63,6 +63,14 @@ bool Launch::is_argument(size_t allocation) const {
   });
 }
 
+Argument Launch::operand(size_t index) const {
+  if (index < arguments.size()) return arguments[index];
+  const auto place = static_cast<uint32_t>(index - arguments.size());
+  return {.kind = Argument::Kind::memory,
+          .allocation = place,
+          .size = allocations.at(place).before.size()};
+}
+
 uint64_t Launch::bytes() const {
   uint64_t total = 0;
   for (const Allocation& allocation : allocations) total += allocation.before.size();

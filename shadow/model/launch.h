@@ -158,6 +158,8 @@ struct Launch {
   [[nodiscard]] bool has_addresses() const;
   [[nodiscard]] bool has_variables() const;
   [[nodiscard]] bool is_argument(size_t allocation) const;
+  // An argument or, for the numbers after theirs, one of the allocations whole.
+  [[nodiscard]] Argument operand(size_t index) const;
   [[nodiscard]] uint64_t bytes() const;
   [[nodiscard]] Launch detached() const;
 };

@@ -1,22 +1,11 @@
 // Records two launches into a command buffer, and runs it three times. With an argument, it then
 // changes an argument of a recorded kernel.
 
-#include "tests/apps/program.h"
+#include "tests/apps/extensions.h"
 
 namespace {
 
 constexpr size_t kCount = 256;
-constexpr void* kNone = nullptr;
-
-// The extension's signatures have changed from version to version.
-template <class Result = cl_int, class... Arguments>
-Result call(const char* name, Arguments... arguments) {
-  cl_platform_id platform = nullptr;
-  clGetPlatformIDs(1, &platform, nullptr);
-  void* function = clGetExtensionFunctionAddressForPlatform(platform, name);
-  require(function ? CL_SUCCESS : CL_INVALID_OPERATION, name);
-  return reinterpret_cast<Result (*)(Arguments...)>(function)(arguments...);
-}
 
 }  // namespace
 

@@ -8,7 +8,7 @@
 #include <map>
 #include <numeric>
 
-#include "tests/apps/program.h"
+#include "tests/apps/extensions.h"
 
 namespace {
 
@@ -26,6 +26,10 @@ __kernel void relink(__global Node* node) { node->values = node->next->values + 
 __kernel void hidden(__global const ulong* code) {
   ((__global int*)(*code ^ 0x5555555555555555))[get_global_id(0)] += (1 + 0);
 }
+__kernel void total(__global const Node* node, __global int* out) {
+  out[get_global_id(0)] = 2 * node->values[get_global_id(0)];
+}
+__kernel void clear_before(__global int* at) { at[(int)get_global_id(0) - 32] = 0; }
 __kernel void twice(__global const int* in, __global int* out) {
   out[get_global_id(0)] = 2 * in[get_global_id(0)] + (1 + 0);
 })";
@@ -51,13 +55,13 @@ class Scene : public Program {
     if (is_svm())
       start = clSVMAlloc(context, kind_ == "fine" ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0, bytes, 0);
     else if (kind_ == "host")
-      start =
-          find<clHostMemAllocINTEL_fn>("clHostMemAllocINTEL")(context, nullptr, bytes, 0, nullptr);
+      start = find_extension<clHostMemAllocINTEL_fn>("clHostMemAllocINTEL")(context, nullptr, bytes,
+                                                                            0, nullptr);
     else if (kind_ == "address")
       start = allocate_buffer(bytes);
     else
-      start = find<clDeviceMemAllocINTEL_fn>(kind_ == "device" ? "clDeviceMemAllocINTEL"
-                                                               : "clSharedMemAllocINTEL")(
+      start = find_extension<clDeviceMemAllocINTEL_fn>(kind_ == "device" ? "clDeviceMemAllocINTEL"
+                                                                         : "clSharedMemAllocINTEL")(
           context, device, nullptr, bytes, 0, nullptr);
     require(start ? CL_SUCCESS : CL_OUT_OF_RESOURCES, "allocating");
     return static_cast<char*>(start);
@@ -83,7 +87,8 @@ class Scene : public Program {
   }
 
   cl_int copy(cl_command_queue on, cl_bool blocks, void* to, const void* from, size_t bytes) {
-    return (is_svm() ? clEnqueueSVMMemcpy : find<clEnqueueMemcpyINTEL_fn>("clEnqueueMemcpyINTEL"))(
+    return (is_svm() ? clEnqueueSVMMemcpy
+                     : find_extension<clEnqueueMemcpyINTEL_fn>("clEnqueueMemcpyINTEL"))(
         on, blocks, to, from, bytes, 0, nullptr, nullptr);
   }
 
@@ -93,16 +98,17 @@ class Scene : public Program {
     else if (kind_ == "address")
       clReleaseMemObject(buffers_[start]);
     else
-      find<clMemFreeINTEL_fn>("clMemFreeINTEL")(context, start);
+      find_extension<clMemFreeINTEL_fn>("clMemFreeINTEL")(context, start);
   }
 
   // A kernel with these pointers as its first arguments, which may also reach the others.
   cl_kernel given(const char* name, const std::vector<char*>& pointers,
                   std::vector<char*> others = {}) {
     using Set = cl_int (*)(cl_kernel, cl_uint, const void*);
-    const Set set = is_svm() ? clSetKernelArgSVMPointer
-                             : find<Set>(kind_ == "address" ? "clSetKernelArgDevicePointerEXT"
-                                                            : "clSetKernelArgMemPointerINTEL");
+    const Set set = is_svm()
+                        ? clSetKernelArgSVMPointer
+                        : find_extension<Set>(kind_ == "address" ? "clSetKernelArgDevicePointerEXT"
+                                                                 : "clSetKernelArgMemPointerINTEL");
     cl_kernel made = kernel(name);
     for (cl_uint i = 0; i < pointers.size(); ++i)
       require(set(made, i, pointers[i]), "setting a pointer");
@@ -140,15 +146,6 @@ class Scene : public Program {
 
  private:
   [[nodiscard]] bool is_svm() const { return kind_ == "svm" || kind_ == "fine"; }
-
-  template <class Function>
-  Function find(const char* name) const {
-    cl_platform_id platform = nullptr;
-    clGetPlatformIDs(1, &platform, nullptr);
-    void* function = clGetExtensionFunctionAddressForPlatform(platform, name);
-    require(function ? CL_SUCCESS : CL_INVALID_OPERATION, name);
-    return reinterpret_cast<Function>(function);
-  }
 
   char* allocate_buffer(size_t bytes) {
     constexpr cl_uint kDeviceAddress = 0x5001;
@@ -251,6 +248,42 @@ std::map<std::string, Scenario> scenarios() {
          cl_kernel twice = scene.given("twice", {in, out});
          if (!is_mended) scene.free(in);
          scene.launch(twice, kCount);
+         scene.show(out);
+       }},
+      {"command-race/stored",
+       [](Scene& scene, bool is_mended) {
+         char* values = scene.counting<int>();
+         scene.launch(scene.given("fill", {scene.holding<Node>({{nullptr, values}})}, {values}),
+                      kCount);
+         if (is_mended) clFinish(scene.queue);
+         scene.show(values, scene.new_queue());
+         clFinish(scene.queue);
+       }},
+      // The mended form may reach the memory that is read, but does not.
+      {"command-race/next",
+       [](Scene& scene, bool is_mended) {
+         char* first = scene.counting<int>();
+         char* second = scene.counting<int>();
+         char* tail = scene.holding<Node>({{nullptr, second}});
+         char* head = scene.holding<Node>({{tail, first}});
+         scene.launch(scene.given("fill", {head}, {tail, first, second}), kCount);
+         scene.show(is_mended ? second : first, scene.new_queue());
+         clFinish(scene.queue);
+       }},
+      {"uninitialized-read/stored",
+       [](Scene& scene, bool is_mended) {
+         char* in = is_mended ? scene.counting<int>() : scene.allocate(kCount * sizeof(int));
+         char* out = scene.allocate(kCount * sizeof(int));
+         scene.launch(scene.given("total", {scene.holding<Node>({{nullptr, in}}), out}, {in}),
+                      kCount);
+         scene.show(out);
+       }},
+      {"written-before-pointer",
+       [](Scene& scene, bool) {
+         char* values = scene.allocate(4 * kCount);
+         scene.launch(scene.given("clear_before", {values + 32 * sizeof(int)}), kCount);
+         char* out = scene.allocate(4 * kCount);
+         scene.launch(scene.given("twice", {values, out}), kCount);
          scene.show(out);
        }},
       {"written-behind-pointer",

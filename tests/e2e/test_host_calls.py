@@ -11,7 +11,7 @@ from harness import BUILD, CLSHADOW, ROOT, adds_up, on_driver, run, run_bare, ru
 
 APPLICATION = BUILD / "tests/host_calls"
 SOURCES = ROOT / "tests/apps/host_calls"
-# rusticl has no out-of-order queues, and refuses launches that ask too much.
+# rusticl has no out-of-order queues or command buffers, and refuses launches that ask too much.
 ONLY_ON_POCL = {"queue_is_out_of_order", "large_tile", "large_groups", "large_table"}
 
 
@@ -35,7 +35,8 @@ MARKS = read_marks()
 
 
 def scenarios_for(driver):
-    return [name for name in MARKS if driver == "pocl" or name not in ONLY_ON_POCL]
+    lacking = ONLY_ON_POCL | {name for name in MARKS if name.startswith("recorded_")}
+    return [name for name in MARKS if driver == "pocl" or name not in lacking]
 
 
 def run_scenarios(scratch, form, names, driver="pocl", program=APPLICATION, env=None, **settings):

@@ -67,19 +67,30 @@ def test_an_overrun_behind_a_stored_pointer_has_a_reproducer(tmp_path, mode):
     assert "outside" not in run_bare(tmp_path, [test], env).stderr
 
 
-@pytest.mark.parametrize(
-    "cause", ["command-race", "uninitialized-read", "host-race", "use-after-release"]
-)
-def test_the_hosts_calls_are_checked(tmp_path, cause):
+HOST_FAULTS = [
+    "command-race",
+    "command-race/stored",
+    "command-race/next",
+    "uninitialized-read",
+    "uninitialized-read/stored",
+    "host-race",
+    "use-after-release",
+]
+
+
+@pytest.mark.parametrize("scenario", HOST_FAULTS)
+def test_the_hosts_calls_are_checked(tmp_path, scenario):
     env = on_driver(tmp_path, "intel")
-    assert run_layered(tmp_path, [APP, "device", cause], env).finding["cause"] == cause
-    mended = run_layered(tmp_path, [APP, "device", cause, "mended"], env)
+    faulty = run_layered(tmp_path, [APP, "device", scenario], env)
+    assert faulty.finding["cause"] == scenario.split("/")[0]
+    mended = run_layered(tmp_path, [APP, "device", scenario, "mended"], env)
     mended.assert_all_matched(1)
-    assert "extension" not in mended.summary.get("host_gaps", {})
+    assert mended.summary["host_gaps"] == {"no-heap-helper": 1}
 
 
-def test_a_write_behind_a_stored_pointer_counts_as_one(tmp_path):
-    command = [APP, "device", "written-behind-pointer"]
+@pytest.mark.parametrize("where", ["behind", "before"])
+def test_a_write_counts_wherever_its_pointer_came_from(tmp_path, where):
+    command = [APP, "device", f"written-{where}-pointer"]
     run_layered(tmp_path, command, on_driver(tmp_path, "intel")).assert_all_matched(2)
 
 
@@ -87,6 +98,7 @@ def test_memory_that_was_left_out_is_not_guessed_at(tmp_path):
     env = on_driver(tmp_path, "intel")
     result = run_layered(tmp_path, [APP, "device", "list"], env, memory_limit=1024)
     assert result.summary["skipped"] == {"svm-pointers": 1}
+    assert result.summary["host_gaps"]["stored-pointers"] == 1
 
 
 def test_captures_keep_what_pointers_lead_to(tmp_path):

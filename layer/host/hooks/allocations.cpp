@@ -1,5 +1,6 @@
 // The calls that make, use and free SVM and unified shared memory.
 
+#include "layer/host/hooks/describers.h"
 #include "layer/host/hooks/hooks.h"
 #include "layer/host/hooks/uses.h"
 #include "layer/host/refusals.h"
@@ -15,14 +16,6 @@ namespace {
 cl_mem handle_of(const MemoryState& memory) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   return memory.pointer ? reinterpret_cast<cl_mem>(memory.address + 1) : memory.handle;
-}
-
-// Empty if the pointer is into no allocation.
-Part part_at(const void* pointer, size_t size, Use::Kind kind) {
-  const SharedMemory memory = find_addressed(pointer);
-  const uint64_t offset = memory ? reinterpret_cast<uintptr_t>(pointer) - memory->address : 0;
-  if (!memory || offset == memory->size) return {};
-  return {handle_of(*memory), kind, Part::Unit::bytes, Box::of(offset, size)};
 }
 
 template <Name Function>
@@ -41,8 +34,9 @@ constexpr auto kAllocate = [](auto allocate, auto... arguments) {
                        .flagged = call,
                        .address = state->address,
                        .is_host_writable = state->host_can_write});
-      object.bytes = std::make_shared<Bytes>();
+      object.bytes = std::make_shared<Bytes>(Bytes{object.number});
       ++object.bytes->users;
+      running->journal.tell(StorageAddress{object.memory, state->address});
       if (!state->host_can_write) running->journal.tell(StorageBorn{object.memory});
     });
   return start;
@@ -73,9 +67,8 @@ constexpr auto kBind = [](auto set, cl_kernel kernel, cl_uint index, auto addres
     running->locked([&] {
       const SharedObject known = running->objects.find(kernel);
       if (!known) return;
-      const SharedObject object = running->objects.find(part.memory);
       if (known->arguments.size() <= index) known->arguments.resize(index + 1);
-      known->arguments[index] = {object, object && object->memory ? part.box.origin[0] : 0};
+      known->arguments[index] = running->objects.find(part.memory);
     });
   else if (running && is_alive)
     quietly([&] {
@@ -117,6 +110,13 @@ constexpr auto kOnBytes = [](auto enqueue, cl_command_queue queue, auto* pointer
 };
 
 }  // namespace
+
+Part part_at(const void* pointer, size_t size, Use::Kind kind) {
+  const SharedMemory memory = find_addressed(pointer);
+  const uint64_t offset = memory ? reinterpret_cast<uintptr_t>(pointer) - memory->address : 0;
+  if (!memory || offset == memory->size) return {};
+  return {handle_of(*memory), kind, Part::Unit::bytes, Box::of(offset, size)};
+}
 
 void hook_allocations(cl_icd_dispatch& table) {
   table.clSVMAlloc = [](auto... all) {

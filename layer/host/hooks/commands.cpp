@@ -1,16 +1,12 @@
 // The calls that enqueue a command, each put in the terms of a Request.
 
+#include "layer/host/hooks/describers.h"
 #include "layer/host/hooks/hooks.h"
 #include "layer/host/watched_command.h"
 #include "layer/intercept/launches.h"
 
 namespace clshadow::host {
 namespace {
-
-using Unit = Part::Unit;
-using Sizes = const size_t*;
-constexpr auto kRead = Use::Kind::read;
-constexpr auto kWrite = Use::Kind::write;
 
 // Most entry points take a queue, arguments of their own, a wait list and an event. `Describe` gets
 // the request and all that follows the queue.
@@ -42,11 +38,6 @@ void describe_transfer(Request& request, const Part& part, cl_bool blocks, const
   request.host_box = host_box;
 }
 
-void describe_copy(Request& request, const Part& from, const Part& to) {
-  request.kind = HostCommand::Kind::copy;
-  request.parts = {from, to};
-}
-
 template <Use::Kind Kind>
 constexpr auto kBufferTransfer = [](Request& request, cl_mem buffer, cl_bool blocks, size_t offset,
                                     size_t size, const void* host, auto... /*events*/) {
@@ -68,50 +59,6 @@ constexpr auto kImageTransfer = [](Request& request, cl_mem image, cl_bool block
                                    auto... /*events*/) {
   describe_transfer(request, {image, Kind, Unit::pixels, Box::of(origin, region)}, blocks, host,
                     {.row_pitch = row, .slice_pitch = slice});
-};
-
-constexpr auto kBufferFill = [](Request& request, cl_mem buffer, const void* /*pattern*/,
-                                size_t pattern_size, size_t offset, size_t size,
-                                auto... /*events*/) {
-  request.parts[0] = {buffer, kWrite, Unit::bytes, Box::of(offset, size)};
-  request.pattern_size = pattern_size;
-};
-
-constexpr auto kImageFill = [](Request& request, cl_mem image, const void* /*colour*/, Sizes origin,
-                               Sizes region, auto... /*events*/) {
-  request.parts[0] = {image, kWrite, Unit::pixels, Box::of(origin, region)};
-};
-
-constexpr auto kBufferCopy = [](Request& request, cl_mem from, cl_mem to, size_t from_offset,
-                                size_t to_offset, size_t size, auto... /*events*/) {
-  describe_copy(request, {from, kRead, Unit::bytes, Box::of(from_offset, size)},
-                {to, kWrite, Unit::bytes, Box::of(to_offset, size)});
-};
-
-constexpr auto kRectangleCopy =
-    [](Request& request, cl_mem from, cl_mem to, Sizes from_origin, Sizes to_origin, Sizes region,
-       size_t from_row, size_t from_slice, size_t to_row, size_t to_slice, auto... /*events*/) {
-      describe_copy(request,
-                    {from, kRead, Unit::bytes, Box::of(from_origin, region, from_row, from_slice)},
-                    {to, kWrite, Unit::bytes, Box::of(to_origin, region, to_row, to_slice)});
-    };
-
-constexpr auto kImageCopy = [](Request& request, cl_mem from, cl_mem to, Sizes from_origin,
-                               Sizes to_origin, Sizes region, auto... /*events*/) {
-  describe_copy(request, {from, kRead, Unit::pixels, Box::of(from_origin, region)},
-                {to, kWrite, Unit::pixels, Box::of(to_origin, region)});
-};
-
-constexpr auto kImageToBuffer = [](Request& request, cl_mem from, cl_mem to, Sizes origin,
-                                   Sizes region, size_t offset, auto... /*events*/) {
-  describe_copy(request, {from, kRead, Unit::pixels, Box::of(origin, region)},
-                {to, kWrite, Unit::as_other_part, Box::of(offset, 0)});
-};
-
-constexpr auto kBufferToImage = [](Request& request, cl_mem from, cl_mem to, size_t offset,
-                                   Sizes origin, Sizes region, auto... /*events*/) {
-  describe_copy(request, {from, kRead, Unit::as_other_part, Box::of(offset, 0)},
-                {to, kWrite, Unit::pixels, Box::of(origin, region)});
 };
 
 constexpr auto kUnmap = [](Request& request, cl_mem memory, void* host, auto... /*events*/) {
@@ -138,9 +85,6 @@ constexpr auto kNativeKernel = [](Request& request, auto /*function*/, void* /*a
 constexpr auto kSvmMap = [](Request& request, cl_bool blocks, auto... /*rest*/) {
   request.blocks = blocks != CL_FALSE;
 };
-
-template <Order::Role Role>
-constexpr auto kOnlyOrder = [](Request& request, auto... /*arguments*/) { request.role = Role; };
 
 void hook_transfers(cl_icd_dispatch& table) {
   hook_enqueue<CL_ENTRY(clEnqueueReadBuffer), kBufferTransfer<kRead>>(table);

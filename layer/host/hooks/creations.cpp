@@ -3,6 +3,7 @@
 #include "layer/host/hooks/hooks.h"
 #include "layer/host/hooks/uses.h"
 #include "layer/host/memory_objects.h"
+#include "layer/intercept/wrapper.h"
 
 namespace clshadow::host {
 namespace {
@@ -161,17 +162,26 @@ void hook_foreign_event_in(cl_event(CL_API_CALL*& slot)(Arguments...)) {
   };
 }
 
-// Extensions' functions go straight to the driver.
-void* fetched(const char* raw_name, void* function) {
-  const std::string_view name = function && raw_name ? raw_name : "";
-  if (void* followed = hook_allocation_extension(name, function)) return followed;
-  const bool makes_objects = (name.starts_with("clCreate") || name.starts_with("clImport")) &&
-                             name != "clCreateCommandBufferKHR";
-  if (name.starts_with("clEnqueue") || makes_objects) questions().extensions = true;
-  return function;
-}
+template <Name Function>
+constexpr auto kMake = [](auto make, cl_context context, auto... rest) {
+  check_arguments(Function.text.data(), context);
+  auto* handle = make(context, rest...);
+  made(Function.text.data(), handle, context);
+  return handle;
+};
 
 }  // namespace
+
+void* hook_creation_extension(std::string_view name, void* function) {
+  using Table = cl_icd_dispatch;
+  if (name == "clCreateProgramWithILKHR")
+    return wrap<decltype(Table::clCreateProgramWithIL), kMake<"clCreateProgramWithILKHR">>(
+        function);
+  if (name == "clCreateCommandQueueWithPropertiesKHR")
+    return wrap<decltype(Table::clCreateCommandQueueWithProperties),
+                kMake<"clCreateCommandQueueWithPropertiesKHR">>(function);
+  return nullptr;
+}
 
 void hook_creations(cl_icd_dispatch& table) {
   using Table = cl_icd_dispatch;
@@ -193,12 +203,6 @@ void hook_creations(cl_icd_dispatch& table) {
   table.clCreateKernelsInProgram = create_kernels;
   hook_foreign_event_in<&Table::clCreateEventFromGLsyncKHR>(table.clCreateEventFromGLsyncKHR);
   hook_foreign_event_in<&Table::clCreateEventFromEGLSyncKHR>(table.clCreateEventFromEGLSyncKHR);
-  table.clGetExtensionFunctionAddress = [](const char* name) {
-    return fetched(name, recorded.clGetExtensionFunctionAddress(name));
-  };
-  table.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id platform, const char* name) {
-    return fetched(name, recorded.clGetExtensionFunctionAddressForPlatform(platform, name));
-  };
 }
 
 }  // namespace clshadow::host

@@ -18,8 +18,13 @@ void hook_creations(cl_icd_dispatch& table);
 void hook_references(cl_icd_dispatch& table);
 void hook_waits(cl_icd_dispatch& table);
 void hook_allocations(cl_icd_dispatch& table);
+void hook_fetches(cl_icd_dispatch& table);
 // Null unless it is a function of unified shared memory that the checks follow.
 void* hook_allocation_extension(std::string_view name, void* function);
+// The same for those that are older names of functions that make objects.
+void* hook_creation_extension(std::string_view name, void* function);
+// The same for command buffers. `platform` may be null.
+void* hook_command_buffer_call(cl_platform_id platform, std::string_view name, void* function);
 
 // Reports downloads that were never waited for and, on request, objects that were never released.
 void report_at_exit();

@@ -82,7 +82,7 @@ void bind(Watch& running, cl_kernel kernel, cl_uint index, const void* handle) {
     SharedObject object = running.objects.find(Object::Kind::memory, handle);
     if (!object) object = running.objects.find(Object::Kind::sampler, handle);
     if (known->arguments.size() <= index) known->arguments.resize(index + 1);
-    known->arguments[index] = {running.objects.is_gone(object) ? nullptr : std::move(object)};
+    known->arguments[index] = running.objects.is_gone(object) ? nullptr : std::move(object);
   });
 }
 

@@ -5,12 +5,22 @@
 
 namespace clshadow::host {
 
+// A pointer into the middle of an allocation can reach all of it, and its use says so.
+Argument Command::view_of(const Use& use) const {
+  Argument view = data->operand(use.argument);
+  if (view.kind == Argument::Kind::memory &&
+      use.area.size() == data->allocations[view.allocation].before.size())
+    return data->operand(data->arguments.size() + view.allocation);
+  return view;
+}
+
 PointerUse Command::possible(const Use& use) const {
   using UseKind = Use::Kind;
   if (use.kind != UseKind::argument)
     return {use.kind == UseKind::read || use.kind == UseKind::unknown,
             use.kind != UseKind::read && use.kind != UseKind::migrate};
-  if (!checked.kernel || use.argument >= checked.kernel->model->facts().parameters.size())
+  if (use.is_reachable || !checked.kernel ||
+      use.argument >= checked.kernel->model->facts().parameters.size())
     return {};
   const Parameter& parameter = checked.kernel->model->facts().parameters[use.argument];
   return {parameter.use.may_read, parameter.use.may_write && parameter.space != Space::constant};
@@ -41,11 +51,14 @@ std::string Command::text() const {
 std::string Command::text_of(const Use& use, const ByteSet& bytes) const {
   std::string part = use.object->part_text(bytes);
   if (!checked.kernel) return part;
+  if (use.is_reachable && use.argument >= checked.kernel->model->facts().parameters.size())
+    return cat(part, " (behind a stored pointer)");
   return cat(part, " (`", checked.kernel->model->argument_name(use.argument), "`)");
 }
 
 void Command::add_to(HostFault& fault, const Access& access) const {
   fault.calls.push_back(*call);
+  if (submitted) fault.calls.push_back(**submitted);
   if (!launch) return;
   fault.launches.push_back(*launch);
   fault.detail += '/' + launch->kernel;

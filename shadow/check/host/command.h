@@ -23,6 +23,8 @@ struct Command : HostCommand {
   std::optional<HostGap> untraced = HostGap::launch_not_recorded;
   bool has_been_traced = false;
 
+  // Where a use's area lies in the launch's memory. It needs `data`.
+  [[nodiscard]] Argument view_of(const Use& use) const;
   // What some run might do. A "no" is certain.
   [[nodiscard]] PointerUse possible(const Use& use) const;
   // What it is known to do. For a launch, that is only what is in `touches`.
@@ -37,7 +39,7 @@ struct Command : HostCommand {
 
 using SharedCommand = std::shared_ptr<Command>;
 
-// `touches` count from the start of their argument.
+// `touches` count from the start of their use's area.
 std::vector<Access> accesses_in(const std::vector<Touch>& touches, const Use& use);
 // "reads", "writes" or "atomically updates".
 const char* verb_for(Step::Action action);

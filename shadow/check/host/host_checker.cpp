@@ -79,7 +79,8 @@ void HostChecker::advance(size_t most_left) {
       changes_.add(std::move(*change));
     } else if (const auto* born = std::get_if<StorageBorn>(&entry)) {
       unwritten_.add(born->object);
-      if (born->object->address != 0) allocations_[born->object->storage] = born->object->address;
+    } else if (const auto* address = std::get_if<StorageAddress>(&entry)) {
+      addressed_.add(*address);
     } else {
       forget(std::get<StorageLost>(entry).storage);
     }
@@ -94,10 +95,11 @@ void HostChecker::check(HostCommand entry, Arrival arrival) {
         const std::vector<Argument>& arguments = command->data->arguments;
         return use.argument >= arguments.size() ||
                arguments[use.argument].kind != Argument::Kind::memory ||
-               arguments[use.argument].size != use.area.size();
+               command->view_of(use).size != use.area.size();
       }))
     command->data.reset();
   try {
+    if (command->launch) follow_stored_pointers(*command);
     maps_.check(command);
     changes_.check(command);
     races_.check(command);
@@ -105,7 +107,6 @@ void HostChecker::check(HostCommand entry, Arrival arrival) {
       check_access_flags(*command, *this);
       check_portability(*command, *this);
     }
-    if (command->launch) forget_what_pointers_reach(*command);
     unwritten_.check(*command, arrival.after);
     for (const Use& use : command->uses)
       if (use.object->is_host_writable) unwritten_.forget(use.object->storage);
@@ -119,22 +120,14 @@ void HostChecker::check(HostCommand entry, Arrival arrival) {
   results_.note_host(1, std::exchange(gaps_, {}));
 }
 
-// What a kernel does through stored pointers is not among a command's uses.
-void HostChecker::forget_what_pointers_reach(const Command& launch) {
-  const bool may_follow =
-      !launch.checked.kernel || launch.checked.kernel->model->facts().may_follow_pointers;
-  const bool is_known = launch.data && !(may_follow && launch.data->lacks_memory);
-  if (is_known && !launch.data->has_addresses()) return;
-  for (const auto& [storage, address] : allocations_)
-    if (!is_known ||
-        std::ranges::count(launch.data->allocations, address, &Allocation::address) > 0)
-      unwritten_.forget(storage);
-  for (size_t i = 0; is_known && i < launch.data->allocations.size(); ++i)
-    if (!launch.data->is_argument(i)) note_gap(HostGap::stored_pointers);
+void HostChecker::follow_stored_pointers(Command& launch) {
+  if (addressed_.add_reached(launch)) return;
+  note_gap(HostGap::stored_pointers);
+  for (const auto& [storage, address] : addressed_.addresses()) unwritten_.forget(storage);
 }
 
 void HostChecker::forget(uint64_t storage) {
-  allocations_.erase(storage);
+  addressed_.forget(storage);
   races_.forget(storage);
   maps_.forget(storage);
   changes_.forget(storage);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "shadow/check/host/addressed_memory.h"
 #include "shadow/check/host/host_changes.h"
 #include "shadow/check/host/open_maps.h"
 #include "shadow/check/host/races.h"
@@ -37,13 +38,14 @@ class HostChecker final : private HostServices {
   // Goes on for as long as it can, and without waiting until only `most_left` entries are left.
   void advance(size_t most_left);
   void check(HostCommand entry, Arrival arrival);
-  void forget_what_pointers_reach(const Command& launch);
+  void follow_stored_pointers(Command& launch);
   void forget(uint64_t storage);
 
   Results& results_;
   Allowance allowance_;
   Tracer tracer_;
   PoisonRuns::Tools tools_;
+  AddressedMemory addressed_;
   Races races_{*this};
   OpenMaps maps_{*this};
   HostChanges changes_{*this};
@@ -53,8 +55,6 @@ class HostChecker final : private HostServices {
   // By ticket, the launches that have come ahead of their turn.
   std::map<uint64_t, Arrival> arrivals_;
   uint64_t held_bytes_ = 0;
-  // By storage, the addresses of allocations whose unwritten bytes are followed.
-  std::map<uint64_t, uint64_t> allocations_;
   uint64_t next_ticket_ = 0;
   // Those of the command that is being checked.
   std::set<HostGap> gaps_;

@@ -11,21 +11,18 @@ bool are_empty(const ByteSets& sets) { return std::ranges::all_of(sets, &ByteSet
 
 }  // namespace
 
-const Argument& PoisonRuns::view_of(const Use& use) const {
-  return launch_.data->arguments[use.argument];
-}
-
 ByteSets PoisonRuns::by_allocation(const std::vector<ExposedArgument>& arguments) const {
   ByteSets sets(launch_.data->allocations.size());
   for (const auto& [use, bytes] : arguments) {
-    ByteSet& set = sets[view_of(*use).allocation];
-    set = set.united_with(bytes.moved_by(view_of(*use).offset - use->area.start));
+    const Argument view = launch_.view_of(*use);
+    ByteSet& set = sets[view.allocation];
+    set = set.united_with(bytes.moved_by(view.offset - use->area.start));
   }
   return sets;
 }
 
 ByteSet PoisonRuns::in_storage(const ByteSets& sets, const Use& use) const {
-  const Argument& view = view_of(use);
+  const Argument view = launch_.view_of(use);
   return sets[view.allocation]
       .within(ByteRange{view.offset, view.offset + view.size})
       .moved_by(use.area.start - view.offset);
@@ -80,7 +77,7 @@ PoisonRuns::Finding PoisonRuns::run(const Memory& after) {
 
 // A kernel whose output varies by itself is accused only where the filling shows in that output.
 bool PoisonRuns::is_guilty(const ExposedArgument& suspect, const Access& access) const {
-  const uint32_t allocation = view_of(*suspect.use).allocation;
+  const uint32_t allocation = launch_.view_of(*suspect.use).allocation;
   const ByteSets alone = by_allocation({{suspect.use, access.bytes}});
   if (!is_repeatable_)
     return access.action == Step::Action::atomic &&

@@ -46,7 +46,6 @@ class PoisonRuns {
       const std::vector<ExposedArgument>& suspects) const;
 
  private:
-  [[nodiscard]] const Argument& view_of(const Use& use) const;
   [[nodiscard]] ByteSets by_allocation(const std::vector<ExposedArgument>& arguments) const;
   [[nodiscard]] ByteSet in_storage(const ByteSets& sets, const Use& use) const;
   [[nodiscard]] std::optional<Memory> run_with(const ByteSets& bytes, size_t filling) const;

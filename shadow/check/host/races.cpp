@@ -32,6 +32,9 @@ bool repeats(const Command& later, const Use& use, const Command& earlier, const
 }
 
 std::string what_would_order(const Command& earlier, const Command& later) {
+  if (earlier.submitted && earlier.submitted == later.submitted && earlier.call != later.call)
+    return "Put the first command's sync point in the second one's wait list, or record "
+           "clCommandBarrierWithWaitListKHR between them. If they are of two runs, order those.";
   if (earlier.queue == later.queue)
     return "The queue is out of order. Put the first command's event in the second one's wait "
            "list, or clEnqueueBarrierWithWaitList between them.";

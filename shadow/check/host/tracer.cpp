@@ -14,7 +14,7 @@ constexpr uint64_t kKeptInCase = uint64_t{4} << 20;
 // A byte that has changed was written by the kernel, since the shadow changed it too.
 void note_first_changes(Command& launch, const Memory& after) {
   for (const Use& use : launch.uses) {
-    const Argument& view = launch.data->arguments[use.argument];
+    const Argument view = launch.view_of(use);
     const auto is_alias = [&](const Argument& other) {
       return other.kind == Argument::Kind::memory && other.allocation == view.allocation;
     };
@@ -58,7 +58,9 @@ EngineReport Tracer::run(const Command& launch, std::vector<ByteSet> wanted) {
   job.options.traced_bytes = std::move(wanted);
   EngineReport report = drivers_.engine().run(job, std::max(settings_.timeout, kLeastPatience));
   for (Touch& touch : report.touches)
-    touch.bytes = touch.bytes.moved_by(-job.launch.arguments[touch.argument].offset);
+    if (const auto use = std::ranges::find(launch.uses, touch.argument, &Use::argument);
+        use != launch.uses.end())
+      touch.bytes = touch.bytes.moved_by(-launch.view_of(*use).offset);
   return report;
 }
 

@@ -14,7 +14,7 @@ class Tracer {
 
   void trace(Command& launch, const Call& other);
   // Unrationed. `wanted` says, by allocation, which bytes' places to give. The touches count from
-  // the start of their argument.
+  // the start of their use's area.
   EngineReport run(const Command& launch, std::vector<ByteSet> wanted);
   // Call before the application's memory goes back. It keeps a copy if a later command may need the
   // launch traced and that is affordable. `after` may be empty.

@@ -122,8 +122,8 @@ class AccessChecks {
       if (!access.targets->is_settled || (llvm::isa<llvm::MemIntrinsic>(at) && site.stamp != 0))
         return false;
       const Variable& variable = build_.kernel.objects[access.targets->objects[0]].variable;
-      if (build_.kernel.is_traced && variable.argument && variable.space != Space::local &&
-          variable.space != Space::private_memory)
+      if (build_.kernel.is_traced && (variable.argument || variable.allocation) &&
+          variable.space != Space::local && variable.space != Space::private_memory)
         return false;
       return site.action == Action::read || variable.space != Space::constant;
     };

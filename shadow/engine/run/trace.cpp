@@ -8,10 +8,18 @@ namespace clshadow::engine {
 
 Trace::Trace(const Kernel& kernel, const EngineJob& job)
     : kernel_(kernel), job_(job), marks_(kernel.objects.size()) {
-  for (size_t i = 0; i < job.launch.arguments.size(); ++i)
-    if (const Argument& argument = job.launch.arguments[i]; argument.kind == Argument::Kind::memory)
-      for (Marks& marks : marks_[kernel.parameter_objects[i]])
-        marks.memory = fresh_memory((argument.offset + argument.size) * sizeof(Mark));
+  const Launch& launch = job.launch;
+  for (uint32_t i = 0; i < launch.arguments.size(); ++i)
+    if (launch.arguments[i].kind == Argument::Kind::memory)
+      operands_[kernel.parameter_objects[i]] = i;
+  for (uint32_t object = 0; object < kernel.objects.size(); ++object)
+    if (const std::optional<uint32_t> place = kernel.objects[object].variable.allocation)
+      operands_[object] = static_cast<uint32_t>(launch.arguments.size()) + *place;
+  for (const auto& [object, number] : operands_) {
+    const Argument view = launch.operand(number);
+    for (Marks& marks : marks_[object])
+      marks.memory = fresh_memory((view.offset + view.size) * sizeof(Mark));
+  }
 }
 
 void Trace::note(uint32_t object, uint64_t site, uint64_t position, uint64_t bytes) {
@@ -28,7 +36,7 @@ void Trace::note(uint32_t object, uint64_t site, uint64_t position, uint64_t byt
 }
 
 Touch Trace::touch_of(uint32_t argument, Step::Action action, const Mark* marks) const {
-  const Argument& view = job_.launch.arguments[argument];
+  const Argument view = job_.launch.operand(argument);
   Touch touch{argument, action};
   const Mark* end = marks + view.offset + view.size;
   for (const Mark* at = marks; at != end;) {
@@ -50,9 +58,9 @@ Touch Trace::touch_of(uint32_t argument, Step::Action action, const Mark* marks)
 
 std::vector<Touch> Trace::touches() const {
   std::vector<Touch> all;
-  for (uint32_t argument = 0; argument < kernel_.parameter_objects.size(); ++argument)
+  for (const auto& [object, argument] : operands_)
     for (size_t action = 0; action < kActions; ++action)
-      if (const Marks& marks = marks_[kernel_.parameter_objects[argument]][action]; marks.is_used)
+      if (const Marks& marks = marks_[object][action]; marks.is_used)
         all.push_back(touch_of(argument, static_cast<Step::Action>(action),
                                reinterpret_cast<const Mark*>(marks.memory.data())));
   return all;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -10,7 +11,8 @@
 
 namespace clshadow::engine {
 
-// Which bytes of each memory argument a launch reads, writes and updates atomically.
+// Which bytes of each memory argument, and of what stored pointers lead to, a launch reads, writes
+// and updates atomically.
 class Trace {
  public:
   Trace(const Kernel& kernel, const EngineJob& job);
@@ -34,6 +36,8 @@ class Trace {
 
   const Kernel& kernel_;
   const EngineJob& job_;
+  // By object, its number as Launch::operand takes it.
+  std::map<uint32_t, uint32_t> operands_;
   // By object and action.
   std::vector<std::array<Marks, kActions>> marks_;
 };

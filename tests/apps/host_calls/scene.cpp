@@ -114,8 +114,8 @@ void Scene::finish() const {
 int main(int argc, char** argv) {
   if (argc < 3) return 2;
   Scenarios all;
-  for (auto* some :
-       {order_scenarios, host_memory_scenarios, device_memory_scenarios, call_scenarios})
+  for (auto* some : {order_scenarios, host_memory_scenarios, device_memory_scenarios,
+                     call_scenarios, command_buffer_scenarios})
     all.merge(some());
   const Scene scene(std::string_view(argv[1]) == "mended");
   for (const char* name : std::span(argv, argc).subspan(2)) {

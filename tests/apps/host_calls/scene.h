@@ -48,3 +48,4 @@ Scenarios order_scenarios();
 Scenarios host_memory_scenarios();
 Scenarios device_memory_scenarios();
 Scenarios call_scenarios();
+Scenarios command_buffer_scenarios();
