@@ -83,6 +83,8 @@ std::string rule_of_bounds(const Part& part, const MemoryObject& object, uint64_
 }
 
 std::string rule_of_host_access(const Part& part, const MemoryObject& object) {
+  // An allocation has no handle that the driver knows.
+  if (object.address != 0) return {};
   const auto flags = query<cl_mem_flags>(driver.clGetMemObjectInfo, part.memory, CL_MEM_FLAGS);
   const char* flag = flags & CL_MEM_HOST_NO_ACCESS    ? "CL_MEM_HOST_NO_ACCESS"
                      : flags & CL_MEM_HOST_READ_ONLY  ? "CL_MEM_HOST_READ_ONLY"

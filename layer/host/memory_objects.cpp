@@ -1,7 +1,5 @@
 #include "layer/host/memory_objects.h"
 
-#include "layer/objects/memory_state.h"
-
 namespace clshadow::host {
 namespace {
 
@@ -64,6 +62,8 @@ void NewMemory::add(cl_mem handle) {
   const auto get = driver.clGetMemObjectInfo;
   auto* base_handle = query<cl_mem>(get, handle, CL_MEM_ASSOCIATED_MEMOBJECT);
   const auto flags = query<cl_mem_flags>(get, handle, CL_MEM_FLAGS);
+  const SharedMemory allocation = state ? allocation_under(*state) : nullptr;
+  if (allocation) base_handle = handle_of(*allocation);
   const bool is_followed = state && !request_.is_opaque && is_dense(handle, *state, base_handle);
   std::optional<Area> host_area;
   watch_->locked([&] {
@@ -76,7 +76,9 @@ void NewMemory::add(cl_mem handle) {
     }
     MemoryObject memory = base ? *base->memory : MemoryObject{.storage = object.number};
     memory.number = object.number;
-    memory.offset += state->offset;
+    memory.offset += allocation ? state->svm_address - allocation->address : state->offset;
+    memory.address = 0;
+    if (allocation) object.allocation = base;
     memory.size = state->size;
     memory.image = state->image;
     memory.created = call_;

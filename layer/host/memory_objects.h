@@ -2,8 +2,16 @@
 
 #include "layer/host/request.h"
 #include "layer/host/watch.h"
+#include "layer/objects/memory_state.h"
 
 namespace clshadow::host {
+
+// An allocation goes among the memory objects under a handle that no object and no aligned pointer
+// can have.
+inline cl_mem handle_of(const MemoryState& memory) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return memory.pointer ? reinterpret_cast<cl_mem>(memory.address + 1) : memory.handle;
+}
 
 // What only the creating call says of a memory object. The driver is asked for the rest.
 struct MemoryRequest {

@@ -46,6 +46,8 @@ struct Object {
   // A memory object has both, unless its bytes cannot be followed.
   SharedMemoryObject memory;
   std::shared_ptr<Bytes> bytes;
+  // The SVM allocation that is a buffer's storage. A kernel that gets the one can reach the other.
+  std::shared_ptr<Object> allocation;
 
   // "buffer 3".
   [[nodiscard]] std::string name() const;

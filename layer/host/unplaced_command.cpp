@@ -21,6 +21,8 @@ void place(Watch& watch, UnplacedCommand& command, const Point& point) {
 
 void UnplacedCommand::add_use(const SharedObject& object, const Part& part, uint32_t argument) {
   if (!object || !object->bytes) return;
+  if (part.kind == Use::Kind::argument && object->allocation)
+    return add_use(object->allocation, part, argument);
   std::vector<Use>& uses = entry.uses;
   std::optional<Area> area = area_of(part, *object->memory, uses.empty() ? 0 : uses[0].area.size());
   if (!area) return;

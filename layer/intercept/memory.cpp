@@ -53,6 +53,10 @@ MemoryState describe_memory(cl_mem memory, bool shared_with_graphics, bool may_h
     state.parent = base->handle;
     state.offset = query<size_t>(get, memory, CL_MEM_OFFSET);
     if (base->address != 0) state.address = base->address + state.offset;
+    if (base->svm_address != 0) state.svm_address = base->svm_address + state.offset;
+  } else if ((flags & CL_MEM_USE_HOST_PTR) && is_any_addressed() &&
+             query<cl_bool>(get, memory, CL_MEM_USES_SVM_POINTER)) {
+    state.svm_address = query<uintptr_t>(get, memory, CL_MEM_HOST_PTR);
   }
   return state;
 }

@@ -141,13 +141,19 @@ cl_int CL_API_CALL compile_program(cl_program program, cl_uint count, const cl_d
 
 Built link_for(cl_device_id device, std::span<const cl_program> inputs, const char* options) {
   Program linked{.linked = true, .link_options = options ? options : ""};
+  std::vector<Built> parts;
   for (cl_program input : inputs) {
     const auto state = programs().find(input);
-    const Built part = state ? state->built_for(device) : nullptr;
-    if (!part || (!part->spirv.empty() && inputs.size() > 1)) return nullptr;
+    if (!parts.emplace_back(state ? state->built_for(device) : nullptr)) return nullptr;
+  }
+  std::ranges::stable_partition(parts, [](const Built& part) { return !part->constants.empty(); });
+  for (const Built& part : parts) {
+    if (part->spirv.empty() != parts[0]->spirv.empty() ||
+        (!part->constants.empty() && !linked.constants.empty()))
+      return nullptr;
     linked.units.insert(linked.units.end(), part->units.begin(), part->units.end());
-    linked.spirv = part->spirv;
-    linked.constants = part->constants;
+    linked.spirv += part->spirv;
+    if (!part->constants.empty()) linked.constants = part->constants;
   }
   return seal(std::move(linked));
 }

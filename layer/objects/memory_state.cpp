@@ -41,6 +41,13 @@ SharedMemory find_addressed(uint64_t address) {
   return address - start <= state->size ? state : nullptr;
 }
 
+SharedMemory allocation_under(const MemoryState& buffer) {
+  SharedMemory found = buffer.svm_address == 0 ? nullptr : find_addressed(buffer.svm_address);
+  return found && found->pointer && buffer.size <= found->address + found->size - buffer.svm_address
+             ? found
+             : nullptr;
+}
+
 std::optional<std::vector<SharedMemory>> all_addressed(cl_context context, size_t most) {
   std::vector<SharedMemory> found;
   auto& all = never_destroyed<AddressedMemory>();

@@ -24,6 +24,8 @@ struct MemoryState {
   uint64_t address = 0;
   cl_context context = nullptr;
   cl_device_id device = nullptr;
+  // For a buffer whose storage is an SVM allocation: where it starts in that.
+  uint64_t svm_address = 0;
   // For a sub-buffer: the buffer that it is part of, and where.
   cl_mem parent = nullptr;
   uint64_t offset = 0;
@@ -55,6 +57,8 @@ SharedMemory find_addressed(uint64_t address);
 inline SharedMemory find_addressed(const void* pointer) {
   return find_addressed(reinterpret_cast<uintptr_t>(pointer));
 }
+// The SVM allocation that is a buffer's storage, or null.
+SharedMemory allocation_under(const MemoryState& buffer);
 // Nothing if there are more than `most`.
 std::optional<std::vector<SharedMemory>> all_addressed(cl_context context, size_t most);
 // False while the process has none, and quick.

@@ -44,10 +44,14 @@ void resolve_next(const KernelState& kernel, BoundArguments& bound, std::vector<
   }
   const std::string_view bytes = kernel.bytes_of(index);
   if (auto memory = memory_objects().find(handle_in<cl_mem>(bytes))) {
-    if (memory->is_pipe)
+    if (memory->is_pipe) {
       bound.obstacle = Skip::pipe;
-    else
+    } else if (const SharedMemory allocation = allocation_under(*memory)) {
+      argument.offset = memory->svm_address - allocation->address;
+      views.push_back({index, allocation, 0, allocation->size});
+    } else {
       views.push_back({index, memory, memory->offset, memory->offset + memory->size});
+    }
   } else if (const auto sampler = samplers().find(handle_in<cl_sampler>(bytes))) {
     argument = {.kind = Argument::Kind::sampler, .sampler = *sampler};
   } else {

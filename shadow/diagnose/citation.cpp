@@ -73,8 +73,11 @@ Citation cite(const KernelModel& model, const std::vector<Place>& places) {
   Citation citation;
   std::vector<Place> cited;
   const Syntax* syntax = model.syntax();
+  // SPIR-V comes with no source, so the file of the first place stands for that.
+  const std::string own_file =
+      model.portable()->spirv.empty() || places.empty() ? "" : places[0].header;
   for (const Place& place : places) {
-    const bool is_own = place.header.empty();
+    const bool is_own = place.header == own_file;
     const size_t alike = is_own ? citation.lines.size() : cited.size() - citation.lines.size();
     if (place.line == 0 || alike == kMostCited || std::ranges::count(cited, place) > 0) continue;
     cited.push_back(place);

@@ -22,5 +22,5 @@ target_compile_definitions(engine_compile PRIVATE CLSHADOW_LLVM_ROOT="${llvm_roo
 
 add_executable(clshadow-engine main.cpp)
 target_link_libraries(clshadow-engine PRIVATE engine_builtins engine_instrument engine_compile
-                      engine_run confined ${LIBCLANG_CPP} ${LIBLLVM})
+                      engine_run spirv confined ${LIBCLANG_CPP} ${LIBLLVM})
 set_target_properties(clshadow-engine PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

@@ -185,7 +185,8 @@ class LaunchJudge {
     else
       judgement_.wrong = std::move(certain);
     judgement_.may_be_a_rare_order =
-        order_reaches_them && judgement_.wrong.count() * kRareOneIn <= reordered;
+        (order_reaches_them && judgement_.wrong.count() * kRareOneIn <= reordered) ||
+        (baseline_.order_is_open && baseline_.facts.atomics_interleave);
   }
 
   const Baseline& baseline_;

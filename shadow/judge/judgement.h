@@ -16,7 +16,8 @@ struct Judgement {
   std::string obstacle;
   // How many valid variations were tried.
   int samples = 0;
-  // They are few beside those that other orders of atomics changed, and where such orders reach.
+  // They are few beside those that other orders of atomics changed, and where such orders reach. Or
+  // the kernel has orders that no sample shows.
   bool may_be_a_rare_order = false;
   // Their valid variation was not measured. Without a doubt, they are wrong by their size alone.
   bool unmeasured = false;

@@ -71,6 +71,9 @@ Doubt ViewJudge::doubt() const {
   if (left.empty() || !inconsistent.empty()) return Doubt::none;
   // The shadow lets one work-item take every job, where a GPU shares them out.
   if (moves_with_order() && baseline_.facts.atomics_end_loops) return Doubt::atomic_order;
+  if (baseline_.facts.atomics_interleave && reordering_ &&
+      (same_elements_ || (moves_with_order() && !is_permutation() && !has_floats())))
+    return Doubt::atomic_order;
   if (moves_with_order() && (is_permutation() ? same_elements_ : !has_floats())) {
     const auto unmoved = static_cast<size_t>(std::ranges::count_if(left, [&](const Value& value) {
       return is_permutation() || !reordering_->has_moved(value);

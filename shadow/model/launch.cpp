@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "shadow/model/spirv_modules.h"
 #include "shadow/model/text.h"
 
 namespace clshadow {
@@ -102,6 +103,9 @@ std::optional<std::string> inconsistency(const Capture& capture) {
   const Range& range = launch.range;
   if (!launch.program || !launch.primary || launch.program->units.empty())
     return "it has no program or no device";
+  if (const Program& program = *launch.program;
+      !program.spirv.empty() && spirv_modules(program.spirv).size() != program.units.size())
+    return "it does not have one SPIR-V module for each unit";
   if (range.dimensions < 1 || range.dimensions > 3 || range.local_size > LocalSize::unknown ||
       !checked_volume(range.global, 1) || !checked_volume(range.local, 1))
     return "its range is not valid";

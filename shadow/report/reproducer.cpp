@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "shadow/model/spirv_modules.h"
 #include "shadow/model/text.h"
 #include "shadow/model/variables.h"
 #include "shadow/report/templates.h"
@@ -174,8 +175,9 @@ std::map<std::string, std::string> source_files(const Program& program) {
   Files files;
   // A byte order mark is allowed only at the very start, where a prelude may go.
   for (size_t i = 0; i < program.units.size(); ++i)
-    files[source_name(program, i)] =
-        program.spirv.empty() ? without_byte_order_mark(program.units[i].source) : program.spirv;
+    files[source_name(program, i)] = program.spirv.empty()
+                                         ? without_byte_order_mark(program.units[i].source)
+                                         : spirv_modules(program.spirv).at(i);
   return files;
 }
 

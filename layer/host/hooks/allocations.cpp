@@ -3,6 +3,7 @@
 #include "layer/host/hooks/describers.h"
 #include "layer/host/hooks/hooks.h"
 #include "layer/host/hooks/uses.h"
+#include "layer/host/memory_objects.h"
 #include "layer/host/refusals.h"
 #include "layer/host/watched_command.h"
 #include "layer/intercept/wrapper.h"
@@ -10,13 +11,6 @@
 
 namespace clshadow::host {
 namespace {
-
-// An allocation goes among the memory objects under a handle that no object and no aligned pointer
-// can have.
-cl_mem handle_of(const MemoryState& memory) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return memory.pointer ? reinterpret_cast<cl_mem>(memory.address + 1) : memory.handle;
-}
 
 template <Name Function>
 constexpr auto kAllocate = [](auto allocate, auto... arguments) {

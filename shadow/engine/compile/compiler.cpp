@@ -135,8 +135,11 @@ struct Compiler::State {
   };
 
   const llvm::Module& program_of(const EngineJob& job) {
-    if (std::string key = job.launch.program->digest + job.extensions; key != program_key) {
-      program = read_program(*job.launch.program, job.extensions, *context.getContext());
+    const Program& text = *job.launch.program;
+    if (std::string key =
+            cat(text.digest, job.extensions, text.spirv.empty() ? "" : job.launch.kernel);
+        key != program_key) {
+      program = read_program(job.launch, job.extensions, *context.getContext());
       program_key = std::move(key);
     }
     return *program;

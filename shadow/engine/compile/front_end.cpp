@@ -4,14 +4,12 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/TextDiagnosticBuffer.h>
 #include <clang/Lex/PreprocessorOptions.h>
-#include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Linker/Linker.h>
 
+#include "shadow/engine/compile/from_spirv.h"
 #include "shadow/engine/kernel.h"
 #include "shadow/model/text.h"
 #include "shadow/system/files.h"
-#include "shadow/system/memory_file.h"
-#include "shadow/system/program_output.h"
 
 namespace clshadow::engine {
 namespace {
@@ -91,30 +89,6 @@ std::unique_ptr<llvm::Module> compile_unit(const Unit& unit, const std::string& 
                                                  : cat(" (", messages.err_begin()->second, ')')));
 }
 
-// The translator's own program, since Debian 12 has none for this version of LLVM to link.
-std::unique_ptr<llvm::Module> translate_spirv(const Program& program, llvm::LLVMContext& context) {
-  const Descriptor input = memory_file_of("clshadow-spirv", program.spirv);
-  if (!input) throw NotCovered(cat("the SPIR-V cannot be passed on (", error_text(), ')'));
-  std::vector<std::string> command{
-      CLSHADOW_SPIRV_TRANSLATOR, "-r", "--spirv-target-env=CL2.0", "-o", "-", "/dev/stdin"};
-  std::vector<std::string> constants;
-  for (const SpecializationConstant& constant : program.constants) {
-    uint64_t bits = 0;
-    constant.value.copy(reinterpret_cast<char*>(&bits), sizeof bits);
-    constants.push_back(cat(constant.id, ":i", 8 * constant.value.size(), ':', bits));
-  }
-  if (!constants.empty()) command.push_back("--spec-const=" + join(constants, " "));
-  const std::string bitcode = output_of(std::move(command), current_environment(), input.get());
-  auto module = llvm::parseBitcodeFile({bitcode, "spirv"}, context);
-  if (!module) {
-    llvm::consumeError(module.takeError());
-    throw NotCovered(CLSHADOW_SPIRV_TRANSLATOR " is missing, or cannot read the SPIR-V");
-  }
-  if ((*module)->getDataLayout().getPointerSize() != sizeof(uint64_t))
-    throw NotCovered("the SPIR-V has 32-bit pointers");
-  return std::move(*module);
-}
-
 }  // namespace
 
 void set_up(clang::CompilerInstance& compiler, clang::DiagnosticConsumer& messages,
@@ -131,13 +105,15 @@ void set_up(clang::CompilerInstance& compiler, clang::DiagnosticConsumer& messag
   compiler.getDiagnosticOpts().ShowCarets = false;
 }
 
-std::unique_ptr<llvm::Module> read_program(const Program& program, const std::string& extensions,
+std::unique_ptr<llvm::Module> read_program(const Launch& launch, const std::string& extensions,
                                            llvm::LLVMContext& context) {
-  if (!program.spirv.empty()) return translate_spirv(program, context);
+  const Program& program = *launch.program;
   std::unique_ptr<llvm::Module> whole;
-  for (const Unit& unit : program.units) {
+  for (size_t i = 0; i < program.units.size(); ++i) {
+    std::unique_ptr<llvm::Module> part = program.spirv.empty()
+                                             ? compile_unit(program.units[i], extensions, context)
+                                             : translate_spirv(launch, i, context);
     // A function that is only `inline` has no definition to link in C99, yet drivers inline it.
-    std::unique_ptr<llvm::Module> part = compile_unit(unit, extensions, context);
     for (llvm::Function& function : *part)
       if (function.hasAvailableExternallyLinkage())
         function.setLinkage(llvm::GlobalValue::InternalLinkage);

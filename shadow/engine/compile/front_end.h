@@ -10,8 +10,8 @@
 namespace clshadow::engine {
 
 // A portable program, or SPIR-V, as unoptimised IR for SPIR with its places and variables' names.
-// Throws NotCovered.
-std::unique_ptr<llvm::Module> read_program(const Program& program, const std::string& extensions,
+// Of SPIR-V, it has only the launch's kernel. Throws NotCovered.
+std::unique_ptr<llvm::Module> read_program(const Launch& launch, const std::string& extensions,
                                            llvm::LLVMContext& context);
 
 // Makes a compiler read OpenCL C as a device with these extensions would. The last argument is the

@@ -1,5 +1,6 @@
 #include "shadow/execute/executor/kernel_cache.h"
 
+#include "shadow/model/spirv_modules.h"
 #include "shadow/model/text.h"
 #include "shadow/opencl/describe.h"
 
@@ -17,7 +18,8 @@ void KernelCache::require_built(cl_int status, const ProgramHandle& program) con
   throw JobFailure(Outcome::Status::build_failed, detail);
 }
 
-ProgramHandle KernelCache::create(const Program& program, const Unit& unit) const {
+ProgramHandle KernelCache::create(const Program& program, size_t place) const {
+  const Unit& unit = program.units.at(place);
   cl_context context = session_.context.get();
   cl_int status = CL_SUCCESS;
   if (program.spirv.empty()) {
@@ -37,9 +39,11 @@ ProgramHandle KernelCache::create(const Program& program, const Unit& unit) cons
   if (!driver.clCreateProgramWithIL ||
       query_text(driver.clGetDeviceInfo, session_.device, CL_DEVICE_IL_VERSION).empty())
     throw JobFailure(Outcome::Status::unsupported, "it does not take SPIR-V");
+  const std::string_view module = spirv_modules(program.spirv).at(place);
   ProgramHandle created(
-      driver.clCreateProgramWithIL(context, program.spirv.data(), program.spirv.size(), &status));
+      driver.clCreateProgramWithIL(context, module.data(), module.size(), &status));
   require_built(status, created);
+  if (place > 0) return created;
   for (const SpecializationConstant& constant : program.constants)
     require_built(driver.clSetProgramSpecializationConstant(
                       created.get(), constant.id, constant.value.size(), constant.value.data()),
@@ -50,7 +54,7 @@ ProgramHandle KernelCache::create(const Program& program, const Unit& unit) cons
 ProgramHandle KernelCache::build(const Program& program) const {
   if (!program.linked) {
     const Unit& unit = program.units.at(0);
-    ProgramHandle whole = create(program, unit);
+    ProgramHandle whole = create(program, 0);
     require_built(driver.clBuildProgram(whole.get(), 1, &session_.device, unit.options.c_str(),
                                         nullptr, nullptr),
                   whole);
@@ -59,7 +63,7 @@ ProgramHandle KernelCache::build(const Program& program) const {
   std::vector<ProgramHandle> owners;
   std::vector<cl_program> objects;
   for (const Unit& unit : program.units) {
-    objects.push_back(owners.emplace_back(create(program, unit)).get());
+    objects.push_back(owners.emplace_back(create(program, objects.size())).get());
     require_built(driver.clCompileProgram(objects.back(), 1, &session_.device, unit.options.c_str(),
                                           0, nullptr, nullptr, nullptr, nullptr),
                   owners.back());

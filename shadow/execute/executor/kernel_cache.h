@@ -23,7 +23,7 @@ class KernelCache {
     std::map<std::string, KernelHandle> kernels;
   };
 
-  [[nodiscard]] ProgramHandle create(const Program& program, const Unit& unit) const;
+  [[nodiscard]] ProgramHandle create(const Program& program, size_t place) const;
   [[nodiscard]] ProgramHandle build(const Program& program) const;
   void require_built(cl_int status, const ProgramHandle& program) const;
 

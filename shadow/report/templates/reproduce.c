@@ -123,7 +123,7 @@ static cl_program create_program(const struct unit *unit) {
                          "\n", variable_kernels};
 #ifdef IS_SPIRV
   cl_program program = clCreateProgramWithIL(context, parts[3], size, &status);
-  for (size_t i = 0; i < constant_count && status == CL_SUCCESS; ++i)
+  for (size_t i = 0; unit == units && i < constant_count && status == CL_SUCCESS; ++i)
     status = clSetProgramSpecializationConstant(program, constants[i].id, constants[i].size, constants[i].bytes);
 #else
   cl_program program = clCreateProgramWithSource(context, *variable_kernels ? 6 : 4, parts, NULL, &status);

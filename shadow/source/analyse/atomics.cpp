@@ -59,10 +59,23 @@ size_t calls_of(const Syntax& syntax, const Node& function) {
   return std::max<size_t>(count, 1);
 }
 
+// Whether one work-item can get to a place more than once.
+bool may_repeat(const Syntax& syntax, const Ancestors& above, int depth = 0) {
+  constexpr int kDeepest = 8;
+  if (depth == kDeepest || std::ranges::count(above, Kind::loop, &Node::kind) > 0) return true;
+  size_t calls = 0;
+  walk(syntax, [&](const Node& node, const Ancestors& within) {
+    if (calls < 2 && node.kind == Kind::call && node.name == above[0]->name)
+      calls += may_repeat(syntax, within, depth + 1) ? 2 : 1;
+  });
+  return calls > 1;
+}
+
 }  // namespace
 
 void read_atomics(const Syntax& syntax, KernelFacts& facts) {
   std::map<Space, size_t> counters;
+  std::map<Space, size_t> takings;
   walk(syntax, [&](const Node& call, const Ancestors& above) {
     if (!is_atomic_call(call) || syntax.function_named(call.name)) return;
     facts.has_atomics = true;
@@ -73,7 +86,12 @@ void read_atomics(const Syntax& syntax, KernelFacts& facts) {
     const bool counts = contains(call.name, "inc") || contains(call.name, "dec") ||
                         contains(call.name, "add") || contains(call.name, "sub");
     if (counts && ends_a_loop(syntax, call, above)) facts.atomics_end_loops = true;
-    size_t& in_space = counters[call.children[0].type.target_space];
+    const Space space = call.children[0].type.target_space;
+    const bool links = !contains(call.name, "cmp") && !contains(call.name, "compare") &&
+                       (contains(call.name, "xchg") || contains(call.name, "exchange"));
+    if ((counts || links) && !call.type.is_floating() && !is_statement(call, above))
+      facts.atomics_interleave |= (takings[space] += may_repeat(syntax, above) ? 2 : 1) > 1;
+    size_t& in_space = counters[space];
     in_space += calls_of(syntax, *above[0]);
     if (in_space > 1) facts.has_one_counter = false;
   });

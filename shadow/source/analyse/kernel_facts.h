@@ -69,6 +69,9 @@ struct KernelFacts {
   bool atomics_show_order = false;
   // A loop runs until an atomic's result ends it, as where work-items pull jobs from a queue.
   bool atomics_end_loops = false;
+  // One work-item may take several slots or links. A GPU then mixes those of different work-items,
+  // which no run on a CPU shows.
+  bool atomics_interleave = false;
   // At most one call in global memory and one in local memory shows the order.
   bool has_one_counter = true;
   // Where the kernel first uses local ids, group ids or their sizes, up to a few places.

@@ -54,6 +54,10 @@ Module::Module(std::string_view bytes) : words_(bytes.size() / sizeof(uint32_t))
   }
 }
 
+std::span<const uint32_t> Module::header() const {
+  return std::span(words_).first(instructions_.empty() ? 0 : kHeaderWords);
+}
+
 uint32_t Module::kernel(const std::string& name) const {
   const auto found = kernels_.find(name);
   return found == kernels_.end() ? 0 : found->second;
@@ -74,6 +78,27 @@ const Instruction& Module::definition(uint32_t id) const {
 std::string Module::name_of(uint32_t id) const {
   const auto found = names_.find(id);
   return found == names_.end() ? "" : found->second;
+}
+
+std::string Module::link_name_of(uint32_t id) const {
+  for (auto [at, end] = decorations_.equal_range(id); at != end; ++at)
+    if (const Instruction& one = instructions_[at->second];
+        one[1] == spv::DecorationLinkageAttributes)
+      return one.text(2);
+  return {};
+}
+
+bool Module::has_code(uint32_t function) const {
+  const std::span<const Instruction> code = body(function);
+  return !code.empty() && code.back().op != spv::OpFunctionParameter;
+}
+
+std::vector<uint32_t> Module::exports() const {
+  std::vector<uint32_t> functions;
+  for (const Instruction& one : instructions_)
+    if (one.op == spv::OpDecorate && one[1] == spv::DecorationLinkageAttributes && has_code(one[0]))
+      functions.push_back(one[0]);
+  return functions;
 }
 
 bool Module::is_decorated(uint32_t id, spv::Decoration how, std::optional<uint32_t> with) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #define SPV_ENABLE_UTILITY_CODE
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <span>
@@ -23,6 +24,9 @@ struct Instruction {
   // 0 if there are not so many.
   uint32_t operator[](size_t index) const { return index < operands.size() ? operands[index] : 0; }
   [[nodiscard]] std::string text(size_t from) const;
+  [[nodiscard]] bool is_one_of(std::initializer_list<spv::Op> some) const {
+    return std::ranges::count(some, op) > 0;
+  }
 };
 
 // A SPIR-V binary, taken apart. A damaged one gives wrong or empty answers, and no worse.
@@ -33,6 +37,9 @@ class Module {
   Module& operator=(const Module&) = delete;
   ~Module() = default;
 
+  // Empty if it is not SPIR-V.
+  [[nodiscard]] std::span<const uint32_t> header() const;
+  [[nodiscard]] const std::vector<Instruction>& instructions() const { return instructions_; }
   // 0 if there is none of that name.
   [[nodiscard]] uint32_t kernel(const std::string& name) const;
   // From the function's first parameter to its end.
@@ -43,6 +50,11 @@ class Module {
     return definition(definition(id).type);
   }
   [[nodiscard]] std::string name_of(uint32_t id) const;
+  // The name under which a function or a variable is exported or imported, or none.
+  [[nodiscard]] std::string link_name_of(uint32_t id) const;
+  // The functions that other modules may call.
+  [[nodiscard]] std::vector<uint32_t> exports() const;
+  [[nodiscard]] bool has_code(uint32_t function) const;
   [[nodiscard]] bool is_decorated(uint32_t id, spv::Decoration how,
                                   std::optional<uint32_t> with = std::nullopt) const;
 

@@ -1,8 +1,11 @@
 #include "shadow/source/spirv/spirv_facts.h"
 
 #include <algorithm>
+#include <list>
 #include <set>
+#include <utility>
 
+#include "shadow/model/spirv_modules.h"
 #include "shadow/model/text.h"
 #include "shadow/source/spirv/module.h"
 
@@ -23,32 +26,45 @@ Space space_of_storage(uint32_t storage) {
   }
 }
 
-bool is_among(spv::Op op, std::initializer_list<spv::Op> ops) {
-  return std::ranges::count(ops, op) > 0;
-}
 bool is_between(spv::Op op, spv::Op first, spv::Op last) { return op >= first && op <= last; }
 
 class FactReader {
  public:
-  explicit FactReader(const spirv::Module& module)
-      : module_(module), types_(module, facts_.types) {}
+  FactReader(std::string_view binary, KernelFacts& facts)
+      : module_(binary), facts_(facts), types_(module_, facts.types) {}
 
-  KernelFacts read(uint32_t kernel) {
+  // False if the module has no such kernel.
+  bool read_kernel(const std::string& name) {
+    const uint32_t kernel = module_.kernel(name);
     std::vector<uint32_t> parameters;
     for (const Instruction& one : module_.body(kernel)) {
       if (one.op != spv::OpFunctionParameter) break;
       parameters.push_back(origins_[one.result] = one.result);
     }
-    // The list grows as calls are found.
-    functions_.push_back(kernel);
-    for (size_t i = 0; i < functions_.size(); ++i)  // NOLINT(modernize-loop-convert)
-      for (const Instruction& one : module_.body(functions_[i])) read(one);
+    read_function(kernel);
     for (const uint32_t id : parameters) facts_.parameters.push_back(parameter_of(id));
-    facts_.may_show_address_bits = true;
-    return std::move(facts_);
+    return kernel != 0;
   }
 
+  void read_export(const std::string& name) {
+    for (const uint32_t function : module_.exports())
+      if (module_.link_name_of(function) == name) read_function(function);
+  }
+
+  // The names of the functions that it has been seen to call and does not have.
+  std::vector<std::string> take_imports() { return std::exchange(imports_, {}); }
+
  private:
+  void read_function(uint32_t function) {
+    if (function == 0 || std::ranges::count(functions_, function) > 0) return;
+    functions_.push_back(function);
+    // The list grows as calls are found.
+    for (size_t i = functions_.size() - 1; i < functions_.size(); ++i) {
+      if (!module_.has_code(functions_[i])) imports_.push_back(module_.link_name_of(functions_[i]));
+      for (const Instruction& one : module_.body(functions_[i])) read(one);
+    }
+  }
+
   [[nodiscard]] uint32_t lane_bits(const Instruction& type, spv::Op kind) const {
     const Instruction& lane = type.op == spv::OpTypeVector ? module_.definition(type[0]) : type;
     return lane.op == kind ? lane[0] : 0;
@@ -78,8 +94,8 @@ class FactReader {
   void read_pointers(const Instruction& one) {
     const bool gives_pointer = module_.definition(one.type).op == spv::OpTypePointer;
     if (is_between(one.op, spv::OpAccessChain, spv::OpPtrAccessChain) ||
-        is_among(one.op, {spv::OpInBoundsPtrAccessChain, spv::OpBitcast, spv::OpPtrCastToGeneric,
-                          spv::OpGenericCastToPtr, spv::OpCopyObject, spv::OpPhi}))
+        one.is_one_of({spv::OpInBoundsPtrAccessChain, spv::OpBitcast, spv::OpPtrCastToGeneric,
+                       spv::OpGenericCastToPtr, spv::OpCopyObject, spv::OpPhi}))
       origins_[one.result] = origin_of(one[0]);
     if (one.op == spv::OpFunctionCall) read_call(one);
     if (one.op == spv::OpConvertUToPtr ||
@@ -97,8 +113,8 @@ class FactReader {
         one.op == spv::OpExtInst || one.op == spv::OpAtomicFAddEXT ||
         is_between(one.op, spv::OpConvertFToU, spv::OpFConvert) ||
         is_between(one.op, spv::OpFAdd, spv::OpDot) ||
-        is_among(one.op, {spv::OpGroupFAdd, spv::OpGroupFMulKHR, spv::OpGroupNonUniformFAdd,
-                          spv::OpGroupNonUniformFMul, spv::OpImageSampleExplicitLod});
+        one.is_one_of({spv::OpGroupFAdd, spv::OpGroupFMulKHR, spv::OpGroupNonUniformFAdd,
+                       spv::OpGroupNonUniformFMul, spv::OpImageSampleExplicitLod});
     const uint32_t bits = computes ? lane_bits(module_.definition(one.type), spv::OpTypeFloat) : 0;
     facts_.computes_with_floats |= bits != 0;
     facts_.computes_with_half |= bits == 16;
@@ -143,7 +159,8 @@ class FactReader {
           operand.op == spv::OpVariable &&
           (one.op == spv::OpFunctionCall || (i == 0 && takes_pointer_first)))
         read_variable(operand);
-    if (is_between(one.op, spv::OpAtomicLoad, spv::OpAtomicXor) || one.op == spv::OpAtomicFAddEXT)
+    if (is_between(one.op, spv::OpAtomicLoad, spv::OpAtomicXor) ||
+        one.is_one_of({spv::OpAtomicFAddEXT, spv::OpAtomicFMinEXT, spv::OpAtomicFMaxEXT}))
       facts_.has_atomics = facts_.atomics_show_order = true;
     if (one.op == spv::OpControlBarrier ||
         is_between(one.op, spv::OpGroupAsyncCopy, spv::OpGroupSMax))
@@ -180,10 +197,11 @@ class FactReader {
     return parameter;
   }
 
-  const spirv::Module& module_;
-  KernelFacts facts_;
+  const spirv::Module module_;
+  KernelFacts& facts_;
   spirv::Types types_;
   std::vector<uint32_t> functions_;
+  std::vector<std::string> imports_;
   std::set<uint32_t> variables_;
   std::map<uint32_t, uint32_t> origins_;
   // By origin, the types of the values that are stored there.
@@ -193,9 +211,18 @@ class FactReader {
 }  // namespace
 
 std::optional<KernelFacts> read_spirv_facts(std::string_view binary, const std::string& kernel) {
-  const spirv::Module module(binary);
-  const uint32_t function = module.kernel(kernel);
-  return function == 0 ? std::nullopt : std::optional(FactReader(module).read(function));
+  KernelFacts facts{.may_show_address_bits = true};
+  std::list<FactReader> readers;
+  for (const std::string_view module : spirv_modules(binary)) readers.emplace_back(module, facts);
+  if (std::ranges::none_of(readers, [&](FactReader& reader) { return reader.read_kernel(kernel); }))
+    return std::nullopt;
+  for (bool has_imports = true; std::exchange(has_imports, false);)
+    for (FactReader& caller : readers)
+      for (const std::string& name : caller.take_imports()) {
+        has_imports = true;
+        for (FactReader& reader : readers) reader.read_export(name);
+      }
+  return facts;
 }
 
 }  // namespace clshadow

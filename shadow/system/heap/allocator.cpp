@@ -2,7 +2,9 @@
 // would without it, from the next allocator: the C library's, a sanitizer's or any other.
 
 #include <dlfcn.h>
+#include <malloc.h>
 
+#include <cstdlib>
 #include <cstring>
 
 #include "shadow/system/heap/block_table.h"
@@ -37,16 +39,34 @@ class FirstMemory {
 FirstMemory first_memory;
 [[gnu::tls_model("initial-exec")]] thread_local bool is_looking_up = false;
 
-// The next definition of `Own`. Null for a call from inside the search for one.
 template <auto Own>
-decltype(Own) next(const char* name) {
-  static std::atomic<void*> function;
-  if (!function.load(std::memory_order_relaxed) && !is_looking_up) [[unlikely]] {
-    is_looking_up = true;
-    function = dlsym(RTLD_NEXT, name);
-    is_looking_up = false;
-  }
-  return reinterpret_cast<decltype(Own)>(function.load(std::memory_order_relaxed));
+std::atomic<void*> next_definition;
+std::atomic<bool> has_looked_up;
+
+// All at the first call, because dlsym frees the last error's text: a later search could come from
+// inside dlerror, which is still using that.
+[[gnu::noinline]] void look_up_all() {
+  is_looking_up = true;
+#define CLSHADOW_LOOK_UP(name) next_definition<name> = dlsym(RTLD_NEXT, #name)
+  CLSHADOW_LOOK_UP(malloc);
+  CLSHADOW_LOOK_UP(calloc);
+  CLSHADOW_LOOK_UP(realloc);
+  CLSHADOW_LOOK_UP(free);
+  CLSHADOW_LOOK_UP(aligned_alloc);
+  CLSHADOW_LOOK_UP(memalign);
+  CLSHADOW_LOOK_UP(valloc);
+  CLSHADOW_LOOK_UP(posix_memalign);
+  CLSHADOW_LOOK_UP(malloc_usable_size);
+  has_looked_up = true;
+  is_looking_up = false;
+}
+
+// The next definition of `Own`. It may be null for a call from inside the search.
+template <auto Own>
+decltype(Own) next() {
+  if (!has_looked_up && !is_looking_up) [[unlikely]]
+    look_up_all();
+  return reinterpret_cast<decltype(Own)>(next_definition<Own>.load(std::memory_order_relaxed));
 }
 
 void* noted(void* memory, size_t size) {
@@ -66,12 +86,12 @@ HeapHelper clshadow_heap_helper_1{[](uintptr_t address) { return blocks.find(add
                                   [](uintptr_t address) { blocks.find(address, true); }, nullptr};
 
 void* malloc(size_t size) noexcept {
-  const auto real = next<malloc>("malloc");
+  const auto real = next<malloc>();
   return real ? noted(real(size), size) : first_memory.allocate(size);
 }
 
 void* calloc(size_t count, size_t size) noexcept {
-  const auto real = next<calloc>("calloc");
+  const auto real = next<calloc>();
   return real ? noted(real(count, size), count * size) : first_memory.allocate(count * size);
 }
 
@@ -79,7 +99,7 @@ void free(void* memory) noexcept {
   if (!memory || first_memory.bytes_from(memory) > 0) return;
   const BlockTable::Entry entry = blocks.remove(reinterpret_cast<uintptr_t>(memory));
   if (entry.is_watched) clshadow_heap_helper_1.on_free.load()(entry.block);
-  if (const auto real = next<free>("free")) real(memory);
+  if (const auto real = next<free>()) real(memory);
 }
 
 void* realloc(void* memory, size_t size) noexcept {
@@ -88,7 +108,7 @@ void* realloc(void* memory, size_t size) noexcept {
     void* moved = malloc(size);
     return moved ? std::memmove(moved, memory, std::min(size, known)) : nullptr;
   }
-  const auto real = next<realloc>("realloc");
+  const auto real = next<realloc>();
   // Once the allocator has the block back, another thread may be given its address.
   const BlockTable::Entry entry = blocks.remove(reinterpret_cast<uintptr_t>(memory));
   void* moved = real ? real(memory, size) : nullptr;
@@ -110,17 +130,17 @@ void* reallocarray(void* memory, size_t count, size_t size) noexcept {
 }
 
 void* aligned_alloc(size_t alignment, size_t size) noexcept {
-  return noted(next<aligned_alloc>("aligned_alloc")(alignment, size), size);
+  return noted(next<aligned_alloc>()(alignment, size), size);
 }
 
 void* memalign(size_t alignment, size_t size) noexcept {
-  return noted(next<memalign>("memalign")(alignment, size), size);
+  return noted(next<memalign>()(alignment, size), size);
 }
 
-void* valloc(size_t size) noexcept { return noted(next<valloc>("valloc")(size), size); }
+void* valloc(size_t size) noexcept { return noted(next<valloc>()(size), size); }
 
 int posix_memalign(void** memory, size_t alignment, size_t size) noexcept {
-  const int error = next<posix_memalign>("posix_memalign")(memory, alignment, size);
+  const int error = next<posix_memalign>()(memory, alignment, size);
   if (error == 0) noted(*memory, size);
   return error;
 }
@@ -128,7 +148,7 @@ int posix_memalign(void** memory, size_t alignment, size_t size) noexcept {
 // Whoever asks may go on to use all of it.
 size_t malloc_usable_size(void* memory) noexcept {
   if (first_memory.bytes_from(memory) > 0) return 0;
-  const size_t size = next<malloc_usable_size>("malloc_usable_size")(memory);
+  const size_t size = next<malloc_usable_size>()(memory);
   const BlockTable::Entry entry = blocks.remove(reinterpret_cast<uintptr_t>(memory));
   if (entry.block.size > 0) blocks.add({entry.block.start, size}, entry.is_watched);
   return size;
