@@ -12,7 +12,9 @@ struct Baseline {
   const Memory& reference;
   const KernelFacts& facts;
   // False if the source could not be read, so that no valid variation can be made.
-  bool has_source = true;
+  // The kernel can be rewritten to round otherwise and, if its order is open, to run in other
+  // orders.
+  bool can_vary = true;
   // The result may depend on the order of atomics.
   bool order_is_open = false;
 };

@@ -174,9 +174,13 @@ class LaunchJudge {
                                    : baseline_.facts.has_atomics)));
       merge_into(judgement_.wrong.by_view[part.index], left);
       if (left.empty()) continue;
+      // Floats that are read as words seem far apart where they differ in sign.
+      const bool may_be_floats = !part.view.is_typed && baseline_.facts.computes_with_floats;
       if (part.doubt() == Doubt::none)
-        merge_into(certain.by_view[part.index], unmeasured_ ? beyond_measure(part, left) : left);
+        merge_into(certain.by_view[part.index],
+                   unmeasured_ || may_be_floats ? beyond_measure(part, left) : left);
       doubt = unmeasured_ ? Doubt::not_measured : std::max(doubt, part.doubt());
+      if (doubt == Doubt::none && may_be_floats) doubt = Doubt::no_types;
     }
     if (unmeasured_) judgement_.obstacle = samples_.problem();
     judgement_.unmeasured = unmeasured_ && !judgement_.wrong.empty();
@@ -199,7 +203,7 @@ class LaunchJudge {
   bool order_unmeasured_ = false;
 };
 
-// With no source there are no samples either.
+// For a kernel of which there are no samples.
 void judge_by_size(const Baseline& baseline, const Memory& candidate, Judgement& judgement) {
   Mismatch certain;
   for (size_t i = 0; i < judgement.wrong.by_view.size(); ++i)
@@ -221,7 +225,7 @@ void judge_by_size(const Baseline& baseline, const Memory& candidate, Judgement&
 Judgement explain_differences(const Baseline& baseline, const Memory& candidate, Mismatch differing,
                               SampleSource& samples, Effort effort) {
   Judgement judgement{std::move(differing)};
-  if (baseline.has_source)
+  if (baseline.can_vary)
     LaunchJudge(baseline, candidate, samples, judgement).run(effort);
   else
     judge_by_size(baseline, candidate, judgement);

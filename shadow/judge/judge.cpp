@@ -14,7 +14,8 @@ Judgement judge(const Subject& subject, const Memory& candidate, const Runner& r
                           .before = before,
                           .reference = subject.shadow_memory(),
                           .facts = subject.model->facts(),
-                          .has_source = subject.model->syntax() != nullptr,
+                          .can_vary = subject.model->syntax() ||
+                                      (subject.model->has_types() && !subject.order_is_open()),
                           .order_is_open = subject.order_is_open()};
   Variation variation(subject, runner);
   return explain_differences(baseline, candidate, std::move(differing), variation, effort);

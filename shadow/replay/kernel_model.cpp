@@ -9,6 +9,7 @@
 #include "shadow/source/analyse/same_kernel.h"
 #include "shadow/source/instrument/add_noise.h"
 #include "shadow/source/instrument/probes.h"
+#include "shadow/source/instrument/spirv_noise.h"
 #include "shadow/source/parse/parser.h"
 #include "shadow/source/parse/pointer_structs.h"
 #include "shadow/source/parse/recent_results.h"
@@ -205,6 +206,12 @@ SharedProgram KernelModel::noisy() {
   std::call_once(noisy_once_, [&] {
     const MathRules rules{leniency_.relaxed, leniency_.finite_only, is_embedded_};
     if (expanded()) noisy_ = program_of(add_noise(*expanded(), rules));
+    if (portable_->spirv.empty()) return;
+    if (auto modules = add_spirv_noise(portable_->spirv, kernel_, rules)) {
+      Program changed = *portable_;
+      changed.spirv = std::move(*modules);
+      noisy_ = seal(std::move(changed));
+    }
   });
   return noisy_;
 }

@@ -21,6 +21,16 @@ struct MathRules {
 // relative error that stands for one ULP of the bounds for float.
 std::optional<std::string> error_bound(const std::string& function, const MathRules& rules);
 
+// The same in numbers, for a rewriter that has no expressions. It is rougher.
+struct PlainBound {
+  int ulps = 0;
+  double absolute = 0;
+  // In epsilons of the first operand, and of the product of the first two.
+  double of_first = 0;
+  double of_product = 0;
+};
+std::optional<PlainBound> plain_bound(const std::string& function, const MathRules& rules);
+
 // The arguments for which a relaxed built-in need not give a number, as a condition in the same
 // terms.
 std::optional<std::string> relaxed_domain_gap(const std::string& function);

@@ -1,14 +1,13 @@
 #include "shadow/source/spirv/plain_module.h"
 
 #include <algorithm>
-#include <set>
 
 #include "shadow/source/spirv/built_in_pointers.h"
+#include "shadow/source/spirv/needs.h"
+#include "shadow/source/spirv/writing.h"
 
 namespace clshadow::spirv {
 namespace {
-
-using Words = std::vector<uint32_t>;
 
 // Those that say something of the id that comes first.
 bool is_annotation(const Instruction& one) {
@@ -17,84 +16,12 @@ bool is_annotation(const Instruction& one) {
                         spv::OpExecutionMode, spv::OpExecutionModeId, spv::OpTypeForwardPointer});
 }
 
-// Vendors' decorations and modes, which start here, only tune the code or loosen its rounding.
-bool is_hint(const Instruction& one) {
-  constexpr uint32_t kFirstOfVendors = 5000;
-  if (one.op == spv::OpDecorate && one[1] == spv::DecorationFPFastMathMode) return true;
-  return one[1] >= kFirstOfVendors &&
-         one.is_one_of({spv::OpDecorate, spv::OpDecorateId, spv::OpDecorateString,
-                        spv::OpExecutionMode, spv::OpExecutionModeId});
-}
-
-// The ids that a kernel and those in `pending` need. Any operand is taken for an id, which at worst
-// keeps too much.
-std::set<uint32_t> needs_of(const Module& module, uint32_t kernel, std::vector<uint32_t> pending) {
-  std::multimap<uint32_t, const Instruction*> annotations;
-  pending.push_back(kernel);
-  for (const Instruction& one : module.instructions()) {
-    if (one.op == spv::OpExecutionModeId || one.op == spv::OpDecorateId)
-      annotations.emplace(one[0], &one);
-    if (one.op == spv::OpEntryPoint && one[1] == kernel) annotations.emplace(kernel, &one);
-    // The application may set a constant that the kernel does not use.
-    if (one.op == spv::OpDecorate && one[1] == spv::DecorationSpecId) pending.push_back(one[0]);
-    if (one.op == spv::OpDecorationGroup) pending.push_back(one.result);
-    // The translator reads this kind of debug information itself, which names every function.
-    if (const std::string set = set_of(module, one);
-        set == "OpenCL.DebugInfo.100" || set == "SPIRV.debug")
-      pending.push_back(one.result);
-  }
-  std::set<uint32_t> needed;
-  const auto add_operands = [&](const Instruction& one) {
-    if (set_of(module, one).starts_with("NonSemantic.") || is_hint(one)) return;
-    pending.push_back(one.type);
-    if (one.is_one_of({spv::OpConstant, spv::OpSpecConstant, spv::OpTypeInt, spv::OpString}))
-      return;
-    const size_t name = one.op == spv::OpEntryPoint ? 3 + one.text(2).size() / 4 : 0;
-    for (size_t i = name; i < one.operands.size(); ++i) pending.push_back(one[i]);
-  };
-  std::set<uint32_t> inside;
-  bool is_in_function = false;
-  for (const Instruction& one : module.instructions()) {
-    if (is_in_function) inside.insert(one.result);
-    is_in_function = one.op == spv::OpFunction || (is_in_function && one.op != spv::OpFunctionEnd);
-  }
-  while (!pending.empty()) {
-    const uint32_t id = pending.back();
-    pending.pop_back();
-    const Instruction& one = module.definition(id);
-    if (inside.contains(id) || set_of(module, one).starts_with("NonSemantic.") ||
-        !needed.insert(id).second)
-      continue;
-    add_operands(one);
-    for (const Instruction& step : module.body(id)) {
-      if (!set_of(module, step).starts_with("NonSemantic.")) needed.insert(step.result);
-      add_operands(step);
-    }
-    for (auto [at, end] = annotations.equal_range(id); at != end; ++at) add_operands(*at->second);
-  }
-  needed.erase(0);
-  return needed;
-}
-
-void append(Words& words, spv::Op op, const Words& operands) {
-  words.push_back(static_cast<uint32_t>(operands.size() + 1) << spv::WordCountShift | op);
-  words.insert(words.end(), operands.begin(), operands.end());
-}
-
-void append(Words& words, const Instruction& one) {
-  Words operands;
-  if (one.type != 0) operands.push_back(one.type);
-  if (one.result != 0) operands.push_back(one.result);
-  operands.insert(operands.end(), one.operands.begin(), one.operands.end());
-  append(words, one.op, operands);
-}
-
 class Simplifier {
  public:
   Simplifier(const Module& module, uint32_t kernel, bool is_linked)
       : module_(module),
         kernel_(kernel),
-        needed_(needs_of(module, kernel, is_linked ? module.exports() : Words())),
+        needed_(needs_of(module, kernel, is_linked)),
         lines_(module),
         built_ins_(module),
         bound_(module.header()[3]) {}
@@ -111,13 +38,10 @@ class Simplifier {
       if (one.op == spv::OpFunctionEnd) function = 0;
     }
     declare_marker();
-    Words words(module_.header().begin(), module_.header().end());
-    words[1] = std::min(words[1], kNewestVersion);
-    words[3] = bound_;
-    for (const Words* part : {&front_, &definitions_, &code_})
-      words.insert(words.end(), part->begin(), part->end());
-    return {{reinterpret_cast<const char*>(words.data()), words.size() * sizeof(uint32_t)},
-            std::move(lines_.chains)};
+    Words header(module_.header().begin(), module_.header().end());
+    header[1] = std::min(header[1], kNewestVersion);
+    header[3] = bound_;
+    return {bytes_of({&header, &front_, &definitions_, &code_}), std::move(lines_.chains)};
   }
 
  private:
@@ -132,10 +56,7 @@ class Simplifier {
     if (!is_kept(one)) return;
     if (one.op == spv::OpTypeVoid) void_ = one.result;
     if (one.op == spv::OpTypeInt && one[0] == 32) number_ = one.result;
-    const bool defines = (one.result != 0 && !one.is_one_of({spv::OpExtInstImport, spv::OpString,
-                                                             spv::OpDecorationGroup})) ||
-                         one.op == spv::OpTypeForwardPointer;
-    append(defines ? definitions_ : front_, one);
+    append(is_definition(one) ? definitions_ : front_, one);
   }
 
   [[nodiscard]] bool is_kept(const Instruction& one) const {
@@ -189,10 +110,7 @@ class Simplifier {
     const uint32_t number = type(number_, spv::OpTypeInt, {32, 0});
     for (const auto& [chain, id] : constants_)
       append(definitions_, spv::OpConstant, {number, id, chain});
-    Words linkage(2 + kLineMarker.size() / sizeof(uint32_t) + 1);
-    linkage[0] = marker_;
-    linkage[1] = spv::DecorationLinkageAttributes;
-    kLineMarker.copy(reinterpret_cast<char*>(&linkage[2]), kLineMarker.size());
+    Words linkage = with_text({marker_, spv::DecorationLinkageAttributes}, kLineMarker);
     linkage.push_back(spv::LinkageTypeImport);
     append(front_, spv::OpDecorate, linkage);
     uint32_t signature = 0;
