@@ -46,6 +46,7 @@ void Objects::release(const void* handle, Object& object, const SharedCall& call
   object.arguments.clear();
   queues_ -= object.kind == Object::Kind::queue ? 1 : 0;
   context_holders_ -= object.kind == Object::Kind::context ? 0 : 1;
+  if (object.bytes) object.bytes->released = call;
   if (object.bytes) leave(*object.bytes);
 
   released_.emplace_back(handle, objects_[handle]);
@@ -60,7 +61,7 @@ void Objects::release(const void* handle, Object& object, const SharedCall& call
 void Objects::leave(Bytes& bytes) {
   if (--bytes.users > 0) return;
   if (bytes.host_pointer) bytes.host_pointer->is_released = true;
-  journal_.tell(StorageLost{bytes.storage});
+  journal_.tell(StorageLost{bytes.storage, bytes.released});
 }
 
 void Objects::revive(const void* handle) {

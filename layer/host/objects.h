@@ -24,6 +24,8 @@ struct Bytes {
   HostPointers::Pointer host_pointer;
   // The application's objects that have them, and commands that use them and are not yet placed.
   size_t users = 0;
+  // The latest release of one of those objects.
+  std::optional<SharedCall> released;
 };
 
 // One of the application's objects, while it holds references and for a while afterwards.

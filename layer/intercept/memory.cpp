@@ -33,7 +33,8 @@ MemoryState describe_memory(cl_mem memory, bool shared_with_graphics, bool may_h
   const auto get = driver.clGetMemObjectInfo;
   const auto type = query<cl_mem_object_type>(get, memory, CL_MEM_TYPE);
   const auto flags = query<cl_mem_flags>(get, memory, CL_MEM_FLAGS);
-  const auto base = memory_objects().find(query<cl_mem>(get, memory, CL_MEM_ASSOCIATED_MEMOBJECT));
+  auto* parent = query<cl_mem>(get, memory, CL_MEM_ASSOCIATED_MEMOBJECT);
+  const auto base = memory_objects().find(parent);
   const uint64_t address = may_have_address ? query<cl_ulong>(get, memory, kDeviceAddress) : 0;
   MemoryState state{
       .handle = memory,
@@ -55,7 +56,8 @@ MemoryState describe_memory(cl_mem memory, bool shared_with_graphics, bool may_h
     if (base->address != 0) state.address = base->address + state.offset;
     if (base->svm_address != 0) state.svm_address = base->svm_address + state.offset;
   } else if ((flags & CL_MEM_USE_HOST_PTR) && is_any_addressed() &&
-             query<cl_bool>(get, memory, CL_MEM_USES_SVM_POINTER)) {
+             (parent || query<cl_bool>(get, memory, CL_MEM_USES_SVM_POINTER))) {
+    // Intel's runtime makes each of them part of a buffer of its own.
     state.svm_address = query<uintptr_t>(get, memory, CL_MEM_HOST_PTR);
   }
   return state;

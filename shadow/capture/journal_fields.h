@@ -31,7 +31,7 @@ void fields(auto& visit, HostFault& v) {
 void fields(auto& visit, HostChange& v) { visit(v.object, v.bytes, v.during_launches); }
 void fields(auto& visit, StorageBorn& v) { visit(v.object); }
 void fields(auto& visit, StorageAddress& v) { visit(v.object, v.address); }
-void fields(auto& visit, StorageLost& v) { visit(v.storage); }
+void fields(auto& visit, StorageLost& v) { visit(v.storage, v.released); }
 void fields(auto& visit, StaticTransfer& v) { visit(v.call, v.start, v.size); }
 
 }  // namespace clshadow

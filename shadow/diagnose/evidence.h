@@ -39,6 +39,8 @@ struct Observation {
   bool is_unmeasured = false;
   // Another command, or the host, may have written to the memory during the launch.
   bool is_contended = false;
+  // The kernel may follow stored pointers.
+  bool follows_pointers = false;
   // What kept the valid variation from being measured.
   std::string obstacle;
   Facts facts;

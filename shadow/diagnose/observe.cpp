@@ -68,8 +68,10 @@ Observation same_memory(const Subject& subject) {
 }
 
 Observed observe(Subject subject, const Runner& runner, Effort effort) {
-  Observation seen{.is_partial = subject.comparison.is_partial(),
-                   .is_contended = subject.capture.outcome.contended};
+  Observation seen{
+      .is_partial = subject.comparison.is_partial(),
+      .is_contended = subject.capture.outcome.contended,
+      .follows_pointers = subject.model->has_types() && subject.model->facts().may_follow_pointers};
   if (const Outcome& primary = subject.capture.outcome;
       !primary.completed() || !subject.shadow.outcome.completed()) {
     seen.symptom = primary.completed() ? Symptom::shadow_failed : Symptom::primary_failed;

@@ -20,6 +20,14 @@ Doubt doubt_in(const Evidence& evidence) {
   return seen.is_contended && repeats != Answer::yes ? Doubt::concurrent_write : Doubt::none;
 }
 
+// Where the engine could not follow it either, a pointer has most likely led out of the recording.
+Skip why_shadow_failed(const Evidence& evidence) {
+  if (evidence.observation.failure == Outcome::Status::timed_out) return Skip::shadow_timeout;
+  return evidence.observation.follows_pointers && !evidence.kernel.coverage.gap.empty()
+             ? Skip::svm_pointers
+             : Skip::shadow_crashed;
+}
+
 bool shows_driver_at_fault(const Evidence& evidence) {
   return evidence.kernel.coverage.clears_kernel && evidence.opinion.confirms_shadow &&
          evidence.repetition.goes_wrong == Answer::yes && !evidence.observation.is_unmeasured;
@@ -38,9 +46,7 @@ Verdict reach_verdict(const Evidence& evidence) {
   if (seen.symptom == Symptom::outputs_agree ||
       (evidence.opinion.clears_primary && !evidence.opinion.confirms_shadow))
     return {.kind = Verdict::Kind::matched, .is_partial = seen.is_partial};
-  if (seen.symptom == Symptom::shadow_failed)
-    return skipped_as(seen.failure == Status::timed_out ? Skip::shadow_timeout
-                                                        : Skip::shadow_crashed);
+  if (seen.symptom == Symptom::shadow_failed) return skipped_as(why_shadow_failed(evidence));
   if (seen.symptom == Symptom::primary_failed && evidence.repetition.goes_wrong != Answer::yes)
     return skipped_as(seen.failure == Status::lost ? Skip::unfinished : Skip::primary_failed);
   if (const Doubt doubt = doubt_in(evidence); doubt != Doubt::none)

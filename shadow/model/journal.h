@@ -176,6 +176,8 @@ struct StorageAddress {
 // Nothing more is known of what the storage holds: it is gone, or others can write it unseen.
 struct StorageLost {
   uint64_t storage = 0;
+  // The call that let go of it, if it is gone.
+  std::optional<SharedCall> released;
 };
 
 // A transfer to or from a module's own data, whose variables only its symbols can tell apart.

@@ -77,6 +77,8 @@ class PointerWalk {
       if (name.size() > kLongestName) name = cat("(allocation ", hit.place, ')');
       // A pointer to bytes may be to anything.
       const ElementType* type = is_typed ? &facts_.types[slot->target] : nullptr;
+      if ((!type || type->size == 1) && facts_.stored_type)
+        type = &facts_.types[*facts_.stored_type];
       pending_[hit.place][hit.offset] = {from.arg, name, type && type->size > 1 ? type : nullptr};
     });
   }

@@ -4,7 +4,20 @@ import ctypes
 import sys
 from pathlib import Path
 
-from host import BUMP, N, build, bump_once, cl, context, kernel_of, launch, loader, numbers, show
+from host import (
+    BUMP,
+    N,
+    build,
+    bump_once,
+    cl,
+    context,
+    kernel_of,
+    launch,
+    loader,
+    numbers,
+    queue,
+    show,
+)
 
 UNREPLAYABLE = {
     "assembly": BUMP.replace("{", '{ __asm__ volatile("nop");'),
@@ -50,6 +63,25 @@ def spirv(path, constant=None):
         loader.clSetProgramSpecializationConstant(handle, 7, ctypes.c_size_t(4), value)
     program.build(b"")
     bump_once(cl.Kernel(program, "bump"))
+
+
+def linked_spirv(*paths):
+    parts = [cl._cl._create_program_with_il(context, Path(path).read_bytes()) for path in paths]
+    for part in parts:
+        part.compile(b"")
+    bump_once(cl.Kernel(cl._cl._Program.link(context, parts, b""), "bump"))
+
+
+def unknown_extension(how):
+    fetch = loader.clGetExtensionFunctionAddressForPlatform
+    fetch.restype, word = ctypes.c_void_p, ctypes.c_void_p
+    address = fetch(word(context.devices[0].platform.int_ptr), b"clEnqueueReadGlobalVariableINTEL")
+    if how == "calls":
+        program, value = build("int answer = 42;", "-cl-std=CL2.0"), ctypes.c_int()
+        read = ctypes.CFUNCTYPE(ctypes.c_int, *[word] * 10)(address)
+        own = (queue.int_ptr, program.int_ptr, b"answer", 1, 4, 0, ctypes.byref(value))
+        print(read(*own, 0, None, None), value.value)
+    bump_once(kernel_of(BUMP, "bump"))
 
 
 def large_groups():

@@ -278,6 +278,44 @@ std::map<std::string, Scenario> scenarios() {
                       kCount);
          scene.show(out);
        }},
+      // The mended form has a stale pointer too, and does not follow it.
+      {"use-after-release/stored",
+       [](Scene& scene, bool is_mended) {
+         char* stale = scene.counting<int>();
+         char* values = scene.counting<int>();
+         char* out = scene.counting<int>();
+         char* node = scene.holding<Node>({is_mended ? Node{stale, values} : Node{values, stale}});
+         scene.free(stale);
+         scene.launch(scene.given("total", {node, out}, {values}), kCount);
+         clFinish(scene.queue);
+       }},
+      {"plain-memory",
+       [](Scene& scene, bool) {
+         std::vector<int> values(kCount, 3);
+         char* out = scene.counting<int>();
+         char* node = scene.holding<Node>({{nullptr, reinterpret_cast<char*>(values.data())}});
+         scene.launch(scene.given("total", {node, out}, {out}), kCount);
+         scene.show(out);
+       }},
+      {"refused-copy",
+       [](Scene& scene, bool) {
+         char* data = scene.counting<int>();
+         std::printf("%d\n", scene.copy(scene.queue, CL_TRUE, data + 4, data, 64));
+       }},
+      {"buffers",
+       [](Scene& scene, bool) {
+         char* values = scene.counting<int>();
+         std::vector<Node> nodes(2 * kCount, {nullptr, values});
+         char* list = scene.holding(nodes);
+         const cl_buffer_region half{kCount * sizeof(Node), kCount * sizeof(Node)};
+         cl_mem whole =
+             clCreateBuffer(scene.context, CL_MEM_USE_HOST_PTR, 2 * half.size, list, nullptr);
+         cl_kernel walk = scene.given("walk", {}, {values});
+         Program::set_arguments(
+             walk, clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &half, nullptr), 0);
+         scene.launch(walk, kCount);
+         scene.show(values);
+       }},
       {"written-before-pointer",
        [](Scene& scene, bool) {
          char* values = scene.allocate(4 * kCount);

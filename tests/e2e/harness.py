@@ -100,6 +100,14 @@ def on_driver(scratch: Path, driver: str, bug: tuple[str, str] | None = None) ->
     return env | {"OCL_ICD_VENDORS": str(vendors), "RUSTICL_ENABLE": "llvmpipe"}
 
 
+def with_intel_installed(scratch: Path, bug: tuple[str, str] | None = None) -> Environment:
+    """The application has Intel's runtime, and the checker finds a healthy one besides PoCL."""
+    vendors = scratch / "prefix/etc/OpenCL/vendors"
+    vendors.mkdir(parents=True)
+    (vendors / "intel.icd").write_text(DRIVERS["intel"])
+    return on_driver(scratch, "intel", bug) | {"CONDA_PREFIX": str(scratch / "prefix")}
+
+
 def with_layer(env: Environment, out: Path, **settings: object) -> Environment:
     variables = {f"CLSHADOW_{key.upper()}": str(value) for key, value in settings.items()}
     return {"OPENCL_LAYERS": str(LAYER), "CLSHADOW_OUT": str(out)} | env | variables

@@ -20,6 +20,7 @@ UNDECIDED = {
     "clean-jacobi-eigenvectors-degenerate": "chaotic",
     "clean-stored-addresses": "addresses",
     "more/clean-bump-allocated-varints": "atomic-order",
+    "clean-lists-from-one-pool": "atomic-order",
     "clean-ticket-queue-collatz": "atomic-order",
     "clean-counts-interrupted-pairs": "atomic-order",
     "more/clean-bloom-first-sighting": "atomic-order",

@@ -212,3 +212,19 @@ def test_the_heap_helper_lives_with_another_allocator(tmp_path, allocator):
     names = ["past_a_heap_block", "source_reused"]
     assert_found_as_marked(run_scenarios(tmp_path, "faulty", names, env=env), names)
     assert not reports(run_scenarios(tmp_path, "mended", names, env=env))
+
+
+def test_the_heap_helper_leaves_the_dynamic_linkers_error_alone(tmp_path):
+    env = {"LD_PRELOAD": str(BUILD / "libclshadow-heap.so")}
+    result = run_bare(tmp_path, [BUILD / "tests/reads_dlerror"], env)
+    assert (result.status, "libno-such-library.so" in result.stdout) == (0, True)
+
+
+def test_an_unknown_extension_blinds_the_checks_only_once_it_is_called(tmp_path):
+    command = ["/usr/bin/python3", ROOT / "tests/apps/optional_features.py", "unknown_extension"]
+    for how, is_blind in (("fetches", False), ("calls", True)):
+        env = on_driver(tmp_path, "intel")
+        result = run_layered(tmp_path, [*command, how], env)
+        result.assert_all_matched(1)
+        assert result.stdout == run_bare(tmp_path, [*command, how], env).stdout
+        assert ("extension" in result.summary["host_gaps"]) == is_blind

@@ -1,8 +1,5 @@
 """What only some drivers have: checked on one that has it, or skipped under its own reason."""
 
-import shutil
-import subprocess
-
 import pytest
 from cli_tools import reproducer_of
 from harness import (
@@ -17,17 +14,10 @@ from harness import (
     run_bare,
     run_case,
     run_layered,
+    with_intel_installed,
 )
 
 APP = ["/usr/bin/python3", ROOT / "tests/apps/optional_features.py"]
-
-
-def with_intel_installed(tmp_path, bug=None):
-    """The application has Intel's runtime, and the checker finds a healthy one besides PoCL."""
-    vendors = tmp_path / "prefix/etc/OpenCL/vendors"
-    vendors.mkdir(parents=True)
-    (vendors / "intel.icd").write_text(DRIVERS["intel"])
-    return on_driver(tmp_path, "intel", bug) | {"CONDA_PREFIX": str(tmp_path / "prefix")}
 
 
 @pytest.mark.parametrize(
@@ -75,31 +65,6 @@ def test_half_arithmetic_may_round_otherwise(tmp_path):
     ).findings
 
 
-def spirv_of(tmp_path, index="get_global_id(0)", source=None, flags=()):
-    version = next(v for v in (15, 16) if shutil.which(f"llvm-spirv-{v}"))
-    source = source or f"__kernel void bump(__global int* d) {{ d[{index}] ^= 0x41414141; }}"
-    compiler = [f"clang-{version}", "-x", "cl", "--target=spir64", "-c", "-emit-llvm", "-O1"]
-    bitcode = subprocess.check_output([*compiler, *flags, "-o", "-", "-"], input=source.encode())
-    module = tmp_path / "bump.spv"
-    subprocess.run([f"llvm-spirv-{version}", "-o", module], input=bitcode, check=True)
-    return module
-
-
-@pytest.mark.parametrize("bug", [None, ("AAAA", "AAAC")])
-def test_spirv(tmp_path, bug):
-    spirv = spirv_of(tmp_path)
-    result = run_layered(tmp_path, [*APP, "spirv", spirv], with_intel_installed(tmp_path, bug))
-    assert result.summary["diverged" if bug else "matched"] == 1, result.stderr
-
-
-@pytest.mark.parametrize(("index", "causes"), [("", []), (" / 2", ["data-race"])])
-def test_spirv_is_audited(tmp_path, index, causes):
-    command = [*APP, "spirv", spirv_of(tmp_path, "get_global_id(0)" + index)]
-    result = run_layered(tmp_path, command, with_intel_installed(tmp_path), mode="deep")
-    assert [finding["cause"] for finding in result.findings] == causes
-    assert result.summary["audited_groups_covered"] == result.summary["audited_groups"] > 0
-
-
 def test_denormals_on_a_device_that_keeps_them(tmp_path):
     run_case(tmp_path, "clean-denormal-weights", "intel").assert_all_matched(1)
 
@@ -116,47 +81,6 @@ def test_intel_as_the_shadow_finds_a_race(tmp_path):
         run_case(tmp_path, "data-race-scan-in-place", "pocl", **settings).finding["cause"]
         == "data-race"
     )
-
-
-def test_spirv_has_types(tmp_path):
-    source = """__kernel void bump(__global float* d) {
-      d[get_global_id(0)] = get_global_id(0) * 12.078431f;
-    }"""
-    command = [*APP, "spirv", spirv_of(tmp_path, source=source, flags=["-fno-discard-value-names"])]
-    (buffer,) = run_layered(
-        tmp_path, command, with_intel_installed(tmp_path, ("AAAA", "AAAC"))
-    ).finding["buffers"]
-    assert (buffer["name"], buffer["type"]) == ("d", "float")
-    # The last bit of the constant is rounding, which words could not tell.
-    run_layered(
-        tmp_path, command, with_intel_installed(tmp_path / "again", ("AAAA", "BAAA"))
-    ).assert_all_matched(1)
-
-
-@pytest.mark.parametrize(("shift", "causes"), [(0, []), (1, ["out-of-bounds"])])
-def test_specialisation_constants_are_applied(tmp_path, shift, causes):
-    source = """int __attribute__((overloadable)) __spirv_SpecConstant(int id, int otherwise);
-    __kernel void bump(__global int* d) { d[get_global_id(0) + __spirv_SpecConstant(7, 2)] = 5; }"""
-    command = [*APP, "spirv", spirv_of(tmp_path, source=source), shift]
-    result = run_layered(tmp_path, command, with_intel_installed(tmp_path), mode="deep")
-    assert [finding["cause"] for finding in result.findings] == causes
-    assert result.summary["diverged" if causes else "matched"] == 1
-
-
-def test_spirv_gives_lines_where_it_has_them(tmp_path):
-    source = "__kernel void bump(__global int* d) {\n\n d[get_global_id(0) + 1] = 1; }"
-    command = [*APP, "spirv", spirv_of(tmp_path, source=source, flags=["-gline-tables-only"])]
-    finding = run_layered(tmp_path, command, with_intel_installed(tmp_path), mode="deep").finding
-    assert (finding["cause"], finding["locations"][0]["line"]) == ("out-of-bounds", 3)
-
-
-@pytest.mark.parametrize("bug", [None, ("AAAA", "AAAC")])
-def test_the_engine_is_the_independent_side_of_the_applications_own_driver(tmp_path, bug):
-    result = run_layered(
-        tmp_path, [*APP, "spirv", spirv_of(tmp_path)], on_driver(tmp_path, "intel", bug)
-    )
-    assert result.summary["diverged" if bug else "matched"] == 1, result.stderr
-    assert "the engine, which does not, also ran 1 of its 1 launch" in result.stderr
 
 
 def test_program_variables_keep_their_values(tmp_path):

@@ -75,6 +75,7 @@ HOST_FAULTS = [
     "uninitialized-read/stored",
     "host-race",
     "use-after-release",
+    "use-after-release/stored",
 ]
 
 
@@ -92,6 +93,26 @@ def test_the_hosts_calls_are_checked(tmp_path, scenario):
 def test_a_write_counts_wherever_its_pointer_came_from(tmp_path, where):
     command = [APP, "device", f"written-{where}-pointer"]
     run_layered(tmp_path, command, on_driver(tmp_path, "intel")).assert_all_matched(2)
+
+
+@pytest.mark.parametrize("bug", [None, BUG])
+def test_a_buffer_over_svm_has_its_pointers_followed(tmp_path, bug):
+    result = run_layered(tmp_path, [APP, "svm", "buffers"], on_driver(tmp_path, "intel", bug))
+    assert [finding["cause"] for finding in result.findings] == (["miscompile"] if bug else [])
+    assert result.summary["diverged" if bug else "matched"] == 1, result.stderr
+    assert result.summary["host_gaps"] == {"no-heap-helper": 1}
+
+
+def test_a_pointer_to_plain_memory_is_named_as_the_reason(tmp_path):
+    result = run_layered(tmp_path, [APP, "shared", "plain-memory"], on_driver(tmp_path, "intel"))
+    assert (result.findings, result.summary["skipped"]) == ([], {"svm-pointers": 1})
+
+
+def test_a_refused_copy_is_explained(tmp_path):
+    result = run_layered(tmp_path, [APP, "device", "refused-copy"], on_driver(tmp_path, "intel"))
+    (warning,) = result.of_type("warning")
+    assert (result.stdout, result.status) == ("-8\n", 0)
+    assert "overlap in bytes 4-63 of allocation 0" in warning["headline"]
 
 
 def test_memory_that_was_left_out_is_not_guessed_at(tmp_path):

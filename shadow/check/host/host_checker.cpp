@@ -82,6 +82,7 @@ void HostChecker::advance(size_t most_left) {
     } else if (const auto* address = std::get_if<StorageAddress>(&entry)) {
       addressed_.add(*address);
     } else {
+      addressed_.forget(std::get<StorageLost>(entry));
       forget(std::get<StorageLost>(entry).storage);
     }
   }
@@ -121,13 +122,13 @@ void HostChecker::check(HostCommand entry, Arrival arrival) {
 }
 
 void HostChecker::follow_stored_pointers(Command& launch) {
+  if (auto fault = addressed_.use_of_freed(launch, tracer_, allowance_)) report(std::move(*fault));
   if (addressed_.add_reached(launch)) return;
   note_gap(HostGap::stored_pointers);
   for (const auto& [storage, address] : addressed_.addresses()) unwritten_.forget(storage);
 }
 
 void HostChecker::forget(uint64_t storage) {
-  addressed_.forget(storage);
   races_.forget(storage);
   maps_.forget(storage);
   changes_.forget(storage);

@@ -43,6 +43,9 @@ struct KernelFacts {
   std::vector<DeclaredLocal> locals;
   // What a PointerSlot's target counts in.
   std::vector<ElementType> types;
+  // In SPIR-V, where stored pointers have no types: the one type that the kernel stores through
+  // them.
+  std::optional<uint32_t> stored_type;
   // Those at program scope that it uses and that can change.
   std::vector<ProgramVariable> variables;
   std::optional<Skip> obstacle;

@@ -43,6 +43,7 @@ class FactReader {
     }
     read_function(kernel);
     for (const uint32_t id : parameters) facts_.parameters.push_back(parameter_of(id));
+    facts_.stored_type = only_stored_type();
     return kernel != 0;
   }
 
@@ -80,6 +81,17 @@ class FactReader {
     return type.op == spv::OpTypePointer && type[0] == spv::StorageClassFunction;
   }
 
+  // What it loads must be of that size too, or an index into it would be counted wrongly.
+  std::optional<uint32_t> only_stored_type() {
+    if (stored_[0].size() != 1 || facts_.has_atomics || !imports_.empty()) return std::nullopt;
+    const uint32_t place = types_.place_of(*stored_[0].begin());
+    for (const uint32_t type : loaded_)
+      if (const uint32_t other = types_.place_of(type);
+          facts_.types[other].size != facts_.types[place].size)
+        return std::nullopt;
+    return place;
+  }
+
   void read_call(const Instruction& call) {
     const std::span<const Instruction> body = module_.body(call[0]);
     const bool is_first = std::ranges::count(functions_, call[0]) == 0;
@@ -101,7 +113,12 @@ class FactReader {
     if (one.op == spv::OpConvertUToPtr ||
         (one.op == spv::OpLoad && gives_pointer && !is_private(origin_of(one[0]))))
       facts_.may_follow_pointers = true;
-    if (one.op == spv::OpConvertPtrToU) facts_.makes_numbers_of_pointers = true;
+    if (one.is_one_of({spv::OpConvertPtrToU, spv::OpPtrDiff}))
+      facts_.makes_numbers_of_pointers = true;
+    if (one.op == spv::OpLoad && origin_of(one[0]) == 0) loaded_.insert(one.type);
+    // A copy stores bytes of any type.
+    if (one.is_one_of({spv::OpCopyMemory, spv::OpCopyMemorySized}) && origin_of(one[0]) == 0)
+      stored_[0].insert({0, one.op});
     if (one.op != spv::OpStore) return;
     stored_[origin_of(one[0])].insert(module_.definition(one[1]).type);
     if (module_.type_of(one[1]).op == spv::OpTypePointer && !is_private(origin_of(one[0])))
@@ -206,6 +223,8 @@ class FactReader {
   std::map<uint32_t, uint32_t> origins_;
   // By origin, the types of the values that are stored there.
   std::map<uint32_t, std::set<uint32_t>> stored_;
+  // The types that are loaded through pointers of no known origin.
+  std::set<uint32_t> loaded_;
 };
 
 }  // namespace
