@@ -33,8 +33,7 @@ MemoryState describe_memory(cl_mem memory, bool shared_with_graphics, bool may_h
   const auto get = driver.clGetMemObjectInfo;
   const auto type = query<cl_mem_object_type>(get, memory, CL_MEM_TYPE);
   const auto flags = query<cl_mem_flags>(get, memory, CL_MEM_FLAGS);
-  auto* parent = query<cl_mem>(get, memory, CL_MEM_ASSOCIATED_MEMOBJECT);
-  const auto base = memory_objects().find(parent);
+  const auto base = memory_objects().find(query<cl_mem>(get, memory, CL_MEM_ASSOCIATED_MEMOBJECT));
   const uint64_t address = may_have_address ? query<cl_ulong>(get, memory, kDeviceAddress) : 0;
   MemoryState state{
       .handle = memory,
@@ -54,10 +53,8 @@ MemoryState describe_memory(cl_mem memory, bool shared_with_graphics, bool may_h
     state.parent = base->handle;
     state.offset = query<size_t>(get, memory, CL_MEM_OFFSET);
     if (base->address != 0) state.address = base->address + state.offset;
-    if (base->svm_address != 0) state.svm_address = base->svm_address + state.offset;
   } else if ((flags & CL_MEM_USE_HOST_PTR) && is_any_addressed() &&
-             (parent || query<cl_bool>(get, memory, CL_MEM_USES_SVM_POINTER))) {
-    // Intel's runtime makes each of them part of a buffer of its own.
+             query<cl_bool>(get, memory, CL_MEM_USES_SVM_POINTER)) {
     state.svm_address = query<uintptr_t>(get, memory, CL_MEM_HOST_PTR);
   }
   return state;
@@ -74,9 +71,20 @@ void CL_CALLBACK memory_destroyed(cl_mem memory, void* raw) {
 using LastRelease = std::shared_ptr<_cl_mem>;
 Registry<cl_mem, _cl_mem>& last_releases() { return never_destroyed<Registry<cl_mem, _cl_mem>>(); }
 
-void track_memory(cl_mem memory, bool shared_with_graphics, bool may_have_address) {
-  const auto state = std::make_shared<const MemoryState>(
-      describe_memory(memory, shared_with_graphics, may_have_address));
+// Intel's runtime answers for such a sub-buffer as if its parent were a buffer of the runtime's
+// own.
+void note_origin(MemoryState& state, cl_mem parent, cl_mem_flags /*flags*/,
+                 cl_buffer_create_type type, const void* region, cl_int* /*status*/) {
+  const auto whole = memory_objects().find(parent);
+  if (whole && whole->svm_address != 0 && type == CL_BUFFER_CREATE_TYPE_REGION)
+    state.svm_address = whole->svm_address + static_cast<const cl_buffer_region*>(region)->origin;
+}
+
+void note_origin(MemoryState& /*state*/, cl_context /*context*/, auto... /*rest*/) {}
+
+void track_memory(MemoryState described) {
+  cl_mem memory = described.handle;
+  const auto state = std::make_shared<const MemoryState>(std::move(described));
   auto link = std::make_unique<std::weak_ptr<const MemoryState>>(state);
   // Wine has no such callbacks.
   const bool calls_back =
@@ -103,7 +111,12 @@ cl_mem CL_API_CALL create_memory(Arguments... arguments) {
   constexpr bool kHasProperties =
       std::is_same_v<decltype(Entry), decltype(&cl_icd_dispatch::clCreateBufferWithProperties)>;
   cl_mem memory = create_with_retry<Entry>(arguments...);
-  if (memory) quietly([&] { track_memory(memory, Graphics, kHasProperties); });
+  if (memory)
+    quietly([&] {
+      MemoryState state = describe_memory(memory, Graphics, kHasProperties);
+      note_origin(state, arguments...);
+      track_memory(std::move(state));
+    });
   return memory;
 }
 

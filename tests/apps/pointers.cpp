@@ -310,7 +310,7 @@ std::map<std::string, Scenario> scenarios() {
          const cl_buffer_region half{kCount * sizeof(Node), kCount * sizeof(Node)};
          cl_mem whole =
              clCreateBuffer(scene.context, CL_MEM_USE_HOST_PTR, 2 * half.size, list, nullptr);
-         cl_kernel walk = scene.given("walk", {}, {values});
+         cl_kernel walk = scene.kernel("walk");
          Program::set_arguments(
              walk, clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &half, nullptr), 0);
          scene.launch(walk, kCount);

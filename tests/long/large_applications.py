@@ -25,6 +25,7 @@ APPLICATIONS: dict[str, tuple[str, list[str | Path]]] = {
     "gromacs": (INTEL, [SCRIPTS / "water.sh"]),
     "hashcat": ("pocl", [*shlex.split(HASHCAT)]),
     "lightgbm": (INTEL, [PYTHON, SCRIPTS / "lightgbm_train.py"]),
+    "sycl": (str(LARGE / "dpcpp/lib/intel-ocl-cpu/libintelocl.so"), [LARGE / "sycl_kernels"]),
     "tinygrad": ("pocl", [PYTHON, SCRIPTS / "tinygrad_train.py"]),
 }
 # Findings that have been traced to a real fault; docs/supported.md explains each.
