@@ -40,6 +40,18 @@ void set_access(MemoryObject& memory, cl_mem_flags flags, const SharedCall& call
     memory.flagged = call;
 }
 
+uint64_t offset_in_base(const MemoryState& state, const MemoryState* allocation) {
+  return allocation ? state.svm_address - allocation->address : state.offset;
+}
+
+// The object takes its place in the storage of its base, or has a storage of its own.
+void place(Object& object, MemoryObject memory, const Object* base) {
+  memory.number = object.number;
+  object.memory = std::make_shared<const MemoryObject>(std::move(memory));
+  object.bytes = base ? base->bytes : std::make_shared<Bytes>(Bytes{object.number});
+  ++object.bytes->users;
+}
+
 }  // namespace
 
 NewMemory::NewMemory(const char* function, const MemoryRequest& request) noexcept
@@ -69,23 +81,21 @@ void NewMemory::add(cl_mem handle) {
   watch_->locked([&] {
     const SharedObject base = watch_->objects.find(base_handle);
     Object& object = *watch_->objects.add(Object::Kind::memory, handle, call_);
-    if (!is_followed || (base_handle && !(base && base->bytes))) {
-      if (base && base->bytes) watch_->journal.tell(StorageLost{base->memory->storage});
+    const bool is_base_followed = base && base->bytes;
+    if (!is_followed || (base_handle && !is_base_followed)) {
+      if (is_base_followed) watch_->journal.tell(StorageLost{base->memory->storage});
       if (flags & CL_MEM_USE_HOST_PTR) watch_->stop_watching_host_memory(HostGap::other_writers);
       return;
     }
     MemoryObject memory = base ? *base->memory : MemoryObject{.storage = object.number};
-    memory.number = object.number;
-    memory.offset += allocation ? state->svm_address - allocation->address : state->offset;
+    memory.offset += offset_in_base(*state, allocation.get());
     memory.address = 0;
     if (allocation) object.allocation = base;
     memory.size = state->size;
     memory.image = state->image;
     memory.created = call_;
     set_access(memory, flags, call_, !base);
-    object.memory = std::make_shared<const MemoryObject>(std::move(memory));
-    object.bytes = base ? base->bytes : std::make_shared<Bytes>(Bytes{object.number});
-    ++object.bytes->users;
+    place(object, std::move(memory), base.get());
     if (base) return;
     if (state->address != 0) watch_->journal.tell(StorageAddress{object.memory, state->address});
     if (takes_host_memory(request_))

@@ -21,21 +21,20 @@ void RecordedCommands::add_arguments(UnplacedCommand& command, const LaunchCall&
 
 void RecordedCommands::add(const Request& request, const SharedCall& call,
                            std::span<const cl_uint> waits, const cl_uint* point) {
-  Recorded recorded{{{request.kind, call}}, request.role};
-  recorded.command.entry.in_order = queue_->order->in_order;
+  Recorded step{{{request.kind, call}}, request.role};
+  step.command.entry.in_order = queue_->order->in_order;
   if (request.launch)
-    add_arguments(recorded.command, *request.launch);
+    add_arguments(step.command, *request.launch);
   else
-    recorded.command.add_parts(watch_, request);
-  for (const cl_uint wait : waits) recorded.waits.push_back(places_.at(wait));
+    step.command.add_parts(watch_, request);
+  for (const cl_uint wait : waits) step.waits.push_back(places_.at(wait));
   if (point) places_[*point] = commands_.size();
-  for (const auto& bytes : commands_.emplace_back(std::move(recorded)).command.storages)
-    ++bytes->users;
+  for (const auto& bytes : commands_.emplace_back(std::move(step)).command.storages) ++bytes->users;
 }
 
 void RecordedCommands::clear() {
-  for (const Recorded& recorded : std::exchange(commands_, {}))
-    for (const auto& bytes : recorded.command.storages) watch_.objects.leave(*bytes);
+  for (const Recorded& step : std::exchange(commands_, {}))
+    for (const auto& bytes : step.command.storages) watch_.objects.leave(*bytes);
 }
 
 std::optional<RecordedCommands::Run> RecordedCommands::begin(const Request& request,
@@ -46,9 +45,9 @@ std::optional<RecordedCommands::Run> RecordedCommands::begin(const Request& requ
   bool are_alive = !request.queue || watch_.check_alive(run.queue, call);
   run.before = watch_.order.before(
       *run.queue->order, points_awaited(watch_, request, call, are_alive), Order::Role::work);
-  for (const Recorded& recorded : commands_) {
+  for (const Recorded& step : commands_) {
     const auto& command =
-        run.commands.emplace_back(std::make_shared<UnplacedCommand>(recorded.command));
+        run.commands.emplace_back(std::make_shared<UnplacedCommand>(step.command));
     command->entry.submitted = call;
     command->set_queue(watch_, *run.queue);
     command->take_storages(watch_, run.before.unplaced.empty());
@@ -63,18 +62,17 @@ SharedPoint RecordedCommands::commit(Run run, std::span<const LaunchReceipt> rec
   const SharedPoint start = order.add(inner, std::move(run.before), Role::barrier, nullptr);
   std::vector<SharedPoint> points;
   for (size_t i = 0; i < run.commands.size(); ++i) {
-    const Recorded& recorded = commands_.at(i);
+    const Recorded& step = commands_.at(i);
     if (std::optional<LaunchNote>& note = run.commands[i]->entry.launch) {
       if (receipts.empty()) throw std::out_of_range("a launch has no receipt");
       receipts.front().fill_in(*note);
       receipts = receipts.subspan(1);
     }
     std::vector<SharedPoint> waits;
-    for (const size_t place : recorded.waits) waits.push_back(points.at(place));
-    Frontier before = order.before(inner, waits, recorded.role);
+    for (const size_t place : step.waits) waits.push_back(points.at(place));
+    Frontier before = order.before(inner, waits, step.role);
     before.is_cancelled |= start->is_cancelled;
-    points.push_back(
-        add_to_order(watch_, run.commands[i], inner, std::move(before), recorded.role));
+    points.push_back(add_to_order(watch_, run.commands[i], inner, std::move(before), step.role));
   }
   inner.all.is_cancelled = start->is_cancelled;
   return order.add(*run.queue->order, std::move(inner.all), Role::marker, nullptr);

@@ -70,8 +70,8 @@ void UnplacedCommand::set_queue(const Watch& watch, const Object& queue) {
 
 void UnplacedCommand::take_storages(Watch& watch, bool may_start) {
   using Access = HostPointers::Access;
-  using Kind = HostCommand::Kind;
-  const bool is_mapping = entry.kind == Kind::map || entry.kind == Kind::unmap;
+  using enum HostCommand::Kind;
+  const bool is_mapping = entry.kind == map || entry.kind == unmap;
   for (size_t i = 0; i < storages.size(); ++i) {
     const Use& use = entry.uses[i];
     Bytes& bytes = *storages[i];
@@ -80,7 +80,7 @@ void UnplacedCommand::take_storages(Watch& watch, bool may_start) {
       watch.loans.before_command_writes(use.object->storage);
     if (!bytes.host_pointer) continue;
     const Access access = !may_start || is_mapping      ? Access::other
-                          : entry.kind == Kind::launch  ? Access::launch
+                          : entry.kind == launch        ? Access::launch
                           : use.kind == Use::Kind::read ? Access::read
                                                         : Access::other;
     if (auto change = watch.host_pointers.before_use(*bytes.host_pointer, access, entry.call))

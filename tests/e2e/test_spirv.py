@@ -93,6 +93,21 @@ def test_what_dpcpp_writes_is_audited_with_the_users_lines(tmp_path, shift):
         assert [place["file"] for place in result.finding["locations"]] == ["/project/app.cpp"]
 
 
+@pytest.mark.parametrize(("most", "causes"), [(7, []), (15, ["out-of-bounds"])])
+def test_a_copy_of_a_variable_length_is_audited(tmp_path, most, causes):
+    source = f"""__kernel void bump(__global int* d) {{
+      __global char* own = (__global char*)d + get_global_id(0) * 4;
+      const long zeros = 0;
+      if (get_global_id(0) == 0) __builtin_memcpy(own, &zeros, {most} - (*own & 1));
+    }}"""
+    command = [*APP, "spirv", spirv_of(tmp_path, source=source)]
+    result = run_layered(tmp_path, command, with_intel_installed(tmp_path), mode="deep")
+    assert [finding["cause"] for finding in result.findings] == causes
+    assert (
+        causes or result.summary["audited_groups_covered"] == result.summary["audited_groups"] > 0
+    )
+
+
 @pytest.mark.parametrize("kind", ["float", "double", "half", "float4"])
 def test_rounding_is_measured(tmp_path, kind):
     lane, sum_of = kind.rstrip("4"), "dot(z, z)" if kind == "float4" else "z"

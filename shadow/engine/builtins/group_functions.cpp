@@ -83,6 +83,7 @@ class GroupCall {
   }
 
   llvm::Value* combine(Meeting meeting, llvm::Value* cluster = nullptr) {
+    rest_.consume_front("bitwise_");
     const bool is_logical = rest_.consume_front("logical_");
     const auto operation = llvm::StringSwitch<std::optional<Operation>>(rest_)
                                .Case("add", Operation::add)

@@ -1,12 +1,14 @@
 #include "shadow/engine/compile/from_spirv.h"
 
+#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DIBuilder.h>
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/LowerMemIntrinsics.h>
 
 #include "shadow/engine/kernel.h"
-#include "shadow/model/spirv_modules.h"
 #include "shadow/model/text.h"
 #include "shadow/source/spirv/plain_module.h"
 #include "shadow/system/files.h"
@@ -78,15 +80,30 @@ class LineRestorer {
   llvm::DICompileUnit* unit_;
 };
 
-}  // namespace
+// The checks take copies only of a fixed length.
+void expand_copies(llvm::Function& function) {
+  std::vector<llvm::MemIntrinsic*> copies;
+  for (llvm::Instruction& one : llvm::instructions(function))
+    if (auto* copy = llvm::dyn_cast<llvm::MemIntrinsic>(&one);
+        copy && !llvm::isa<llvm::ConstantInt>(copy->getLength()))
+      copies.push_back(copy);
+  const llvm::TargetTransformInfo target(function.getParent()->getDataLayout());
+  for (llvm::MemIntrinsic* copy : copies) {
+    if (auto* fill = llvm::dyn_cast<llvm::MemSetInst>(copy))
+      llvm::expandMemSetAsLoop(fill);
+    else if (auto* plain = llvm::dyn_cast<llvm::MemCpyInst>(copy))
+      llvm::expandMemCpyAsLoop(plain, target);
+    else
+      continue;
+    copy->eraseFromParent();
+  }
+}
 
-std::unique_ptr<llvm::Module> translate_spirv(const Launch& launch, size_t unit,
-                                              llvm::LLVMContext& context) {
-  const Program& program = *launch.program;
-  const spirv::PlainModule plain = spirv::plain_module(spirv_modules(program.spirv).at(unit),
-                                                       launch.kernel, program.units.size() > 1);
-  const std::string bitcode = bitcode_of(
-      plain.bytes, std::span(program.constants).first(unit == 0 ? program.constants.size() : 0));
+std::unique_ptr<llvm::Module> translate_part(const spirv::Part& part,
+                                             std::span<const SpecializationConstant> constants,
+                                             llvm::LLVMContext& context) {
+  const spirv::PlainModule plain = spirv::plain_module(part);
+  const std::string bitcode = bitcode_of(plain.bytes, constants);
   auto parsed = llvm::parseBitcodeFile({bitcode, "spirv"}, context);
   if (!parsed) {
     llvm::consumeError(parsed.takeError());
@@ -100,7 +117,24 @@ std::unique_ptr<llvm::Module> translate_spirv(const Launch& launch, size_t unit,
     for (llvm::Function& function : *module)
       if (!function.isDeclaration()) lines.restore(function, *marker);
   }
+  for (llvm::Function& function : *module) expand_copies(function);
+  if (llvm::GlobalVariable* record = module->getNamedGlobal(spirv::kFailedAssertion))
+    record->setConstant(true);
   return module;
+}
+
+}  // namespace
+
+std::vector<std::unique_ptr<llvm::Module>> translate_spirv(const Launch& launch,
+                                                           llvm::LLVMContext& context) {
+  std::vector<std::unique_ptr<llvm::Module>> modules;
+  std::span<const SpecializationConstant> constants = launch.program->constants;
+  for (const spirv::Part& part : spirv::parts_for(launch.program->spirv, launch.kernel)) {
+    if (!part.needed.empty()) modules.push_back(translate_part(part, constants, context));
+    constants = {};
+  }
+  if (modules.empty()) throw NotCovered("the kernel is not in the program");
+  return modules;
 }
 
 }  // namespace clshadow::engine

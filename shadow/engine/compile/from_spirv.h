@@ -8,8 +8,8 @@
 
 namespace clshadow::engine {
 
-// What the launch's kernel needs of one of its program's modules. Throws NotCovered.
-std::unique_ptr<llvm::Module> translate_spirv(const Launch& launch, size_t unit,
-                                              llvm::LLVMContext& context);
+// What the launch's kernel needs of its program's modules. Throws NotCovered.
+std::vector<std::unique_ptr<llvm::Module>> translate_spirv(const Launch& launch,
+                                                           llvm::LLVMContext& context);
 
 }  // namespace clshadow::engine

@@ -108,11 +108,13 @@ void set_up(clang::CompilerInstance& compiler, clang::DiagnosticConsumer& messag
 std::unique_ptr<llvm::Module> read_program(const Launch& launch, const std::string& extensions,
                                            llvm::LLVMContext& context) {
   const Program& program = *launch.program;
+  std::vector<std::unique_ptr<llvm::Module>> parts;
+  if (!program.spirv.empty())
+    parts = translate_spirv(launch, context);
+  else
+    for (const Unit& unit : program.units) parts.push_back(compile_unit(unit, extensions, context));
   std::unique_ptr<llvm::Module> whole;
-  for (size_t i = 0; i < program.units.size(); ++i) {
-    std::unique_ptr<llvm::Module> part = program.spirv.empty()
-                                             ? compile_unit(program.units[i], extensions, context)
-                                             : translate_spirv(launch, i, context);
+  for (std::unique_ptr<llvm::Module>& part : parts) {
     // A function that is only `inline` has no definition to link in C99, yet drivers inline it.
     for (llvm::Function& function : *part)
       if (function.hasAvailableExternallyLinkage())

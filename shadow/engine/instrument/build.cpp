@@ -84,7 +84,7 @@ llvm::Value* load_member(Builder& builder, llvm::Type* type, llvm::Value* base, 
 
 llvm::Value* from_word(Builder& builder, llvm::Value* word, llvm::Type* type) {
   return builder.CreateBitCast(
-      builder.CreateTrunc(word, builder.getIntNTy(type->getScalarSizeInBits())), type);
+      builder.CreateZExtOrTrunc(word, builder.getIntNTy(type->getScalarSizeInBits())), type);
 }
 
 Scalar scalar_of(const llvm::Type* type, bool is_unsigned) {

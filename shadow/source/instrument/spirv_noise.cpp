@@ -4,7 +4,6 @@
 
 #include <cfloat>
 
-#include "shadow/model/spirv_modules.h"
 #include "shadow/model/text.h"
 #include "shadow/source/instrument/spirv_shaker.h"
 #include "shadow/source/spirv/debug_lines.h"
@@ -192,16 +191,14 @@ class SpirvNoise {
 
 std::optional<std::string> add_spirv_noise(std::string_view modules, const std::string& kernel,
                                            const MathRules& rules) {
-  const std::vector<std::string_view> parts = spirv_modules(modules);
   std::string noisy;
-  for (const std::string_view part : parts) {
-    const spirv::Module module(part);
+  for (const spirv::Part& part : spirv::parts_for(modules, kernel)) {
+    const spirv::Module& module = part.module;
     const auto model =
         std::ranges::find(module.instructions(), spv::OpMemoryModel, &Instruction::op);
     if (model == module.instructions().end() || (*model)[0] != spv::AddressingModelPhysical64)
       return std::nullopt;
-    noisy +=
-        SpirvNoise(module, rules).run(needs_of(module, module.kernel(kernel), parts.size() > 1));
+    noisy += SpirvNoise(module, rules).run(part.needed);
   }
   return noisy;
 }

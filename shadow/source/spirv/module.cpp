@@ -47,11 +47,21 @@ Module::Module(std::string_view bytes) : words_(bytes.size() / sizeof(uint32_t))
     if (has_type) one.type = words_[at + 1];
     if (has_result) definitions_[one.result = words_[at + lead - 1]] = instructions_.size();
     one.operands = std::span(words_).subspan(at + lead, size - lead);
-    if (one.op == spv::OpName) names_[one[0]] = one.text(1);
-    if (one.op == spv::OpEntryPoint) kernels_[one.text(2)] = one[1];
-    if (one.op == spv::OpDecorate) decorations_.emplace(one[0], instructions_.size());
-    instructions_.push_back(one);
+    add(one);
   }
+}
+
+void Module::add(const Instruction& one) {
+  if (one.op == spv::OpName) names_[one[0]] = one.text(1);
+  if (one.op == spv::OpEntryPoint) kernels_[one.text(2)] = one[1];
+  if (one.op == spv::OpDecorate) decorations_.emplace(one[0], instructions_.size());
+  if (one.op == spv::OpDecorate && one[1] == spv::DecorationLinkageAttributes) {
+    if (one.operands.back() == spv::LinkageTypeImport)
+      imports_[one[0]] = one.text(2);
+    else
+      exports_[one.text(2)] = one[0];
+  }
+  instructions_.push_back(one);
 }
 
 std::span<const uint32_t> Module::header() const {
@@ -80,25 +90,14 @@ std::string Module::name_of(uint32_t id) const {
   return found == names_.end() ? "" : found->second;
 }
 
-std::string Module::link_name_of(uint32_t id) const {
-  for (auto [at, end] = decorations_.equal_range(id); at != end; ++at)
-    if (const Instruction& one = instructions_[at->second];
-        one[1] == spv::DecorationLinkageAttributes)
-      return one.text(2);
-  return {};
+std::string Module::import_name_of(uint32_t id) const {
+  const auto found = imports_.find(id);
+  return found == imports_.end() ? "" : found->second;
 }
 
-bool Module::has_code(uint32_t function) const {
-  const std::span<const Instruction> code = body(function);
-  return !code.empty() && code.back().op != spv::OpFunctionParameter;
-}
-
-std::vector<uint32_t> Module::exports() const {
-  std::vector<uint32_t> functions;
-  for (const Instruction& one : instructions_)
-    if (one.op == spv::OpDecorate && one[1] == spv::DecorationLinkageAttributes && has_code(one[0]))
-      functions.push_back(one[0]);
-  return functions;
+uint32_t Module::exported(const std::string& name) const {
+  const auto found = exports_.find(name);
+  return found == exports_.end() ? 0 : found->second;
 }
 
 bool Module::is_decorated(uint32_t id, spv::Decoration how, std::optional<uint32_t> with) const {

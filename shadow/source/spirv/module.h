@@ -13,6 +13,9 @@
 
 namespace clshadow::spirv {
 
+// A variable of DPC++'s that only a failed assertion writes, and that no kernel reads.
+inline constexpr std::string_view kFailedAssertion = "SPIR_AssertHappenedMem";
+
 struct Instruction {
   spv::Op op = spv::OpNop;
   // 0 where it has none.
@@ -50,20 +53,23 @@ class Module {
     return definition(definition(id).type);
   }
   [[nodiscard]] std::string name_of(uint32_t id) const;
-  // The name under which a function or a variable is exported or imported, or none.
-  [[nodiscard]] std::string link_name_of(uint32_t id) const;
-  // The functions that other modules may call.
-  [[nodiscard]] std::vector<uint32_t> exports() const;
-  [[nodiscard]] bool has_code(uint32_t function) const;
+  // The name under which a function or a variable is imported, or none.
+  [[nodiscard]] std::string import_name_of(uint32_t id) const;
+  // 0 if it exports nothing under that name.
+  [[nodiscard]] uint32_t exported(const std::string& name) const;
   [[nodiscard]] bool is_decorated(uint32_t id, spv::Decoration how,
                                   std::optional<uint32_t> with = std::nullopt) const;
 
  private:
+  void add(const Instruction& one);
+
   std::vector<uint32_t> words_;
   std::vector<Instruction> instructions_;
   std::map<uint32_t, size_t> definitions_;
   std::map<uint32_t, std::string> names_;
   std::map<std::string, uint32_t> kernels_;
+  std::map<std::string, uint32_t> exports_;
+  std::map<uint32_t, std::string> imports_;
   std::multimap<uint32_t, size_t> decorations_;
 };
 

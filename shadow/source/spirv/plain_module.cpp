@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "shadow/source/spirv/built_in_pointers.h"
-#include "shadow/source/spirv/needs.h"
 #include "shadow/source/spirv/writing.h"
 
 namespace clshadow::spirv {
@@ -18,13 +17,13 @@ bool is_annotation(const Instruction& one) {
 
 class Simplifier {
  public:
-  Simplifier(const Module& module, uint32_t kernel, bool is_linked)
-      : module_(module),
-        kernel_(kernel),
-        needed_(needs_of(module, kernel, is_linked)),
-        lines_(module),
-        built_ins_(module),
-        bound_(module.header()[3]) {}
+  explicit Simplifier(const Part& part)
+      : module_(part.module),
+        kernel_(part.kernel),
+        needed_(part.needed),
+        lines_(module_),
+        built_ins_(module_),
+        bound_(module_.header()[3]) {}
 
   PlainModule run() {
     constexpr uint32_t kNewestVersion = 0x10400;
@@ -45,13 +44,18 @@ class Simplifier {
   }
 
  private:
+  // For an instruction that ends with a list of ids.
+  void append_needed(const Instruction& one, size_t list) {
+    Words kept;
+    for (size_t i = 0; i < one.operands.size(); ++i)
+      if (i < list || needed_.contains(one[i])) kept.push_back(one[i]);
+    append(front_, one.op, kept);
+  }
+
   void add_global(const Instruction& one) {
-    if (one.op == spv::OpGroupDecorate) {
-      Words kept;
-      std::ranges::copy_if(one.operands, std::back_inserter(kept),
-                           [&](uint32_t id) { return needed_.contains(id); });
-      return append(front_, one.op, kept);
-    }
+    if (one.op == spv::OpGroupDecorate) return append_needed(one, 0);
+    if (one.op == spv::OpEntryPoint && one[1] == kernel_)
+      return append_needed(one, with_text({0, 0}, one.text(2)).size());
     if (one.op == spv::OpSource) return append(front_, one.op, {one[0], one[1]});
     if (!is_kept(one)) return;
     if (one.op == spv::OpTypeVoid) void_ = one.result;
@@ -60,7 +64,6 @@ class Simplifier {
   }
 
   [[nodiscard]] bool is_kept(const Instruction& one) const {
-    if (one.op == spv::OpEntryPoint) return one[1] == kernel_;
     if (one.op == spv::OpExtInstImport) return !one.text(0).starts_with("NonSemantic.");
     if (is_annotation(one)) return needed_.contains(one[0]) && !is_hint(one);
     return needed_.contains(one.result) || one.is_one_of({spv::OpCapability, spv::OpMemoryModel});
@@ -76,15 +79,36 @@ class Simplifier {
     if (const uint32_t chain = takes_marker ? lines_.current() : 0;
         chain != 0 && chain != marked_) {
       marked_ = chain;
-      const auto [constant, is_new] = constants_.try_emplace(chain, bound_);
-      bound_ += is_new ? 1 : 0;
+      const uint32_t line = number(chain);
       append(code_, spv::OpFunctionCall,
-             {type(void_, spv::OpTypeVoid, {}), bound_++, marker_, constant->second});
+             {type(void_, spv::OpTypeVoid, {}), bound_++, marker_, line});
     }
     if (const auto lane = one.op == spv::OpLoad ? built_ins_.lane_at(one[0]) : std::nullopt)
       load_lane(one, *lane);
+    else if (one.is_one_of({spv::OpControlBarrier, spv::OpMemoryBarrier}))
+      add_barrier(one);
     else
       append(code_, one);
+  }
+
+  // Unoptimised code works a barrier's fence out as it runs. The widest one invents no race.
+  void add_barrier(const Instruction& barrier) {
+    const uint32_t all_memory = spv::MemorySemanticsSequentiallyConsistentMask |
+                                spv::MemorySemanticsWorkgroupMemoryMask |
+                                spv::MemorySemanticsCrossWorkgroupMemoryMask;
+    Words operands(barrier.operands.begin(), barrier.operands.end());
+    for (size_t i = barrier.op == spv::OpControlBarrier ? 1 : 0; i < operands.size(); ++i)
+      if (module_.definition(operands[i]).op != spv::OpConstant)
+        operands[i] = number(i + 1 == operands.size() ? all_memory : uint32_t{spv::ScopeDevice});
+    append(code_, barrier.op, operands);
+  }
+
+  uint32_t number(uint32_t value) {
+    uint32_t& id = constants_[value];
+    if (id != 0) return id;
+    const uint32_t word = type(number_, spv::OpTypeInt, {32, 0});
+    append(definitions_, spv::OpConstant, {word, id = bound_++, value});
+    return id;
   }
 
   void load_lane(const Instruction& load, const BuiltInPointers::Lane& lane) {
@@ -106,23 +130,20 @@ class Simplifier {
   }
 
   void declare_marker() {
-    if (constants_.empty()) return;
-    const uint32_t number = type(number_, spv::OpTypeInt, {32, 0});
-    for (const auto& [chain, id] : constants_)
-      append(definitions_, spv::OpConstant, {number, id, chain});
+    if (lines_.chains.empty()) return;
     Words linkage = with_text({marker_, spv::DecorationLinkageAttributes}, kLineMarker);
     linkage.push_back(spv::LinkageTypeImport);
     append(front_, spv::OpDecorate, linkage);
     uint32_t signature = 0;
-    type(signature, spv::OpTypeFunction, {void_, number});
+    type(signature, spv::OpTypeFunction, {void_, number_});
     append(definitions_, spv::OpFunction, {void_, marker_, 0, signature});
-    append(definitions_, spv::OpFunctionParameter, {number, bound_++});
+    append(definitions_, spv::OpFunctionParameter, {number_, bound_++});
     append(definitions_, spv::OpFunctionEnd, {});
   }
 
   const Module& module_;
   const uint32_t kernel_;
-  const std::set<uint32_t> needed_;
+  const std::set<uint32_t>& needed_;
   DebugLines lines_;
   BuiltInPointers built_ins_;
   uint32_t bound_;
@@ -130,7 +151,7 @@ class Simplifier {
   uint32_t void_ = 0;
   uint32_t number_ = 0;
   uint32_t marked_ = 0;
-  // By chain, the id of its number.
+  // The ids of the numbers that have been added.
   std::map<uint32_t, uint32_t> constants_;
   Words front_;
   Words definitions_;
@@ -139,10 +160,6 @@ class Simplifier {
 
 }  // namespace
 
-PlainModule plain_module(std::string_view bytes, const std::string& kernel, bool is_linked) {
-  const Module module(bytes);
-  if (module.header().empty()) return {std::string(bytes)};
-  return Simplifier(module, module.kernel(kernel), is_linked).run();
-}
+PlainModule plain_module(const Part& part) { return Simplifier(part).run(); }
 
 }  // namespace clshadow::spirv

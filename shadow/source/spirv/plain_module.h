@@ -1,6 +1,7 @@
 #pragma once
 
 #include "shadow/source/spirv/debug_lines.h"
+#include "shadow/source/spirv/needs.h"
 
 namespace clshadow::spirv {
 
@@ -15,7 +16,7 @@ struct PlainModule {
 // One kernel of a module, for a translator that is older than the compiler and refuses a whole
 // module for one thing that it does not know. Other kernels, hints and the declarations of
 // extensions are left out, built-in vectors are loaded whole, and lines become calls of the marker.
-// A module that is linked with others keeps its exports, and need not have the kernel.
-PlainModule plain_module(std::string_view bytes, const std::string& kernel, bool is_linked);
+// The kernel must need something of the part.
+PlainModule plain_module(const Part& part);
 
 }  // namespace clshadow::spirv

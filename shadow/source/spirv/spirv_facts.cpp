@@ -47,10 +47,7 @@ class FactReader {
     return kernel != 0;
   }
 
-  void read_export(const std::string& name) {
-    for (const uint32_t function : module_.exports())
-      if (module_.link_name_of(function) == name) read_function(function);
-  }
+  void read_export(const std::string& name) { read_function(module_.exported(name)); }
 
   // The names of the functions that it has been seen to call and does not have.
   std::vector<std::string> take_imports() { return std::exchange(imports_, {}); }
@@ -61,7 +58,8 @@ class FactReader {
     functions_.push_back(function);
     // The list grows as calls are found.
     for (size_t i = functions_.size() - 1; i < functions_.size(); ++i) {
-      if (!module_.has_code(functions_[i])) imports_.push_back(module_.link_name_of(functions_[i]));
+      if (std::string name = module_.import_name_of(functions_[i]); !name.empty())
+        imports_.push_back(std::move(name));
       for (const Instruction& one : module_.body(functions_[i])) read(one);
     }
   }
@@ -159,7 +157,8 @@ class FactReader {
     }
     if (storage == spv::StorageClassCrossWorkgroup &&
         !module_.is_decorated(variable.result, spv::DecorationConstant) &&
-        !module_.is_decorated(variable.result, spv::DecorationBuiltIn))
+        !module_.is_decorated(variable.result, spv::DecorationBuiltIn) &&
+        module_.exported(std::string(spirv::kFailedAssertion)) != variable.result)
       facts_.obstacle = Skip::program_variables;
   }
 
