@@ -1,6 +1,7 @@
 // The library that stands in front of the real libOpenCL or OpenCL.dll, and exports all that it
 // does.
 
+#include <cstring>
 #include <tuple>
 
 #include "config/settings.h"
@@ -15,6 +16,32 @@
 namespace clshadow {
 namespace {
 
+// Part of a process may reach the real library directly, which then loads our layer as well. That
+// sends such calls to our hooks, and lets those through that the hooks have made.
+struct Routes {
+  cl_icd_dispatch real{};
+  cl_icd_dispatch below_layer{};
+  // Null until this library records.
+  std::atomic<const cl_icd_dispatch*> hooks = nullptr;
+};
+
+Routes& routes() {
+  static Routes all;
+  return all;
+}
+
+class PassingOn {
+ public:
+  PassingOn() { ++depth(); }
+  PassingOn(const PassingOn&) = delete;
+  PassingOn& operator=(const PassingOn&) = delete;
+  ~PassingOn() { --depth(); }
+  static int& depth() {
+    thread_local int calls = 0;
+    return calls;
+  }
+};
+
 template <class Function>
 struct Signature;
 
@@ -23,6 +50,17 @@ struct Signature<Returned(CL_API_CALL*)(Parameters...)> {
   using Result = Returned;
   template <size_t Index>
   using Parameter = std::tuple_element_t<Index, std::tuple<Parameters...>>;
+
+  template <auto Entry>
+  static Result CL_API_CALL pass_on(Parameters... arguments) {
+    const PassingOn scope;
+    return (routes().real.*Entry)(arguments...);
+  }
+
+  template <auto Entry>
+  static Result CL_API_CALL from_layer(Parameters... arguments) {
+    return ((PassingOn::depth() > 0 ? routes().below_layer : *routes().hooks).*Entry)(arguments...);
+  }
 
   // For a function that the real library lacks.
   static Result CL_API_CALL refuse(Parameters... arguments) {
@@ -74,7 +112,7 @@ Library find_real_library(const void* caller) {
 cl_icd_dispatch make_table(const void* caller) {
   Library library;
   quietly([&] { library = find_real_library(caller); });
-  cl_icd_dispatch real{};
+  cl_icd_dispatch& real = routes().real;
 #define CLSHADOW_BIND(name, count, version) \
   if (!library.bind(#name, real.name)) real.name = Signature<decltype(real.name)>::refuse;
   CLSHADOW_ENTRY_POINTS(CLSHADOW_BIND)
@@ -85,7 +123,29 @@ cl_icd_dispatch make_table(const void* caller) {
       return CL_PLATFORM_NOT_FOUND_KHR;
     };
   if (!library || has_raised_privileges()) return real;
-  return filled_from(*intercept(real, kTableEntries).table, real);
+  cl_icd_dispatch marked{};
+#define CLSHADOW_MARK(name, count, version) \
+  marked.name = Signature<decltype(real.name)>::pass_on<&cl_icd_dispatch::name>;
+  CLSHADOW_ENTRY_POINTS(CLSHADOW_MARK)
+  const cl_icd_dispatch& hooks = *intercept(marked, kTableEntries).table;
+  // To ask again is to get the table for a further loader.
+  if (hooks.clEnqueueNDRangeKernel) routes().hooks = intercept(marked, kTableEntries).table;
+  return filled_from(hooks, real);
+}
+
+const cl_icd_dispatch* table_for_layer(const cl_icd_dispatch& next, cl_uint entries) {
+  const cl_icd_dispatch* hooks = routes().hooks;
+  if (!hooks) return nullptr;
+  // Any loader passes on any driver's objects, so the first one serves.
+  static const cl_icd_dispatch table = [&] {
+    std::memcpy(&routes().below_layer, &next, std::min(entries, kTableEntries) * sizeof(void*));
+    cl_icd_dispatch made{};
+#define CLSHADOW_JOIN(name, count, version) \
+  if (hooks->name) made.name = Signature<decltype(made.name)>::from_layer<&cl_icd_dispatch::name>;
+    CLSHADOW_ENTRY_POINTS(CLSHADOW_JOIN)
+    return made;
+  }();
+  return &table;
 }
 
 // A library with a loader of its own may see other platforms than the first caller's.
@@ -152,6 +212,8 @@ extern "C" {
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 CLSHADOW_ENTRY_POINTS(CLSHADOW_EXPORT)
 
-void clshadow_drop_in() {}
+const cl_icd_dispatch* clshadow_drop_in(const cl_icd_dispatch* next, cl_uint entries) {
+  return clshadow::table_for_layer(*next, entries);
+}
 }
 #pragma GCC visibility pop

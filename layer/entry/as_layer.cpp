@@ -19,13 +19,22 @@ constexpr cl_uint kLayerApiVersionQuery = 0x4240;
 constexpr cl_uint kLayerNameQuery = 0x4241;
 constexpr cl_uint kLayerApiVersion = 100;
 
+// Null unless our drop-in library is recording already.
+const cl_icd_dispatch* table_of_drop_in(const cl_icd_dispatch* target, cl_uint entries) {
+  decltype(&table_of_drop_in) join = nullptr;
+  quietly([&] { Library::loaded(kDropInName).bind(kDropInSymbol, join); });
+  return join ? join(target, entries) : nullptr;
+}
+
 // `caller` is an address in the loader. The table need have none: a layer beneath may fill it.
 cl_int initialise(const void* caller, cl_uint entries, const cl_icd_dispatch* target,
                   cl_uint* entries_out, const cl_icd_dispatch** table_out) {
   if (!target || !entries_out || !table_out) return CL_INVALID_VALUE;
   if (has_raised_privileges()) return CL_INVALID_OPERATION;
   keep_library_loaded(caller);
-  const Interception ours = intercept(*target, entries);
+  const cl_icd_dispatch* joined = table_of_drop_in(target, entries);
+  const Interception ours =
+      joined ? Interception{joined, std::min(entries, kTableEntries)} : intercept(*target, entries);
   *table_out = ours.table;
   *entries_out = ours.entries;
   return CL_SUCCESS;

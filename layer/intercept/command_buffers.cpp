@@ -78,19 +78,17 @@ constexpr auto kEnqueue = [](auto enqueue, cl_uint queue_count, cl_command_queue
   const std::lock_guard lock(known->mutex);
   CommandBuffer& commands = known->commands;
   all.assign(waits, waits + count);
-  // A failure of the last run is not this one's.
-  if (cl_event last = commands.last_snapshot(); last && execution_status(last) > CL_COMPLETE)
-    all.push_back(last);
+  cl_command_queue queue = queue_count == 1 && queues ? queues[0] : nullptr;
+  quietly([&] {
+    if (cl_event last = commands.before_enqueue(queue)) all.push_back(last);
+  });
   cl_event event = nullptr;
   const cl_int status = enqueue(queue_count, queues, buffer, static_cast<cl_uint>(all.size()),
                                 all.empty() ? nullptr : all.data(),
                                 event_out || commands.has_copies() ? &event : nullptr);
   if (status != CL_SUCCESS) return status;
   EventHandle owned(event);
-  quietly([&] {
-    known->receipts =
-        commands.after_enqueue(*running, queue_count == 1 ? queues[0] : nullptr, event);
-  });
+  quietly([&] { known->receipts = commands.after_enqueue(*running, queue, event); });
   if (event_out) *event_out = owned.release();
   return status;
 };

@@ -6,7 +6,6 @@
 #include "layer/intercept/wrapper.h"
 #include "layer/objects/kernel_state.h"
 #include "layer/objects/memory_state.h"
-#include "layer/objects/waiting.h"
 
 namespace clshadow {
 namespace {
@@ -33,13 +32,16 @@ void* allocate_tracked(MemoryState state, Allocate allocate) {
   return start;
 }
 
+SharedMemory forget(const void* start) {
+  return forget_addressed(reinterpret_cast<uintptr_t>(start));
+}
+
 // A launch that cannot reach an allocation may still be taking a snapshot of it. False if none is.
 template <class Free>
-bool free_later(cl_context context, void* start, Free free) {
-  const SharedMemory state = forget_addressed(reinterpret_cast<uintptr_t>(start));
+bool free_later(const SharedMemory& state, cl_context context, Free free) {
   if (!state || state.use_count() == 1 || state->context != context) return false;
   if (!quietly([&] {
-        state->when_unused = [=] {
+        state->when_unused = [free, context, start = state->pointer] {
           free(context, start);
           driver.clReleaseContext(context);
         };
@@ -47,13 +49,6 @@ bool free_later(cl_context context, void* start, Free free) {
     return false;
   driver.clRetainContext(context);
   return true;
-}
-
-void await_snapshots_of(const void* start) {
-  Recorder* running = running_recorder();
-  // The map holds one reference, and this call another.
-  if (running && find_addressed(start).use_count() > 2)
-    quietly([&] { running->give_back_memory(); });
 }
 
 void* CL_API_CALL allocate_svm(cl_context context, cl_svm_mem_flags flags, size_t size,
@@ -66,25 +61,59 @@ void* CL_API_CALL allocate_svm(cl_context context, cl_svm_mem_flags flags, size_
 }
 
 void CL_API_CALL free_svm(cl_context context, void* start) {
-  if (!free_later(context, start, driver.clSVMFree)) driver.clSVMFree(context, start);
+  if (!free_later(forget(start), context, driver.clSVMFree)) driver.clSVMFree(context, start);
+}
+
+// The allocations of one clEnqueueSVMFree, for when snapshots still read some of them.
+struct QueuedFree {
+  cl_context context;
+  std::vector<SharedMemory> states;
+
+  static void CL_CALLBACK run(cl_command_queue /*queue*/, cl_uint count, void** starts, void* raw) {
+    const std::unique_ptr<QueuedFree> own(static_cast<QueuedFree*>(raw));
+    for (cl_uint i = 0; i < count; ++i)
+      if (!free_later(own->states[i], own->context, driver.clSVMFree))
+        driver.clSVMFree(own->context, starts[i]);
+  }
+};
+
+// Null if the driver can free them itself.
+std::unique_ptr<QueuedFree> queued_free(cl_command_queue queue, std::span<void*> starts) {
+  auto own = std::make_unique<QueuedFree>();
+  bool is_read = false;
+  for (void* start : starts) {
+    SharedMemory state = find_addressed(start);
+    if (state && state->pointer != start) state = nullptr;
+    // The map holds one reference, and this call another.
+    is_read |= state.use_count() > 2;
+    own->states.push_back(std::move(state));
+  }
+  if (!is_read) return nullptr;
+  own->context = query<cl_context>(driver.clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT);
+  return own;
 }
 
 cl_int CL_API_CALL enqueue_svm_free(cl_command_queue queue, cl_uint count, void** starts,
-                                    void(CL_CALLBACK* own_function)(cl_command_queue, cl_uint,
-                                                                    void**, void*),
+                                    void(CL_CALLBACK* function)(cl_command_queue, cl_uint, void**,
+                                                                void*),
                                     void* data, cl_uint wait_count, const cl_event* waits,
                                     cl_event* event) {
-  for (cl_uint i = 0; starts && !own_function && i < count; ++i) await_snapshots_of(starts[i]);
-  const cl_int status =
-      driver.clEnqueueSVMFree(queue, count, starts, own_function, data, wait_count, waits, event);
   // With a function of its own, the application may keep the memory.
-  for (cl_uint i = 0; status == CL_SUCCESS && starts && !own_function && i < count; ++i)
-    forget_addressed(reinterpret_cast<uintptr_t>(starts[i]));
+  const std::span freed(starts, starts && !function ? count : 0);
+  std::unique_ptr<QueuedFree> own;
+  quietly([&] { own = queued_free(queue, freed); });
+  const cl_int status =
+      driver.clEnqueueSVMFree(queue, count, starts, own ? QueuedFree::run : function,
+                              own ? own.get() : data, wait_count, waits, event);
+  if (status != CL_SUCCESS) return status;
+  std::ignore = own.release();
+  for (const void* start : freed) forget(start);
   return status;
 }
 
 template <class Allocate>
 void* allocate_unified(MemoryState state, Allocate allocate) {
+  state.is_unified = true;
   quietly([&] {
     const auto devices =
         query_list<cl_device_id>(driver.clGetContextInfo, state.context, CL_CONTEXT_DEVICES);
@@ -110,15 +139,21 @@ constexpr auto kAllocateOnDevice = [](auto allocate, cl_context context, cl_devi
                           [&] { return allocate(context, device, properties, size, rest...); });
 };
 
-template <bool Blocks>
 constexpr auto kFreeUnified = [](auto free, cl_context context, void* start) {
-  if (Blocks) await_snapshots_of(start);
-  return free_later(context, start, free) ? CL_SUCCESS : free(context, start);
+  return free_later(forget(start), context, free) ? CL_SUCCESS : free(context, start);
 };
 
-// A blocking copy is where the application may first see a wrong result.
-constexpr auto kCopy = [](auto copy, cl_command_queue queue, cl_bool blocks, auto... rest) {
-  const cl_int status = copy(queue, blocks, rest...);
+// This one cannot be put off, since the application may count on the wait.
+constexpr auto kWaitAndFree = [](auto free, cl_context context, void* start) {
+  const SharedMemory state = forget(start);
+  if (Recorder* running = state ? running_recorder() : nullptr)
+    quietly([&] { running->await_snapshots_of(state); });
+  return after_waiting(free(context, start));
+};
+
+// A blocking copy or map is where the application may first see a wrong result.
+constexpr auto kMayBlock = [](auto enqueue, cl_command_queue queue, cl_bool blocks, auto... rest) {
+  const cl_int status = enqueue(queue, blocks, rest...);
   return blocks ? after_waiting(status) : status;
 };
 
@@ -155,7 +190,10 @@ void hook_pointers(cl_icd_dispatch& table) {
   table.clSVMFree = free_svm;
   table.clEnqueueSVMFree = enqueue_svm_free;
   table.clEnqueueSVMMemcpy = [](auto... arguments) {
-    return kCopy(driver.clEnqueueSVMMemcpy, arguments...);
+    return kMayBlock(driver.clEnqueueSVMMemcpy, arguments...);
+  };
+  table.clEnqueueSVMMap = [](auto... arguments) {
+    return kMayBlock(driver.clEnqueueSVMMap, arguments...);
   };
   table.clSetKernelArgSVMPointer = [](auto... arguments) {
     return kSetPointer<ArgumentKind::svm>(driver.clSetKernelArgSVMPointer, arguments...);
@@ -169,10 +207,9 @@ void* hook_pointer_extension(std::string_view name, void* function) {
     return wrap<clDeviceMemAllocINTEL_fn, kAllocateOnDevice<false>>(function);
   if (name == "clSharedMemAllocINTEL")
     return wrap<clSharedMemAllocINTEL_fn, kAllocateOnDevice<true>>(function);
-  if (name == "clMemFreeINTEL") return wrap<clMemFreeINTEL_fn, kFreeUnified<false>>(function);
-  if (name == "clMemBlockingFreeINTEL")
-    return wrap<clMemFreeINTEL_fn, kFreeUnified<true>>(function);
-  if (name == "clEnqueueMemcpyINTEL") return wrap<EnqueueCopy, kCopy>(function);
+  if (name == "clMemFreeINTEL") return wrap<clMemFreeINTEL_fn, kFreeUnified>(function);
+  if (name == "clMemBlockingFreeINTEL") return wrap<clMemFreeINTEL_fn, kWaitAndFree>(function);
+  if (name == "clEnqueueMemcpyINTEL") return wrap<EnqueueCopy, kMayBlock>(function);
   if (name == "clSetKernelArgMemPointerINTEL")
     return wrap<clSetKernelArgMemPointerINTEL_fn, kSetPointer<ArgumentKind::usm>>(function);
   if (name == "clSetKernelArgDevicePointerEXT")

@@ -32,6 +32,8 @@ struct MemoryState {
   uint64_t size = 0;
   std::optional<ImageShape> image;
   bool is_pipe = false;
+  // Freeing it may wait for every command that uses it, snapshots included.
+  bool is_unified = false;
   // The host and a running kernel can talk through it.
   bool has_host_atomics = false;
   bool host_can_read = true;

@@ -22,6 +22,9 @@ class Storage {
   void mapped() { ++mappings_; }
   void unmapped() { --mappings_; }
 
+  // For when commands that are in no order may write.
+  void share() { shared_ = true; }
+
   // Changes whenever a write begins or ends.
   [[nodiscard]] uint64_t version() const { return version_; }
   // Whether more than one queue, or an out-of-order one, has ever written.

@@ -1,6 +1,7 @@
 #include "layer/record/capture_writer.h"
 
 #include "layer/record/message.h"
+#include "shadow/model/addresses.h"
 #include "shadow/model/text.h"
 #include "shadow/report/process_results.h"
 #include "shadow/report/text_view.h"
@@ -56,11 +57,7 @@ void CaptureWriter::begin(LaunchBegun message) {
   Begun& begun = begun_[message.ticket] = {std::move(message.launch)};
   add_label(summary_.origin.primary, begun.launch.primary->label());
   if (!folder_ || launches_of_kernel_[begun.launch.kernel]++ >= kCarefulLaunches) return;
-  begun.path = folder_
-                   ->save({summary_.origin.process,
-                           begun.launch,
-                           {.detail = "the application ended before the result came"}})
-                   .path;
+  begun.path = save(begun.launch, {.detail = "the application ended before the result came"}).path;
 }
 
 void CaptureWriter::end(LaunchEnded message) {
@@ -68,15 +65,15 @@ void CaptureWriter::end(LaunchEnded message) {
   if (!begun) return;
   released_.push_back({message.ticket});
   const auto& [launch, stand_in] = begun.mapped();
-  const Capture capture{summary_.origin.process, launch, std::move(message.outcome)};
-  SavedCapture saved = message.withdrawn ? SavedCapture() : save(capture);
+  const Outcome& outcome = message.outcome;
+  SavedCapture saved = message.withdrawn ? SavedCapture() : save(launch, outcome);
   if (folder_ && !stand_in.empty()) folder_->remove(stand_in);
   if (message.withdrawn) return;
-  if (saved.is_over_limit && !stand_in.empty()) saved = save(capture);
-  // To keep the last launches is to give up earlier ones for them.
-  while (saved.is_over_limit && !kept_.empty()) {
-    drop_oldest();
-    saved = save(capture);
+  if (saved.excess > 0 && !stand_in.empty()) saved = save(launch, outcome);
+  // To keep the last launches is to give up earlier ones for them, where that makes enough room.
+  while (saved.excess > 0 && saved.excess <= kept_bytes_) {
+    for (const uint64_t most = kept_bytes_ - saved.excess; kept_bytes_ > most;) drop_oldest();
+    saved = save(launch, outcome);
   }
   ledger_.skip(saved.path.empty() ? Skip::capture_failed : Skip::captured);
   if (saved.path.empty()) {
@@ -86,16 +83,20 @@ void CaptureWriter::end(LaunchEnded message) {
                           std::string(skip_text(Skip::capture_failed).name), launch.number, 1});
   }
   ++summary_.captures;
-  if (settings_.capture_last > 0) kept_.push_back(std::move(saved.path));
+  if (settings_.capture_last > 0) kept_bytes_ += kept_.emplace_back(std::move(saved)).bytes;
   if (kept_.size() > settings_.capture_last) drop_oldest();
 }
 
-SavedCapture CaptureWriter::save(const Capture& capture) {
-  return folder_ ? folder_->save(capture) : SavedCapture();
+SavedCapture CaptureWriter::save(const Launch& launch, const Outcome& outcome) {
+  if (!folder_) return {};
+  Capture capture{summary_.origin.process, launch, outcome};
+  if (launch.has_addresses()) keep_allocations(capture, reachable_allocations(launch));
+  return folder_->save(capture);
 }
 
 void CaptureWriter::drop_oldest() {
-  if (folder_) folder_->remove(kept_.front());
+  if (folder_) folder_->remove(kept_.front().path);
+  kept_bytes_ -= kept_.front().bytes;
   kept_.pop_front();
   --summary_.captures;
   --ledger_.skipped[static_cast<size_t>(Skip::captured)];

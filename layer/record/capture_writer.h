@@ -36,7 +36,7 @@ class CaptureWriter final : public Destination {
 
   void begin(LaunchBegun message);
   void end(LaunchEnded message);
-  SavedCapture save(const Capture& capture);
+  SavedCapture save(const Launch& launch, const Outcome& outcome);
   void drop_oldest();
   void note(const std::string& topic, const std::string& text);
   Summary write_results();
@@ -49,7 +49,8 @@ class CaptureWriter final : public Destination {
   std::map<uint64_t, Begun> begun_;
   std::map<std::string, uint64_t> launches_of_kernel_;
   // With `capture_last`, oldest first.
-  std::deque<std::string> kept_;
+  std::deque<SavedCapture> kept_;
+  uint64_t kept_bytes_ = 0;
   std::map<std::string, Note> notes_;
   std::vector<LaunchReleased> released_;
   bool has_news_ = true;

@@ -1,6 +1,7 @@
 #include "layer/record/command_buffer.h"
 
 #include "layer/intercept/wrapper.h"
+#include "layer/objects/waiting.h"
 #include "layer/quietly.h"
 #include "layer/record/lifecycle.h"
 #include "shadow/model/text.h"
@@ -12,6 +13,19 @@ template <class... Arguments>
 cl_int call_extension(void* function, Arguments... arguments) {
   return function ? reinterpret_cast<cl_int(CL_API_CALL*)(Arguments...)>(function)(arguments...)
                   : CL_INVALID_OPERATION;
+}
+
+// All the command buffers of a device share one limit.
+Quota::Share take_room(cl_device_id device, uint64_t bytes, const Settings& settings) {
+  struct Quotas {
+    std::mutex mutex;
+    std::map<cl_device_id, Quota> by_device;
+  };
+  const auto memory = query<cl_ulong>(driver.clGetDeviceInfo, device, CL_DEVICE_GLOBAL_MEM_SIZE);
+  const auto limit = static_cast<uint64_t>(static_cast<double>(memory) * settings.device_budget);
+  auto& quotas = never_destroyed<Quotas>();
+  const std::lock_guard lock(quotas.mutex);
+  return quotas.by_device.try_emplace(device, limit).first->second.take(bytes);
 }
 
 }  // namespace
@@ -98,15 +112,12 @@ std::optional<Skip> CommandBuffer::prepare(Command& command, const LaunchCall& c
     if (region.address != 0) return Skip::command_buffer;
     bytes += 2 * region.source.size;
   }
-  const auto memory =
-      query<cl_ulong>(driver.clGetDeviceInfo, queue_.device, CL_DEVICE_GLOBAL_MEM_SIZE);
-  if (static_cast<double>(bytes_ + bytes) >
-      static_cast<double>(memory) * loaded.settings.device_budget)
-    return Skip::snapshot_failed;
+  command.share = take_room(queue_.device, bytes, loaded.settings);
+  if (!command.share) return Skip::snapshot_failed;
   command.described = std::move(described);
   command.history = kernel->history;
   if (!make_copies(command)) return Skip::snapshot_failed;
-  bytes_ += bytes;
+  has_copies_ = true;
   return std::nullopt;
 }
 
@@ -149,6 +160,7 @@ LaunchReceipt CommandBuffer::record(Recorder& recorder, const Command& command,
                : start_recording(recorder, std::move(launch), command.described.regions, queue,
                                  command.history)) {
     recording->call = call;
+    for (const Region& copy : command.before) recording->storages.push_back(copy.storage);
     LaunchSnapshots snapshots(recorder, recording, command.before, settings);
     last_ = snapshots.enqueue_from_copies(last_ ? last_->get() : event, command.after);
     return {call, number, snapshots.ticket()};
@@ -159,10 +171,23 @@ LaunchReceipt CommandBuffer::record(Recorder& recorder, const Command& command,
   return {.number = number, .skip = reason};
 }
 
+cl_event CommandBuffer::before_enqueue(cl_command_queue queue) {
+  // A failure of the last run is not this one's.
+  if (!last_ || execution_status(last_->get()) <= CL_COMPLETE) return nullptr;
+  const QueueFacts facts = queue ? describe_queue(queue) : queue_;
+  if (unset_user_events() == 0 || (facts.in_order && facts.handle == last_queue_))
+    return last_->get();
+  // The last run may be waiting for this one, so their copies may get mixed up.
+  for (const Command& command : commands_)
+    for (const Region& copy : command.before) copy.storage->share();
+  return nullptr;
+}
+
 std::vector<LaunchReceipt> CommandBuffer::after_enqueue(Recorder& recorder, cl_command_queue queue,
                                                         cl_event event) {
   const QueueFacts facts = queue ? describe_queue(queue) : queue_;
   last_ = nullptr;
+  last_queue_ = facts.handle;
   std::vector<LaunchReceipt> receipts;
   receipts.reserve(commands_.size());
   for (const Command& command : commands_)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "layer/record/launch_plan.h"
+#include "layer/snapshot/quota.h"
 
 namespace clshadow {
 
@@ -23,9 +24,10 @@ class CommandBuffer {
   cl_int add_launch(const LaunchCall& call, bool is_mutable, SyncPoints waits, cl_uint* point,
                     const RecordKernel& record);
 
-  [[nodiscard]] bool has_copies() const { return bytes_ > 0; }
-  // The next run must not write the copies before the last one's snapshots are over.
-  [[nodiscard]] cl_event last_snapshot() const { return last_ ? last_->get() : nullptr; }
+  [[nodiscard]] bool has_copies() const { return has_copies_; }
+  // What a run on this queue must wait for, so as not to write the copies before the last one's
+  // snapshots are over. May be null.
+  cl_event before_enqueue(cl_command_queue queue);
   // Counts the launches, and records those that it can. `queue` may be null for the usual one, and
   // `event` if there are no copies.
   std::vector<LaunchReceipt> after_enqueue(Recorder& recorder, cl_command_queue queue,
@@ -35,6 +37,7 @@ class CommandBuffer {
   struct Command {
     DescribedLaunch described;
     std::shared_ptr<KernelHistory> history;
+    Quota::Share share;
     std::vector<MemoryHandle> buffers;
     std::vector<Region> before;
     std::vector<Region> after;
@@ -56,8 +59,9 @@ class CommandBuffer {
   void* copy_image_ = nullptr;
   bool takes_properties_ = false;
   std::vector<Command> commands_;
-  uint64_t bytes_ = 0;
+  bool has_copies_ = false;
   SharedEvent last_;
+  cl_command_queue last_queue_ = nullptr;
 };
 
 }  // namespace clshadow

@@ -170,9 +170,12 @@ void Recorder::submit(const std::shared_ptr<Recording>& recording) {
 }
 
 void Recorder::await_announcement(const Recording& recording) {
+  constexpr double kSlowestBytesPerSecond = 100e6;
+  const Seconds patience =
+      kBriefly + Seconds(static_cast<double>(recording.reserved_bytes) / kSlowestBytesPerSecond);
   Lock lock(mutex_);
-  const Clock::time_point deadline = from_now(kBriefly);
-  schedule_.wait(lock, kBriefly, [&] { return recording.announced || Clock::now() > deadline; });
+  const Clock::time_point deadline = from_now(patience);
+  schedule_.wait(lock, patience, [&] { return recording.announced || Clock::now() > deadline; });
 }
 
 void Recorder::post(JournalEntry entry) {
@@ -225,6 +228,14 @@ void Recorder::hand_over_finished() {
 void Recorder::wait_for_device(Lock& lock, Seconds patience) {
   if (thread_may_call_driver_)
     schedule_.wait(lock, patience, [&] { return !backlog_.any_on_device(); });
+}
+
+void Recorder::await_snapshots_of(const SharedMemory& memory) {
+  if (is_in_callback()) return;
+  Lock lock(mutex_);
+  if (thread_may_call_driver_)
+    schedule_.wait(lock, kDevicePatience,
+                   [&] { return memory.use_count() == 1 || !backlog_.any_on_device(); });
 }
 
 bool Recorder::give_back_memory() {

@@ -44,6 +44,8 @@ class Recorder {
   // Waits briefly for the checker to have what has finished, unless that is costing too much.
   void hand_over_finished();
 
+  // For memory that only the caller and snapshots hold.
+  void await_snapshots_of(const SharedMemory& memory);
   // Lets go of the device memory and events that snapshots hold. False if they held none.
   [[gnu::cold, gnu::noinline]] bool give_back_memory();
   // Waits for queued work to leave the device, then makes no OpenCL call until the next launch.

@@ -1,7 +1,10 @@
 #include "layer/snapshot/regions.h"
 
 #include <algorithm>
+#include <set>
 #include <span>
+
+#include "layer/objects/waiting.h"
 
 namespace clshadow {
 namespace {
@@ -14,6 +17,8 @@ struct BoundView {
   uint64_t start;
   uint64_t end;
   bool is_declared = false;
+  // The place of the first view of the same storage.
+  size_t storage = 0;
 };
 
 template <class Object>
@@ -110,11 +115,16 @@ bool add_other_memory(const QueueFacts& queue, uint64_t room, std::vector<BoundV
   const auto all = all_addressed(queue.context, kMostAllocations);
   if (!all) return false;
   const size_t known = views.size();
+  std::set<const MemoryState*> listed;
+  for (const BoundView& view : views) listed.insert(view.memory.get());
+  // A snapshot behind a user event would hold up a free that the launch itself does not.
+  const bool may_block_free = unset_user_events() > 0;
   bool is_whole = true;
   uint64_t bytes = 0;
   for (const SharedMemory& memory : *all) {
-    if (std::ranges::count(std::span(views).first(known), memory, &BoundView::memory) > 0) continue;
-    if (memory->has_host_atomics || (memory->device && memory->device != queue.device)) {
+    if (listed.contains(memory.get())) continue;
+    if (memory->has_host_atomics || (memory->is_unified && may_block_free) ||
+        (memory->device && memory->device != queue.device)) {
       is_whole = false;
       continue;
     }
@@ -136,6 +146,18 @@ bool add_reachable_memory(const KernelState& kernel, const QueueFacts& queue, ui
   return add_other_memory(queue, room, views) || (!kernel.is_indirect && !kernel.declared.empty());
 }
 
+void sort_by_storage(std::vector<BoundView>& views) {
+  for (size_t i = 0; i < views.size(); ++i) views[i].storage = i;
+  std::ranges::sort(views, {}, [](const BoundView& view) {
+    return std::pair(view.memory->storage.get(), view.storage);
+  });
+  for (size_t i = 1; i < views.size(); ++i)
+    if (views[i].memory->storage == views[i - 1].memory->storage)
+      views[i].storage = views[i - 1].storage;
+  std::ranges::stable_sort(
+      views, {}, [](const BoundView& view) { return std::pair(view.storage, view.start); });
+}
+
 }  // namespace
 
 BoundArguments resolve_arguments(const KernelState& kernel, const QueueFacts& queue,
@@ -146,18 +168,14 @@ BoundArguments resolve_arguments(const KernelState& kernel, const QueueFacts& qu
   if (is_any_addressed())
     bound.lacks_memory = !add_reachable_memory(kernel, queue, room, bound.arguments, views);
 
+  sort_by_storage(views);
   for (auto rest = views.begin(); rest != views.end();) {
-    const Storage* storage = rest->memory->storage.get();
-    const auto others = std::stable_partition(rest, views.end(), [&](const BoundView& view) {
-      return view.memory->storage.get() == storage;
-    });
-    std::ranges::stable_sort(rest, others, {}, &BoundView::start);
-    while (rest != others) {
-      const auto first = rest;
-      uint64_t end = rest->end;
-      for (; rest != others && rest->start < end; ++rest) end = std::max(end, rest->end);
-      add_region({first, rest}, end, bound);
-    }
+    const auto first = rest;
+    uint64_t end = rest->end;
+    for (++rest; rest != views.end() && rest->storage == first->storage && rest->start < end;
+         ++rest)
+      end = std::max(end, rest->end);
+    add_region({first, rest}, end, bound);
   }
   return bound;
 }

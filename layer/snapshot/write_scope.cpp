@@ -11,6 +11,7 @@ WriteScope::WriteScope(const std::vector<Region>& regions, const QueueFacts& que
     versions_.emplace_back(region.storage, region.storage->version());
     region.storage->begin_write(queue.handle, queue.in_order);
   }
+  std::ranges::sort(versions_);
 }
 
 WriteScope::~WriteScope() {
@@ -18,7 +19,9 @@ WriteScope::~WriteScope() {
 }
 
 uint64_t WriteScope::version_before(const Storage& storage) const {
-  return std::ranges::find(versions_, &storage, [](const auto& entry) { return entry.first.get(); })
+  return std::ranges::lower_bound(
+             versions_, &storage, {},
+             [](const auto& entry) -> const Storage* { return entry.first.get(); })
       ->second;
 }
 

@@ -19,12 +19,18 @@ std::string capture_name(const Capture& capture, std::string_view digest) {
 
 }  // namespace
 
-uint64_t CaptureFolder::measure() const {
-  uint64_t total = 0;
+// Far from the limit, listing what others have written may take only a small part of the time.
+void CaptureFolder::update_usage(uint64_t wanted) {
+  constexpr int kOnePartIn = 20;
   std::error_code error;
+  is_stale_ |= fs::last_write_time(out_ / kCaptures, error) != measured_;
+  const auto start = std::chrono::steady_clock::now();
+  if (!is_stale_ || (start < next_measure_ && used_ + wanted < limit_ / 2)) return;
+  used_ = 0;
   for (const auto& entry : fs::directory_iterator(out_ / kCaptures, error))
-    if (const uint64_t size = entry.file_size(error); !error) total += size;
-  return total;
+    if (const uint64_t size = entry.file_size(error); !error) used_ += size;
+  is_stale_ = false;
+  next_measure_ = start + kOnePartIn * (std::chrono::steady_clock::now() - start);
 }
 
 SavedCapture CaptureFolder::save(const Capture& capture) {
@@ -43,18 +49,18 @@ SavedCapture CaptureFolder::save(const Capture& capture) {
   make_private_folder(folder);
   const FolderLock lock(folder, FolderLock::Patience::waits);
   if (!lock) return failure();
-  std::error_code ignored;
-  if (fs::last_write_time(folder, ignored) != measured_) used_ = measure();
+  update_usage(file.size());
   if (used_ + file.size() > limit_)
     return {.problem = cat("a capture of ", file.size(),
                            " bytes is left out, because it would take ", folder.string(),
                            " past its limit of ", limit_, " bytes; raise `capture_limit`"),
-            .is_over_limit = true};
+            .excess = used_ + file.size() - limit_};
   const std::string name = capture_name(capture, std::string_view(file).substr(file.size() - 6));
   if (!write_file_atomically(folder / name, file)) return failure();
   used_ += file.size();
+  std::error_code ignored;
   measured_ = fs::last_write_time(folder, ignored);
-  return {.path = cat(kCaptures, '/', name)};
+  return {.path = cat(kCaptures, '/', name), .bytes = file.size()};
 }
 
 void CaptureFolder::remove(const std::string& path) {

@@ -12,7 +12,9 @@ struct SavedCapture {
   // Relative to the results folder; empty if the capture was not saved.
   std::string path;
   std::string problem;
-  bool is_over_limit = false;
+  // By how much it would have passed the limit.
+  uint64_t excess = 0;
+  uint64_t bytes = 0;
 };
 
 // The captures under a results folder, kept below a size that all processes share.
@@ -25,13 +27,15 @@ class CaptureFolder {
   void remove(const std::string& path);
 
  private:
-  [[nodiscard]] uint64_t measure() const;
+  void update_usage(uint64_t wanted);
 
   fs::path out_;
   uint64_t limit_;
   uint64_t used_ = 0;
   // The folder's time after our last write: a later one means that somebody else wrote too.
   fs::file_time_type measured_;
+  bool is_stale_ = false;
+  std::chrono::steady_clock::time_point next_measure_;
 };
 
 }  // namespace clshadow

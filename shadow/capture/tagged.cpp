@@ -1,5 +1,6 @@
 #include "shadow/capture/tagged.h"
 
+#include <map>
 #include <protozero/pbf_reader.hpp>
 #include <protozero/pbf_writer.hpp>
 
@@ -15,14 +16,18 @@ void fields(auto& visit, Extent& v) { visit(v.offset, v.size); }
 // Each different content once.
 struct MemoryList {
   Extent add(const Blob& blob) {
-    for (const auto& [known, extent] : blobs)
-      if (known == blob) return extent;
+    constexpr size_t kBytesInKey = 256;
+    std::vector<size_t>& alike = by_start[{blob.size(), blob.view().substr(0, kBytesInKey)}];
+    for (const size_t place : alike)
+      if (blobs[place].first == blob) return blobs[place].second;
+    alike.push_back(blobs.size());
     return blobs.emplace_back(blob, Extent{std::exchange(size, size + blob.size()), blob.size()})
         .second;
   }
 
   std::vector<std::pair<Blob, Extent>> blobs;
   uint64_t size = 0;
+  std::map<std::pair<size_t, std::string_view>, std::vector<size_t>> by_start;
 };
 
 class TaggedWriter {

@@ -33,7 +33,7 @@ Memory primary_within_slice(const Subject& slice) {
 
 bool can_be_sliced(const Subject& subject, const KernelRecord& kernel) {
   return kernel.sliceable && kernel.model->syntax() && !kernel.model->facts().has_atomics &&
-         !subject.lacks_local_size() &&
+         !subject.lacks_local_size() && has_uniform_groups(subject.launch().range) &&
          volume(subject.launch().range.global) >= 2 * kFirstSliceItems;
 }
 
@@ -106,7 +106,7 @@ std::optional<SliceCheck> check_slow_launch(const Subject& subject, KernelRecord
   const KernelFacts& facts = kernel.model->facts();
   if (!kernel.model->syntax() || subject.lacks_local_size() ||
       !subject.capture.outcome.completed() || subject.launch().has_variables() ||
-      kernel.defeats_slices)
+      kernel.defeats_slices || !has_uniform_groups(subject.launch().range))
     return std::nullopt;
   const uint64_t share =
       std::max<uint64_t>(volume(with_groups(subject.launch().range).groups()) / kFirstShare, 1);

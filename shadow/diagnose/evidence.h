@@ -74,6 +74,8 @@ struct KernelAudit {
   Coverage coverage;
   // Something that the kernel may validly depend on accounts for the difference.
   Doubt doubt = Doubt::none;
+  // What went wrong on the shadow may come from a pointer to memory that was left out.
+  bool may_lack_memory = false;
   Facts facts;
 };
 

@@ -69,7 +69,7 @@ Diagnosis investigate(const Observed& observed, const Runner& runner) {
   const KernelAudit& audit = diagnosis.evidence.kernel;
   const Symptom symptom = observed.observation.symptom;
   if (symptom >= Symptom::outputs_differ && audit.faults.empty() && audit.doubt == Doubt::none &&
-      runner.has_time())
+      !audit.may_lack_memory && runner.has_time())
     diagnosis = ask_drivers(std::move(diagnosis), audited.engine, runner);
   if (symptom == Symptom::outputs_differ && !is_unsafe_to_run(audit) && runner.has_time() &&
       reach_verdict(diagnosis.evidence).kind == Verdict::Kind::finding)

@@ -111,6 +111,15 @@ std::vector<Place> places_to_cite(const Evidence& evidence, const Fault* fault) 
   return places;
 }
 
+// Stored pointers can lead to any number of arrays. The arguments' come first, and all stay.
+void shorten_buffers(Finding& finding, size_t arguments) {
+  const size_t most = std::max<size_t>(arguments, 16);
+  if (finding.buffers.size() <= most) return;
+  finding.evidence.push_back(cat(
+      "Values differ behind ", counted(finding.buffers.size() - most, "further pointer"), " too."));
+  finding.buffers.resize(most);
+}
+
 void add_pictures(std::vector<BufferDifference>& buffers, const Subject& subject) {
   for (size_t i = 0; i < subject.wrong.by_view.size(); ++i) {
     const View& view = subject.comparison.views[i];
@@ -137,6 +146,7 @@ Finding make_finding(const Subject& subject, const Evidence& evidence, const Ver
   finding.range = launch.range;
   finding.buffers = describe_mismatch(subject.comparison, subject.wrong, subject.primary_memory(),
                                       subject.shadow_memory());
+  shorten_buffers(finding, launch.arguments.size());
   add_pictures(finding.buffers, subject);
   finding.work_groups = work_groups_of(subject, evidence, verdict.fault);
   finding.local_memory = local_memory_of(subject, evidence);

@@ -42,6 +42,7 @@ Verdict reach_verdict(const Evidence& evidence) {
     const Fault& likeliest = *std::ranges::min_element(faults, {}, &Fault::cause);
     return {.kind = Verdict::Kind::finding, .cause = likeliest.cause, .fault = &likeliest};
   }
+  if (evidence.kernel.may_lack_memory) return skipped_as(Skip::svm_pointers);
   if (seen.symptom == Symptom::nothing_to_compare) return skipped_as(Skip::no_output);
   if (seen.symptom == Symptom::outputs_agree ||
       (evidence.opinion.clears_primary && !evidence.opinion.confirms_shadow))

@@ -120,6 +120,16 @@ struct Touch {
   std::vector<Place> places;
 };
 
+// Which words of memory with addresses are pointers, and to what.
+struct PointerReading {
+  // For the address at which one allocation ends and another starts. With `unrecorded`, memory
+  // that was left out is taken to start wherever no other does.
+  enum class Border : uint8_t { start, end_if_after_pointer_inside, end, unrecorded };
+  Border border = Border::start;
+  // By allocation: bytes that hold no pointers, whatever they look like.
+  std::vector<ByteSet> numbers;
+};
+
 struct EngineOptions {
   // Groups and work-items run from the last to the first.
   bool reversed = false;
@@ -137,6 +147,7 @@ struct EngineOptions {
   bool traces = false;
   std::vector<ByteSet> traced_bytes;
   bool sees_non_finite = false;
+  PointerReading pointers;
 };
 
 struct EngineJob {
@@ -167,6 +178,9 @@ struct EngineReport {
   bool completed = false;
   // One for each allocation, if sent. An empty one is as it was before.
   std::vector<Blob> after;
+  // Where the engine had each allocation. Any word that it wrote and that points into one has been
+  // changed to the recorded address.
+  std::vector<uint64_t> starts;
   std::string printed;
   // The kernel uses the results of atomics, so that another order may validly change its output.
   bool order_matters = false;
@@ -191,15 +205,16 @@ void fields(auto& visit, Address& v) { visit(v.allocation, v.offset); }
 void fields(auto& visit, Touch& v) {
   visit(v.argument, v.action, v.bytes, v.is_cut_short, v.places);
 }
+void fields(auto& visit, PointerReading& v) { visit(v.border, v.numbers); }
 void fields(auto& visit, EngineOptions& v) {
   visit(v.reversed, v.sub_group_width, v.poison, v.watched, v.wants_output, v.budget, v.patience,
-        v.traces, v.traced_bytes, v.sees_non_finite);
+        v.traces, v.traced_bytes, v.sees_non_finite, v.pointers);
 }
 void fields(auto& visit, EngineJob& v) { visit(v.launch, v.extensions, v.options); }
 void fields(auto& visit, EngineProgress& v) { visit(v.groups_done); }
 void fields(auto& visit, EngineReport& v) {
   visit(v.groups_covered, v.gap, v.never_ended, v.sightings, v.writers, v.completed, v.after,
-        v.printed, v.order_matters, v.width_matters, v.touches, v.seconds);
+        v.starts, v.printed, v.order_matters, v.width_matters, v.touches, v.seconds);
 }
 
 }  // namespace clshadow

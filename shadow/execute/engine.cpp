@@ -5,10 +5,13 @@
 namespace clshadow {
 namespace {
 
+constexpr int kAttempts = 3;
+
 // The kernel ran in the process that wrote the report.
 EngineReport completed_from(EngineReport report, const EngineJob& job) {
   const std::vector<Allocation>& allocations = job.launch.allocations;
   if ((!report.after.empty() && report.after.size() != allocations.size()) ||
+      (!report.after.empty() && report.starts.size() != allocations.size()) ||
       (!report.writers.empty() && report.writers.size() != job.options.watched.size()))
     throw DecodeError("damaged answer");
   for (size_t i = 0; i < report.after.size(); ++i) {
@@ -25,7 +28,6 @@ EngineReport completed_from(EngineReport report, const EngineJob& job) {
 
 EngineReport Engine::run(const EngineJob& job, Seconds limit, const Progress& progress) {
   constexpr size_t kMostKernels = 200;
-  constexpr int kAttempts = 3;
   if (kernels_.insert(job.launch.program->digest + job.launch.kernel).second &&
       kernels_.size() > kMostKernels) {
     kernels_.clear();
@@ -54,14 +56,15 @@ EngineReport Engine::run(const EngineJob& job, Seconds limit, const Progress& pr
 }
 
 std::optional<std::string> Engine::splice(const SpliceJob& job, Seconds limit) {
-  do {
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
     if (!process_.is_running() && process_.start(Component::engine, {}, confinement_)) break;
     process_.channel().post(job);
     Channel::Progress state = process_.channel().flush(from_now(limit));
     if (state == Channel::Progress::done) state = process_.await_message(limit);
     if (state == Channel::Progress::done) return process_.channel().take<SplicedSource>().source;
     process_.bury(state, limit);
-  } while (process_.was_killed());
+    if (!process_.was_killed()) break;
+  }
   return std::nullopt;
 }
 

@@ -25,6 +25,8 @@ class AddressMap {
 
   // An address just past the end counts too.
   [[nodiscard]] std::optional<Hit> find(uint64_t address) const;
+  // The place that ends there, even if another starts there.
+  [[nodiscard]] std::optional<Hit> find_end(uint64_t address) const;
 
   // Calls `visit(offset, hit)` for each pointer in the bytes.
   template <class Visit>
@@ -57,5 +59,11 @@ void scan_values(const Launch& launch, const AddressMap& map, Visit visit) {
     map.scan(launch.arguments[i].value,
              [&](uint64_t offset, const AddressMap::Hit& hit) { visit(i, offset, hit); });
 }
+
+// By allocation, whether any kernel could reach it: it is an argument's or has been declared, or
+// stored pointers lead there from one that is.
+std::vector<bool> reachable_allocations(const Launch& launch);
+// Leaves out the others, which no argument may name.
+void keep_allocations(Capture& capture, const std::vector<bool>& is_kept);
 
 }  // namespace clshadow

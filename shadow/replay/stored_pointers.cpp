@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "shadow/model/addresses.h"
 #include "shadow/model/text.h"
+#include "shadow/replay/pointer_readings.h"
 
 namespace clshadow {
 namespace {
@@ -22,6 +24,12 @@ struct Pointee {
 // By their offsets in one allocation.
 using Pointees = std::map<uint64_t, Pointee>;
 
+bool has_padding(const ElementType& type) {
+  uint64_t bytes = 0;
+  for (const Slot& slot : type.slots) bytes += scalar_size(slot.scalar);
+  return bytes < type.size;
+}
+
 // Follows the pointers from a launch's arguments on, and gives each allocation its views.
 class PointerWalk {
  public:
@@ -30,10 +38,14 @@ class PointerWalk {
         launch_(launch),
         facts_(facts),
         map_(launch),
-        is_met_(launch.allocations.size()) {}
+        is_met_(launch.allocations.size()),
+        end_of_pointers_(launch.allocations.size()) {}
 
   void run() {
-    for (const View& view : views_) is_met_[view.allocation] = true;
+    for (size_t i = 0; i < views_.size(); ++i) {
+      is_met_[views_[i].allocation] = true;
+      note_padding(i);
+    }
     for (uint32_t i = 0; i < launch_.arguments.size(); ++i) {
       const bool is_known = i < facts_.parameters.size();
       View value{.arg = i, .name = is_known ? facts_.parameters[i].name : cat("arg", i)};
@@ -44,9 +56,10 @@ class PointerWalk {
     follow_views();
     // A pointer can be stored in a form that no scan finds.
     for (uint32_t i = 0; facts_.may_follow_pointers && i < is_met_.size(); ++i)
-      if (!is_met_[i] && launch_.allocations[i].is_declared)
+      if (!is_met_[i] && (launch_.allocations[i].is_declared || ended_.contains(i)))
         pending_[i][0] = {.name = cat("(allocation ", i, ')')};
     follow_views();
+    for (const auto& [index, pointees] : strangers_) cover_padding(index, pointees);
   }
 
  private:
@@ -66,21 +79,73 @@ class PointerWalk {
     const uint64_t skew = -from.offset % sizeof(uint64_t);
     map_.scan(bytes.substr(std::min<size_t>(skew, bytes.size())), [&](uint64_t at,
                                                                       const AddressMap::Hit& hit) {
-      if (is_met_[hit.place] || pending_[hit.place].contains(hit.offset)) return;
       at += skew;
-      const auto slot =
-          std::ranges::find(from.type.pointers, at % from.type.size, &PointerSlot::offset);
-      const bool is_typed = slot != from.type.pointers.end() && slot->target < facts_.types.size();
-      std::string name = cat(from.name, is_array ? cat('[', at / from.type.size, ']') : "",
-                             is_typed ? slot->path : "");
-      if (!is_typed) name = cat("(pointer at byte ", at, " of ", from.name, ')');
-      if (name.size() > kLongestName) name = cat("(allocation ", hit.place, ')');
-      // A pointer to bytes may be to anything.
-      const ElementType* type = is_typed ? &facts_.types[slot->target] : nullptr;
-      if ((!type || type->size == 1) && facts_.stored_type)
-        type = &facts_.types[*facts_.stored_type];
-      pending_[hit.place][hit.offset] = {from.arg, name, type && type->size > 1 ? type : nullptr};
+      if (is_array) {
+        uint64_t& end = end_of_pointers_[from.allocation];
+        end = std::max(end, from.offset + at + sizeof(uint64_t));
+      }
+      // It may be meant as the end of the allocation before.
+      if (const auto end = map_.find_end(launch_.allocations[hit.place].address + hit.offset))
+        ended_.insert(end->place);
+      if (is_met_[hit.place])
+        note_stranger(from, at, is_array, hit);
+      else if (!pending_[hit.place].contains(hit.offset))
+        pending_[hit.place][hit.offset] = pointee_of(from, at, is_array, hit.place);
     });
+  }
+
+  [[nodiscard]] const PointerSlot* slot_at(const View& from, uint64_t at) const {
+    const auto slot =
+        std::ranges::find(from.type.pointers, at % from.type.size, &PointerSlot::offset);
+    return slot != from.type.pointers.end() && slot->target < facts_.types.size() ? &*slot
+                                                                                  : nullptr;
+  }
+
+  [[nodiscard]] const ElementType* type_behind(const PointerSlot* slot) const {
+    // A pointer to bytes may be to anything.
+    const ElementType* type = slot ? &facts_.types[slot->target] : nullptr;
+    if ((!type || type->size == 1) && facts_.stored_type) type = &facts_.types[*facts_.stored_type];
+    return type && type->size > 1 ? type : nullptr;
+  }
+
+  [[nodiscard]] Pointee pointee_of(const View& from, uint64_t at, bool is_array,
+                                   uint32_t place) const {
+    const PointerSlot* slot = slot_at(from, at);
+    std::string name =
+        slot ? cat(from.name, is_array ? cat('[', at / from.type.size, ']') : "", slot->path)
+             : cat("(pointer at byte ", at, " of ", from.name, ')');
+    if (name.size() > kLongestName) name = cat("(allocation ", place, ')');
+    return {from.arg, std::move(name), type_behind(slot)};
+  }
+
+  void note_padding(size_t index) {
+    if (const View& view = views_[index]; has_padding(view.type))
+      padded_[{view.allocation, view.offset}] = index;
+  }
+
+  // What a view takes for padding may be values to a pointer of another type.
+  void note_stranger(const View& from, uint64_t at, bool is_array, const AddressMap::Hit& hit) {
+    const auto next = padded_.upper_bound({hit.place, hit.offset});
+    if (next == padded_.begin()) return;
+    const size_t index = std::prev(next)->second;
+    const View& view = views_[index];
+    if (view.allocation != hit.place || hit.offset >= view.offset + view.size) return;
+    const ElementType* type = type_behind(slot_at(from, at));
+    const bool is_on_element = (hit.offset - view.offset) % view.type.size == 0;
+    if (type && type->name == view.type.name && type->size == view.type.size && is_on_element)
+      return;
+    if (!strangers_[index].contains(hit.offset))
+      strangers_[index][hit.offset] = pointee_of(from, at, is_array, hit.place);
+  }
+
+  // Behind the last stored pointer it is most likely an array that follows its header.
+  void cover_padding(size_t index, const Pointees& pointees) {
+    const uint32_t allocation = views_[index].allocation;
+    const auto& [start, first] = *pointees.begin();
+    if (start < end_of_pointers_[allocation])
+      views_[index].type.incomplete = true;
+    else
+      add_view(allocation, start, views_[index].offset + views_[index].size, first);
   }
 
   void add_view(uint32_t allocation, uint64_t start, uint64_t end, const Pointee& pointee) {
@@ -92,6 +157,7 @@ class PointerWalk {
     else
       make_untyped(view);
     views_.push_back(std::move(view));
+    note_padding(views_.size() - 1);
   }
 
   void add_before(uint32_t allocation, uint64_t end, Pointee next) {
@@ -135,6 +201,13 @@ class PointerWalk {
   std::vector<bool> is_met_;
   std::map<uint32_t, Pointees> pending_;
   size_t scanned_ = 0;
+  std::set<uint32_t> ended_;
+  // By allocation.
+  std::vector<uint64_t> end_of_pointers_;
+  // The views whose types have padding, by allocation and offset, and the pointers into each that
+  // are not to its elements.
+  std::map<std::pair<uint32_t, uint64_t>, size_t> padded_;
+  std::map<size_t, Pointees> strangers_;
 };
 
 }  // namespace
@@ -151,26 +224,17 @@ void keep_reachable(Capture& capture, const KernelFacts& facts) {
   add_reached_views(views, launch, facts);
   bool needs_addresses =
       facts.may_follow_pointers || facts.makes_numbers_of_pointers ||
+      (facts.compares_pointers && has_argument_at_border(launch)) ||
       std::ranges::any_of(views, [](const View& view) { return view.size == 0; });
   scan_values(launch, AddressMap(launch),
               [&](const auto&... /*pointer*/) { needs_addresses = true; });
   std::vector<bool> is_reached(launch.allocations.size());
   for (const View& view : views) is_reached[view.allocation] = true;
-
-  std::vector<Blob>& after = capture.outcome.after;
-  std::vector<uint32_t> places(launch.allocations.size());
-  uint32_t kept = 0;
-  for (size_t i = 0; i < places.size(); ++i) {
-    if (!is_reached[i] && launch.allocations[i].variable.empty()) continue;
-    std::swap(launch.allocations[kept], launch.allocations[i]);
-    if (i < after.size()) std::swap(after[kept], after[i]);
-    if (!needs_addresses) launch.allocations[kept].address = 0;
-    places[i] = kept++;
+  for (size_t i = 0; i < is_reached.size(); ++i) {
+    if (!launch.allocations[i].variable.empty()) is_reached[i] = true;
+    if (!needs_addresses) launch.allocations[i].address = 0;
   }
-  launch.allocations.resize(kept);
-  if (!after.empty()) after.resize(kept);
-  for (Argument& argument : launch.arguments)
-    if (argument.kind == Argument::Kind::memory) argument.allocation = places[argument.allocation];
+  keep_allocations(capture, is_reached);
 }
 
 }  // namespace clshadow

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "shadow/replay/pointer_readings.h"
 #include "shadow/source/instrument/probes.h"
 #include "shadow/system/shareable.h"
 
@@ -77,9 +78,13 @@ EngineReport Runner::on_engine(const Subject& subject, EngineOptions options,
       : earlier
           ? 1 + 10 * earlier->seconds
           : std::max(std::min(kLeastPatience, settings.timeout), 200 * subject.shadow.time).count();
-  return drivers.engine().run({subject.in_groups(subject.reference.program),
-                               reference->device()->extensions, std::move(options)},
-                              std::max(settings.timeout, kLeastPatience), progress);
+  return run_under_best_reading(subject,
+                                {subject.in_groups(subject.reference.program),
+                                 reference->device()->extensions, std::move(options)},
+                                [&](const EngineJob& job) {
+                                  return drivers.engine().run(
+                                      job, std::max(settings.timeout, kLeastPatience), progress);
+                                });
 }
 
 Launch with_output(Launch launch, uint64_t words) {

@@ -8,9 +8,7 @@ namespace {
 
 bool can_slice(const Subject& subject, const Range& whole) {
   const KernelFacts& facts = subject.model->facts();
-  for (size_t d = 0; d < 3; ++d)
-    if (whole.global[d] % whole.local[d] != 0) return false;
-  return subject.model->syntax() && !facts.atomics_show_order &&
+  return has_uniform_groups(whole) && subject.model->syntax() && !facts.atomics_show_order &&
          !(subject.launch().range.local_size == LocalSize::unknown &&
            facts.depends_on_local_size());
 }

@@ -3,6 +3,7 @@
 #include "shadow/diagnose/investigate.h"
 #include "shadow/diagnose/make_finding.h"
 #include "shadow/diagnose/own_driver.h"
+#include "shadow/model/addresses.h"
 #include "shadow/model/text.h"
 #include "shadow/replay/from_capture.h"
 #include "shadow/reproduce/expectation.h"
@@ -13,6 +14,11 @@ namespace clshadow {
 namespace {
 
 using Status = Outcome::Status;
+
+bool has_memory_that_no_pointer_shows(Launch launch) {
+  for (Allocation& allocation : launch.allocations) allocation.is_declared = false;
+  return std::ranges::count(reachable_allocations(launch), false) > 0;
+}
 
 class Maker {
  public:
@@ -56,6 +62,12 @@ class Maker {
     drivers_.stop_all();
     const Diagnosis diagnosis = investigate(observed, runner());
     subject_ = diagnosis.subject;
+    if (diagnosis.evidence.kernel.coverage.groups == 0 &&
+        diagnosis.evidence.kernel.faults.empty() && subject_.model->facts().may_follow_pointers &&
+        has_memory_that_no_pointer_shows(subject_.launch()))
+      throw std::runtime_error(
+          "the kernel may follow a pointer that is stored in an encoded form, which a test case "
+          "could not point at its own memory; hand over the capture instead");
     const Verdict verdict = reach_verdict(diagnosis.evidence);
     if (verdict.kind == Verdict::Kind::finding) {
       test_.finding = make_finding(subject_, diagnosis.evidence, verdict);

@@ -41,6 +41,8 @@ void keep_library_loaded(const void* address_in_it);
 
 // Only our drop-in library exports this.
 inline constexpr const char* kDropInSymbol = "clshadow_drop_in";
+// The name that it goes by once it is loaded.
+extern const char* const kDropInName;
 
 // The system's own OpenCL library, under each path that it may have, the likeliest first.
 std::vector<fs::path> system_opencl_libraries();

@@ -152,6 +152,44 @@ void runs_wild(int /*unused*/) {
   app.bump_and_print();
 }
 
+void launches_small_then_large(int /*unused*/) {
+  const Application app;
+  for (int i = 0; i < 3; ++i) app.launch(app.kernel("bump", app.zeros(64)), 16);
+  // It must not compress well.
+  std::vector<unsigned> noise(kItems, 1);
+  for (size_t i = 1; i < kItems; ++i) noise[i] = noise[i - 1] * 1664525 + 1013904223;
+  app.launch(app.kernel("bump", app.buffer(noise)), kItems);
+  clFinish(app.queue);
+}
+
+// Each worker inherits whatever the layer's thread has open, and lives until its parent ends.
+void forks_workers(int /*unused*/) {
+  const Application app;
+  std::array<int, 2> alive{};
+  require(pipe(alive.data()), "pipe");
+  cl_kernel bump = app.kernel("bump", app.zeros(size_t{8} << 20));
+  for (int i = 0; i < 48; ++i) {
+    if (i % 4 == 0) app.launch(bump, kItems);
+    std::this_thread::sleep_for(std::chrono::milliseconds(3));
+    if (fork() != 0) continue;
+    close(alive[1]);
+    char byte = 0;
+    std::_Exit(static_cast<int>(read(alive[0], &byte, 1)));
+  }
+  clFinish(app.queue);
+}
+
+// Its second launch goes through a library that it has opened by name, as ctypes does.
+void opens_the_loader_too(int /*unused*/) {
+  const Application app;
+  const auto launch = reinterpret_cast<decltype(&clEnqueueNDRangeKernel)>(
+      dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), "clEnqueueNDRangeKernel"));
+  app.launch(app.bump, kItems);
+  require(launch(app.queue, app.bump, 1, nullptr, &kItems, nullptr, 0, nullptr, nullptr),
+          "launching");
+  app.bump_and_print(1);
+}
+
 void hangs_the_shadow(int /*unused*/) {
   const Application app;
   cl_kernel spin = app.kernel("spin", app.data);
@@ -304,6 +342,9 @@ int main(int argc, char** argv) {
       {"gets_signal", gets_signal},
       {"ends_at_a_result", ends_at_a_result},
       {"runs_wild", runs_wild},
+      {"launches_small_then_large", launches_small_then_large},
+      {"forks_workers", forks_workers},
+      {"opens_the_loader_too", opens_the_loader_too},
       {"hangs_the_shadow", hangs_the_shadow},
       {"launches_from_a_callback", launches_from_a_callback},
       {"cancels_a_launch_with_a_callback", cancels_a_launch_with_a_callback},

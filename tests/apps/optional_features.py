@@ -65,6 +65,15 @@ def spirv(path, constant=None):
     bump_once(cl.Kernel(program, "bump"))
 
 
+def spirv_with_pointer(path):
+    """The kernel gets a struct that holds the address of N integers."""
+    program = cl._cl._create_program_with_il(context, Path(path).read_bytes())
+    program.build(b"")
+    data, header = cl.fsvm_empty(context, N, "int32"), cl.fsvm_empty(context, 2, "uint64")
+    data[:], header[:] = 0, (3, data.ctypes.data)
+    cl.Kernel(program, "bump")(queue, (N,), None, cl.SVM(header)).wait()
+
+
 def linked_spirv(*paths):
     parts = [cl._cl._create_program_with_il(context, Path(path).read_bytes()) for path in paths]
     for part in parts:

@@ -5,8 +5,19 @@ import sys
 import time
 
 import pytest
+from cli_tools import write_case
 from harm_tools import as_gpu, run_both
-from harness import BUG, BUILD, DRIVERS, ROOT, on_driver, read_records, run_layered, with_layer
+from harness import (
+    BUG,
+    BUILD,
+    DRIVERS,
+    ROOT,
+    on_driver,
+    read_records,
+    run_case,
+    run_layered,
+    with_layer,
+)
 
 WORKLOAD = BUILD / "tests/workload"
 FIELD = {"mode": "field", "diagnosis_time": "1ms"}
@@ -41,6 +52,19 @@ def test_a_slow_launch_is_replayed_in_slices(tmp_path):
     assert 0 < summary["sliced_groups_covered"] < summary["sliced_groups"]
     assert summary["sampled"] == {"sgemm": {"launches": 1, "whole": 0, "could_miss": 1}}
     assert "0 of 1 launch compared whole; even a common fault may have been missed" in result.stderr
+
+
+def test_a_launch_with_a_short_last_group_is_not_sliced(tmp_path):
+    source = """__kernel void slow(__global uint* out) {
+      uint state = get_global_id(0);
+      for (int i = 0; i < 20000; ++i) state = state * 1664525 + (state >> 7) + i;
+      out[get_global_id(0)] = state;
+    }"""
+    header = ["kernel slow", "options -cl-std=CL2.0", "global 65530", "local 64"]
+    case = write_case(tmp_path / "slow.cl", source, *header, "arg buffer uint 65536 fill 0")
+    settings = {"slice_above": "1ms", "shadow": DRIVERS["intel"]}
+    result = run_case(tmp_path, case, "intel", **FIELD, **settings)
+    assert (result.summary["matched"], result.summary["partial"]) == (1, 0), result.stderr
 
 
 def test_a_fault_in_a_slice_is_found(tmp_path):

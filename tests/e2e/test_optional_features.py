@@ -122,6 +122,19 @@ def test_command_buffers(tmp_path, driver):
     assert sampled.summary["skipped"]["command-buffer"] == 6
 
 
+def test_a_run_of_a_command_buffer_may_overtake_another(tmp_path):
+    command = [BUILD / "tests/command_buffer", "overtakes"]
+    run_layered(tmp_path, command, on_driver(tmp_path, "pocl")).assert_all_matched(2)
+
+
+def test_command_buffers_share_the_devices_budget(tmp_path):
+    command = [BUILD / "tests/command_buffer", "makes-several"]
+    summary = run_layered(
+        tmp_path, command, on_driver(tmp_path, "pocl"), device_budget="0.1%"
+    ).summary
+    assert (summary["matched"], summary["skipped"]) == (1, {"snapshot-failed": 2})
+
+
 def test_a_fault_in_a_command_buffer_is_found(tmp_path):
     env = on_driver(tmp_path, "pocl", BUG)
     faulty = run_layered(tmp_path, [BUILD / "tests/command_buffer"], env)

@@ -140,3 +140,12 @@ def test_a_pointer_into_the_middle_has_a_reproducer(tmp_path):
     assert "HAS_POINTERS" in test.with_name("launch.h").read_text()
     assert run_bare(tmp_path, [test], faulty).status == 1
     assert run_bare(tmp_path, [test], on_driver(tmp_path, "intel")).status == 0
+
+
+def test_an_encoded_pointer_gets_no_reproducer_that_would_always_fail(tmp_path):
+    faulty = on_driver(tmp_path, "intel", BUG)
+    result = run_layered(tmp_path, [APP, "shared", "hidden"], faulty)
+    saved = result.out / result.finding["capture"]
+    made = clshadow(tmp_path, "reproduce", saved, "-o", tmp_path / "case", env=faulty)
+    assert made.status != 0
+    assert "encoded form" in made.stderr

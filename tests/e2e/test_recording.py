@@ -46,6 +46,21 @@ def test_only_the_last_launches_are_kept(tmp_path):
     assert saved(tight) == [10, 11]
 
 
+def test_a_launch_that_cannot_fit_costs_no_earlier_capture(tmp_path):
+    command, env = [AWKWARD, "launches_small_then_large"], on_driver(tmp_path, "pocl")
+    result = run_layered(
+        tmp_path, command, env, mode="capture", capture_last=9, capture_limit="64K"
+    )
+    assert saved(result) == [0, 1, 2]
+    assert result.summary["skipped"] == {"captured": 3, "capture-failed": 1}
+
+
+def test_forked_workers_do_not_keep_the_folder_locked(tmp_path):
+    command, env = [AWKWARD, "forks_workers"], on_driver(tmp_path, "pocl")
+    result = run_layered(tmp_path, command, env, mode="capture")
+    assert (result.status, saved(result)) == (0, list(range(12)))
+
+
 @pytest.mark.parametrize(("scenario", "status"), [("ends_at_a_result", 0), ("runs_wild", 86)])
 def test_a_crash_leaves_whole_captures(tmp_path, scenario, status):
     result = run_layered(tmp_path, [AWKWARD, scenario], on_driver(tmp_path, "pocl"), mode="capture")
@@ -92,6 +107,11 @@ def test_the_drop_in_library_checks_each_launch_once(tmp_path, way):
     )
     faulty = on_driver(tmp_path, "rusticl", planted_bug(MISCOMPILED)) | changes
     assert run_layered(tmp_path, command, faulty).finding["cause"] == "miscompile"
+
+
+def test_calls_that_go_round_the_drop_in_library_are_seen_by_the_layer(tmp_path):
+    env = on_driver(tmp_path, "pocl") | {"LD_PRELOAD": str(DROP_IN)}
+    run_layered(tmp_path, [AWKWARD, "opens_the_loader_too"], env).assert_all_matched(3)
 
 
 def test_a_wrong_library_is_named(tmp_path):

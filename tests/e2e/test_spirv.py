@@ -93,6 +93,20 @@ def test_what_dpcpp_writes_is_audited_with_the_users_lines(tmp_path, shift):
         assert [place["file"] for place in result.finding["locations"]] == ["/project/app.cpp"]
 
 
+@pytest.mark.parametrize(("shift", "causes"), [(0, []), (1, ["out-of-bounds"])])
+def test_a_pointer_in_a_struct_that_is_copied_is_followed(tmp_path, shift, causes):
+    source = f"""typedef struct {{ int count; __global int* data; }} Array;
+    __kernel void bump(__global Array* array) {{
+      Array own = *array;
+      own.data[get_global_id(0) + {shift}] = own.count;
+    }}"""
+    module = spirv_of(tmp_path, source=source, flags=["-O0", "-cl-std=CL2.0"])
+    command = [*APP, "spirv_with_pointer", module]
+    result = run_layered(tmp_path, command, with_intel_installed(tmp_path), mode="deep")
+    assert [finding["cause"] for finding in result.findings] == causes
+    assert result.summary["diverged" if causes else "matched"] == 1, result.stderr
+
+
 @pytest.mark.parametrize(("most", "causes"), [(7, []), (15, ["out-of-bounds"])])
 def test_a_copy_of_a_variable_length_is_audited(tmp_path, most, causes):
     source = f"""__kernel void bump(__global int* d) {{

@@ -106,6 +106,8 @@ TEST(Verdict, AgreementIsAMatchUnlessTheKernelIsAtFault) {
       {.observation = {.symptom = Symptom::outputs_agree}},
       {{"whole", [](Evidence&) {}, "matched"},
        {"a slice", [](Evidence& e) { e.observation.is_partial = true; }, "matched in part"},
+       {"a write to a margin, where memory was left out",
+        [](Evidence& e) { e.kernel.may_lack_memory = true; }, "skipped: svm-pointers"},
        {"a hidden race", [](Evidence& e) { e.kernel.faults = {{Cause::data_race}}; },
         "data-race"}});
 }

@@ -8,6 +8,7 @@
 #include "layer/host/watched_command.h"
 #include "layer/intercept/wrapper.h"
 #include "layer/objects/memory_state.h"
+#include "layer/objects/waiting.h"
 
 namespace clshadow::host {
 namespace {
@@ -36,17 +37,63 @@ constexpr auto kAllocate = [](auto allocate, auto... arguments) {
   return start;
 };
 
+// Gives the commands that have used it, or null.
+std::shared_ptr<Frontier> release_allocation(cl_mem handle, const char* function) {
+  std::shared_ptr<Frontier> uses;
+  Watch* running = handle ? running_watch() : nullptr;
+  if (const SharedCall call = running ? running->call(function) : nullptr)
+    running->locked([&] {
+      const SharedObject object = running->objects.find(handle);
+      if (object && object->bytes) uses = object->bytes->uses;
+      if (object) running->objects.release(handle, *object, call);
+    });
+  return uses;
+}
+
+cl_mem allocation_at(const void* start) { return part_at(start, 0, Use::Kind::write).memory; }
+
 template <Name Function>
 constexpr auto kFree = [](auto free, cl_context context, void* start) {
-  cl_mem handle = part_at(start, 0, Use::Kind::write).memory;
-  Watch* running = handle ? running_watch() : nullptr;
-  if (const SharedCall call = running ? running->call(Function.text.data()) : nullptr)
-    running->locked([&] {
-      if (const SharedObject object = running->objects.find(handle))
-        running->objects.release(handle, *object, call);
-    });
+  release_allocation(allocation_at(start), Function.text.data());
   return free(context, start);
 };
+
+template <Name Function>
+constexpr auto kWaitAndFree = [](auto free, cl_context context, void* start) {
+  const auto uses = release_allocation(allocation_at(start), Function.text.data());
+  const cl_int status = free(context, start);
+  if (Watch* running = uses && status == CL_SUCCESS ? running_watch() : nullptr)
+    running->locked([&] { running->learn(*uses); });
+  return status;
+};
+
+cl_int CL_API_CALL enqueue_free(cl_command_queue queue, cl_uint count, void** starts,
+                                void(CL_CALLBACK* function)(cl_command_queue, cl_uint, void**,
+                                                            void*),
+                                void* data, cl_uint wait_count, const cl_event* waits,
+                                cl_event* event) {
+  constexpr const char* kName = "clEnqueueSVMFree";
+  std::vector<cl_mem> handles;
+  quietly([&] {
+    for (cl_uint i = 0; starts && !function && i < count; ++i)
+      handles.push_back(allocation_at(starts[i]));
+  });
+  const cl_int status = watched({kName, queue, wait_count, waits, event}, [&] {
+    return recorded.clEnqueueSVMFree(queue, count, starts, function, data, wait_count, waits,
+                                     event);
+  });
+  Watch* running = status == CL_SUCCESS ? running_watch() : nullptr;
+  if (!running) return status;
+  // Behind a user event, it may yet come after commands that are enqueued later.
+  const bool is_in_turn = unset_user_events() == 0;
+  for (cl_mem handle : handles) {
+    if (is_in_turn)
+      release_allocation(handle, kName);
+    else
+      running->locked([&] { running->objects.forget(handle); });
+  }
+  return status;
+}
 
 template <Name Function>
 constexpr auto kBind = [](auto set, cl_kernel kernel, cl_uint index, auto address) {
@@ -117,6 +164,7 @@ void hook_allocations(cl_icd_dispatch& table) {
     return kAllocate<"clSVMAlloc">(recorded.clSVMAlloc, all...);
   };
   table.clSVMFree = [](auto... all) { kFree<"clSVMFree">(recorded.clSVMFree, all...); };
+  table.clEnqueueSVMFree = enqueue_free;
   table.clSetKernelArgSVMPointer = [](auto... all) {
     return kBind<"clSetKernelArgSVMPointer">(recorded.clSetKernelArgSVMPointer, all...);
   };
@@ -137,7 +185,7 @@ void* hook_allocation_extension(std::string_view name, void* function) {
   CLSHADOW_FOLLOW(clDeviceMemAllocINTEL, kAllocate);
   CLSHADOW_FOLLOW(clSharedMemAllocINTEL, kAllocate);
   CLSHADOW_FOLLOW(clMemFreeINTEL, kFree);
-  CLSHADOW_FOLLOW(clMemBlockingFreeINTEL, kFree);
+  CLSHADOW_FOLLOW(clMemBlockingFreeINTEL, kWaitAndFree);
   CLSHADOW_FOLLOW(clSetKernelArgMemPointerINTEL, kBind);
   CLSHADOW_FOLLOW(clEnqueueMemcpyINTEL, kCopyBytes);
   CLSHADOW_FOLLOW(clEnqueueMemFillINTEL, kOnBytes, Use::Kind::write, 2);

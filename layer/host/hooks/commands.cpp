@@ -111,7 +111,6 @@ void hook_ordering_commands(cl_icd_dispatch& table) {
   hook_enqueue<CL_ENTRY(clEnqueueSVMMap), kSvmMap>(table);
   hook_enqueue<CL_ENTRY(clEnqueueSVMUnmap), kOnlyOrder<Role::work>>(table);
   hook_enqueue<CL_ENTRY(clEnqueueSVMMigrateMem), kOnlyOrder<Role::work>>(table);
-  hook_enqueue<CL_ENTRY(clEnqueueSVMFree), kOnlyOrder<Role::work>>(table);
   hook_enqueue<CL_ENTRY(clEnqueueAcquireGLObjects), kOnlyOrder<Role::barrier>>(table);
   hook_enqueue<CL_ENTRY(clEnqueueReleaseGLObjects), kOnlyOrder<Role::marker>>(table);
   hook_enqueue<CL_ENTRY(clEnqueueAcquireEGLObjectsKHR), kOnlyOrder<Role::barrier>>(table);

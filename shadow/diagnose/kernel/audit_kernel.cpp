@@ -49,6 +49,14 @@ Doubt doubt_after(const Subject& subject, const EngineReport& engine) {
   return is_width_untried ? Doubt::sub_group_width : Doubt::none;
 }
 
+// On the shadow, such a pointer need not crash: it may lead to the margin of a neighbour.
+bool may_lack_memory(const Subject& subject, Symptom symptom, const EngineReport& engine) {
+  return subject.launch().lacks_memory && subject.model->has_types() &&
+         subject.model->facts().may_follow_pointers && !engine.completed &&
+         engine.sightings.empty() &&
+         (symptom == Symptom::outputs_differ || !subject.shadow.overruns.empty());
+}
+
 // Where the engine has not run it all, the margins of the shadow's buffers may still show one.
 KernelResult overrun_on_shadow(const Subject& subject) {
   for (const Overrun& overrun : subject.shadow.overruns)
@@ -116,6 +124,8 @@ Audited audit_kernel(const Subject& subject, Symptom symptom, const Runner& runn
   if (std::ranges::count(in_source.faults, Cause::local_in_called_kernel, &Fault::cause) > 0)
     return {{std::move(in_source.faults), coverage_of(subject, {}, "")}};
   Audited audited = run_engine(subject, symptom, runner);
+  if (may_lack_memory(subject, symptom, audited.engine))
+    return {{.coverage = coverage_of(subject, audited, ""), .may_lack_memory = true}};
   KernelResult found = run_experiments(subject, audited.engine, runner);
   if (!runner.has_time() && found.gap.empty()) found.gap = "the time for diagnosis ran out";
   KernelAudit& audit = audited.audit;

@@ -161,6 +161,7 @@ void add_results(EngineReport& report, const LaunchState& launch) {
   const bool needs_output = options.wants_output || report.width_matters ||
                             !std::ranges::all_of(report.sightings, &Sighting::is_certain);
   if (report.completed && needs_output) report.after = launch.output();
+  report.starts = launch.starts();
   if (launch.trace) report.touches = launch.trace->touches();
   report.printed = launch.printed;
   if (launch.hand_overs && launch.hand_overs->gave_up()) {

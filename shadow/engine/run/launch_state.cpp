@@ -6,6 +6,33 @@
 
 namespace clshadow::engine {
 
+namespace {
+
+void move_pointers(std::span<char> bytes, const AddressMap& recorded,
+                   std::span<const uint64_t> starts, PointerReading::Border border,
+                   const ByteSet& numbers) {
+  using Border = PointerReading::Border;
+  auto number = numbers.ranges.begin();
+  // The last pointer that led to within an allocation: the offset behind it, and that allocation.
+  std::pair<uint64_t, uint32_t> last{UINT64_MAX, 0};
+  recorded.scan({bytes.data(), bytes.size()}, [&](uint64_t at, AddressMap::Hit hit) {
+    while (number != numbers.ranges.end() && number->end <= at) ++number;
+    if (number != numbers.ranges.end() && number->start <= at) return;
+    const auto end =
+        border == Border::start ? std::nullopt : recorded.find_end(load<uint64_t>(&bytes[at]));
+    if (end && border == Border::unrecorded && end->place == hit.place) return;
+    if (end && border != Border::unrecorded &&
+        (border == Border::end || last == std::pair(at, end->place)))
+      hit = *end;
+    else
+      last = {at + sizeof(uint64_t), hit.place};
+    const uint64_t moved = starts[hit.place] + hit.offset;
+    std::memcpy(&bytes[at], &moved, sizeof moved);
+  });
+}
+
+}  // namespace
+
 Mapping fresh_memory(uint64_t bytes) {
   Mapping memory(std::max<uint64_t>(bytes, 1));
   if (!memory) throw NotCovered("the engine ran out of memory");
@@ -62,20 +89,29 @@ LaunchState::LaunchState(const Kernel& compiled, const EngineJob& asked, unsigne
   if (job.launch.has_addresses()) move_stored_pointers();
 }
 
+std::vector<uint64_t> LaunchState::starts() const {
+  std::vector<uint64_t> all;
+  all.reserve(storage_.size());
+  for (const uint32_t object : storage_) all.push_back(address_of(object));
+  return all;
+}
+
 // They become pointers like any other, which know their object.
 void LaunchState::move_stored_pointers() {
   const AddressMap recorded(job.launch);
-  std::vector<uint64_t> starts;
-  for (const uint32_t object : storage_) starts.push_back(address_of(object));
+  const std::vector<uint64_t> ours = starts();
+  const auto& [border, numbers] = job.options.pointers;
+  const ByteSet none;
   for (size_t i = 0; i < storage_.size(); ++i)
     if (const Allocation& allocation = job.launch.allocations[i];
         storage_[i] != kNullObject && !allocation.image)
-      recorded.move_pointers({objects[storage_[i]].data, allocation.before.size()}, starts);
+      move_pointers({objects[storage_[i]].data, allocation.before.size()}, recorded, ours, border,
+                    i < numbers.size() ? numbers[i] : none);
   for (size_t i = 0; i < arguments.size(); ++i) {
     const std::string& given = job.launch.arguments[i].value;
     if (given.empty() || arguments[i] != given.data()) continue;
     std::string& value = values_.emplace_back(given);
-    recorded.move_pointers(value, starts);
+    move_pointers(value, recorded, ours, border, none);
     arguments[i] = value.data();
     if (const uint32_t object = kernel.parameter_objects[i]; object != kNullObject)
       objects[object].data = value.data();

@@ -27,6 +27,8 @@ struct LaunchState {
   [[nodiscard]] std::optional<Step> last_writer(const Address& address) const;
   // By allocation; empty where the kernel cannot have written.
   [[nodiscard]] std::vector<Blob> output() const;
+  // By allocation: its address here.
+  [[nodiscard]] std::vector<uint64_t> starts() const;
 
   const Kernel& kernel;
   const EngineJob& job;

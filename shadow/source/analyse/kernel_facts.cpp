@@ -144,6 +144,12 @@ bool makes_global_pointer(const Syntax& syntax, const Node& node) {
          !syntax.layouts[type.layout].element.pointers.empty();
 }
 
+bool compares_pointers(const Node& node) {
+  return node.kind == Kind::binary && node.type.is_integer() &&
+         std::ranges::all_of(node.children,
+                             [](const Node& side) { return side.type.shape == Shape::pointer; });
+}
+
 }  // namespace
 
 KernelFacts read_facts(const Syntax& syntax) {
@@ -170,6 +176,7 @@ KernelFacts read_facts(const Syntax& syntax) {
                               node.place, above[0] == &syntax.kernel() ? "" : above[0]->name});
     if (node.kind == Kind::variable && node.is_static && is_mutable_global(node))
       facts.obstacle = Skip::program_variables;
+    facts.compares_pointers |= compares_pointers(node);
     facts.may_follow_pointers |= makes_global_pointer(syntax, node);
   });
   read_arithmetic(syntax, facts);

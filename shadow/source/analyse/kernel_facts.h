@@ -62,6 +62,7 @@ struct KernelFacts {
   bool filters_linearly = false;
   bool normalizes_coordinates = false;
   bool makes_numbers_of_pointers = false;
+  bool compares_pointers = false;
   bool prints = false;
   bool prints_addresses = false;
   // Some call's format does not end its line.

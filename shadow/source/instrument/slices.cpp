@@ -45,6 +45,13 @@ Range range_of(const Box& box, const Range& whole) {
   return part;
 }
 
+bool has_uniform_groups(const Range& range) {
+  const Range whole = with_groups(range);
+  for (size_t d = 0; d < 3; ++d)
+    if (whole.global[d] % whole.local[d] != 0) return false;
+  return true;
+}
+
 Range with_groups(Range range) {
   if (range.local_size != LocalSize::unknown) return range;
   range.local = {std::min<uint64_t>(range.global[0], 128), 1, 1};

@@ -19,6 +19,8 @@ Box box_from(uint64_t linear, uint64_t most, const Triple& groups);
 std::string slice_prelude(const Range& whole);
 // The same for one work-item that is launched alone.
 std::string turns_prelude(const Range& whole);
+// Boxes are made of whole groups.
+bool has_uniform_groups(const Range& range);
 Range range_of(const Box& box, const Range& whole);
 // The range with a local size: its own, or else one that divides it.
 Range with_groups(Range range);

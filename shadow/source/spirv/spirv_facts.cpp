@@ -101,6 +101,18 @@ class FactReader {
     }
   }
 
+  void read_copy(const Instruction& copy) {
+    const uint32_t target = origin_of(copy[0]);
+    // It stores bytes of any type.
+    if (target == 0) stored_[0].insert({0, copy.op});
+    // Unoptimised code takes a whole struct, and then loads the pointers from its own.
+    const Instruction& type = module_.type_of(target);
+    if (type.op == spv::OpTypePointer && !is_private(origin_of(copy[1]))) {
+      const uint32_t place = types_.place_of(type[1]);
+      facts_.may_follow_pointers |= !facts_.types[place].pointers.empty();
+    }
+  }
+
   void read_pointers(const Instruction& one) {
     const bool gives_pointer = module_.definition(one.type).op == spv::OpTypePointer;
     if (is_between(one.op, spv::OpAccessChain, spv::OpPtrAccessChain) ||
@@ -113,10 +125,9 @@ class FactReader {
       facts_.may_follow_pointers = true;
     if (one.is_one_of({spv::OpConvertPtrToU, spv::OpPtrDiff}))
       facts_.makes_numbers_of_pointers = true;
+    facts_.compares_pointers |= one.is_one_of({spv::OpPtrEqual, spv::OpPtrNotEqual});
     if (one.op == spv::OpLoad && origin_of(one[0]) == 0) loaded_.insert(one.type);
-    // A copy stores bytes of any type.
-    if (one.is_one_of({spv::OpCopyMemory, spv::OpCopyMemorySized}) && origin_of(one[0]) == 0)
-      stored_[0].insert({0, one.op});
+    if (one.is_one_of({spv::OpCopyMemory, spv::OpCopyMemorySized})) read_copy(one);
     if (one.op != spv::OpStore) return;
     stored_[origin_of(one[0])].insert(module_.definition(one[1]).type);
     if (module_.type_of(one[1]).op == spv::OpTypePointer && !is_private(origin_of(one[0])))
@@ -210,6 +221,9 @@ class FactReader {
         element = *stored.begin();
     }
     parameter.element = facts_.types[types_.place_of(element)];
+    facts_.may_follow_pointers |= parameter.shape == Shape::pointer &&
+                                  parameter.space != Space::local &&
+                                  !parameter.element.pointers.empty();
     return parameter;
   }
 

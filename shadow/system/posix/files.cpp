@@ -76,7 +76,8 @@ FolderLock::FolderLock(const fs::path& folder, Patience patience) {
   const bool waits = patience == Patience::waits;
   // Some network file systems have no locks, and that is no reason to lose a capture.
   if (*opened && (flock(opened->get(), waits ? LOCK_EX : LOCK_EX | LOCK_NB) == 0 || waits))
-    held_ = opened;
+    // Closing is not enough while a forked child has the descriptor too.
+    held_ = std::shared_ptr<void>(opened.get(), [opened](void*) { flock(opened->get(), LOCK_UN); });
 }
 
 void write_to_standard_error(std::string_view text) {

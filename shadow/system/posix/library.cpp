@@ -76,6 +76,8 @@ void keep_library_loaded(const void* address_in_it) {
     dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
+const char* const kDropInName = "libOpenCL.so";
+
 std::vector<fs::path> system_opencl_libraries() {
   std::vector<std::string> folders = configured_folders();
   const std::string listed = variable("LD_LIBRARY_PATH").value_or("");

@@ -53,6 +53,8 @@ void keep_library_loaded(const void* address_in_it) {
   module_holding(address_in_it, GET_MODULE_HANDLE_EX_FLAG_PIN);
 }
 
+const char* const kDropInName = "OpenCL.dll";
+
 std::vector<fs::path> system_opencl_libraries() {
   return {fs::path(wide_answer(GetSystemDirectoryW)) / "OpenCL.dll"};
 }
