@@ -96,17 +96,23 @@ void NewMemory::add(cl_mem handle) {
     memory.created = call_;
     set_access(memory, flags, call_, !base);
     place(object, std::move(memory), base.get());
-    if (base) return;
-    if (state->address != 0) watch_->journal.tell(StorageAddress{object.memory, state->address});
-    if (takes_host_memory(request_))
-      host_area =
-          host_area_of(request_.host, request_.pitches, whole_area(*object.memory), *object.memory);
-    else if (!request_.host && !request_.is_foreign && request_.flags <= kCoreFlags)
-      watch_->journal.tell(StorageBorn{object.memory});
-    if (host_area && (flags & CL_MEM_USE_HOST_PTR)) add_host_pointer(object, *host_area);
+    if (!base) host_area = add_storage(object, *state, flags);
   });
   // Only the driver knows how large an image's pixels are.
   if (host_area && state->image) watch_->blocks.check(call_, host_area->bounds());
+}
+
+std::optional<Area> NewMemory::add_storage(const Object& object, const MemoryState& state,
+                                           cl_mem_flags flags) {
+  if (state.address != 0) watch_->journal.tell(StorageAddress{object.memory, state.address});
+  std::optional<Area> area;
+  if (takes_host_memory(request_))
+    area =
+        host_area_of(request_.host, request_.pitches, whole_area(*object.memory), *object.memory);
+  else if (!request_.host && !request_.is_foreign && request_.flags <= kCoreFlags)
+    watch_->journal.tell(StorageBorn{object.memory});
+  if (area && (flags & CL_MEM_USE_HOST_PTR)) add_host_pointer(object, *area);
+  return area;
 }
 
 void NewMemory::add_host_pointer(const Object& object, const Area& area) {

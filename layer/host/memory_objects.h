@@ -34,6 +34,9 @@ class NewMemory {
 
  private:
   void add(cl_mem handle);
+  // Returns the host memory that the object starts from, if any.
+  std::optional<Area> add_storage(const Object& object, const MemoryState& state,
+                                  cl_mem_flags flags);
   void add_host_pointer(const Object& object, const Area& area);
 
   const MemoryRequest request_;

@@ -40,7 +40,7 @@ void CaptureWriter::note(const std::string& topic, const std::string& text) {
 void CaptureWriter::post(Message message) {
   has_news_ = true;
   if (auto* begun = std::get_if<LaunchBegun>(&message)) begin(std::move(*begun));
-  if (auto* ended = std::get_if<LaunchEnded>(&message)) end(std::move(*ended));
+  if (const auto* ended = std::get_if<LaunchEnded>(&message)) end(*ended);
   if (const auto* complaint = std::get_if<Complaint>(&message)) note("layer", complaint->text);
   if (const auto* skipped = std::get_if<SkippedLaunches>(&message))
     for (const auto& [kernel, reason, first, count] : skipped->kinds)
@@ -60,7 +60,7 @@ void CaptureWriter::begin(LaunchBegun message) {
   begun.path = save(begun.launch, {.detail = "the application ended before the result came"}).path;
 }
 
-void CaptureWriter::end(LaunchEnded message) {
+void CaptureWriter::end(const LaunchEnded& message) {
   const auto begun = begun_.extract(message.ticket);
   if (!begun) return;
   released_.push_back({message.ticket});

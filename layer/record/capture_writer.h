@@ -35,7 +35,7 @@ class CaptureWriter final : public Destination {
   };
 
   void begin(LaunchBegun message);
-  void end(LaunchEnded message);
+  void end(const LaunchEnded& message);
   SavedCapture save(const Launch& launch, const Outcome& outcome);
   void drop_oldest();
   void note(const std::string& topic, const std::string& text);

@@ -15,6 +15,9 @@ namespace clshadow {
 // starts it must outlive it.
 class DisposableProcess {
  public:
+  // How often a job is tried whose process ends for reasons that may not be the job's.
+  static constexpr int kAttempts = 3;
+
   // Sends the request as its first message. Returns the problem if it cannot be started. In
   // `changes` to the environment, an empty value removes a variable.
   std::optional<std::string> start(Component program, const Environment& changes,

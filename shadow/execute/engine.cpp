@@ -5,8 +5,6 @@
 namespace clshadow {
 namespace {
 
-constexpr int kAttempts = 3;
-
 // The kernel ran in the process that wrote the report.
 EngineReport completed_from(EngineReport report, const EngineJob& job) {
   const std::vector<Allocation>& allocations = job.launch.allocations;
@@ -50,13 +48,13 @@ EngineReport Engine::run(const EngineJob& job, Seconds limit, const Progress& pr
       state = Channel::Progress::closed;
     }
     const Outcome end = process_.bury(state, limit);
-    if (!process_.was_killed() || attempt == kAttempts)
+    if (!process_.was_killed() || attempt == DisposableProcess::kAttempts)
       return {.gap = cat("the engine ", describe(end))};
   }
 }
 
 std::optional<std::string> Engine::splice(const SpliceJob& job, Seconds limit) {
-  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+  for (int attempt = 0; attempt < DisposableProcess::kAttempts; ++attempt) {
     if (!process_.is_running() && process_.start(Component::engine, {}, confinement_)) break;
     process_.channel().post(job);
     Channel::Progress state = process_.channel().flush(from_now(limit));

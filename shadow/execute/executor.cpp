@@ -7,7 +7,6 @@ namespace clshadow {
 namespace {
 
 constexpr Seconds kStartLimit{20};
-constexpr int kAttempts = 3;
 
 Blob whole_memory(const JobDone::Memory& how, const Blob& sent, const Job& job, size_t allocation) {
   using Kind = JobDone::Memory::Kind;
@@ -55,7 +54,7 @@ bool Executor::start() {
 
 const DeviceOpened& Executor::opened() {
   if (!opened_)
-    for (int i = 0; i < kAttempts && !start() && process_.was_killed(); ++i) {
+    for (int i = 0; i < DisposableProcess::kAttempts && !start() && process_.was_killed(); ++i) {
     }
   return opened_.value();
 }
@@ -132,7 +131,7 @@ RunResult Executor::run(const Job& job, Seconds limit) {
     RunResult result = attempt(job, limit);
     const bool unexplained =
         result.outcome.status == Outcome::Status::crashed && !fresh && job.control.empty();
-    if (i == kAttempts || !(process_.was_killed() || unexplained)) return result;
+    if (i == DisposableProcess::kAttempts || !(process_.was_killed() || unexplained)) return result;
   }
 }
 
