@@ -74,7 +74,7 @@ struct KernelAudit {
   Coverage coverage;
   // Something that the kernel may validly depend on accounts for the difference.
   Doubt doubt = Doubt::none;
-  // What went wrong on the shadow may come from a pointer to memory that was left out.
+  // What went wrong on the shadow may come from a pointer to memory that was not recorded.
   bool may_lack_memory = false;
   Facts facts;
 };

@@ -171,6 +171,8 @@ struct EngineReport {
   // Why the others did not, unless a sighting stopped them.
   std::string gap;
   bool never_ended = false;
+  // A pointer led to memory that the application may have, and that the launch does not.
+  bool left_recording = false;
   std::vector<Sighting> sightings;
   // One for each watched address. Nothing where no work-item wrote.
   std::vector<std::optional<Step>> writers;
@@ -213,8 +215,9 @@ void fields(auto& visit, EngineOptions& v) {
 void fields(auto& visit, EngineJob& v) { visit(v.launch, v.extensions, v.options); }
 void fields(auto& visit, EngineProgress& v) { visit(v.groups_done); }
 void fields(auto& visit, EngineReport& v) {
-  visit(v.groups_covered, v.gap, v.never_ended, v.sightings, v.writers, v.completed, v.after,
-        v.starts, v.printed, v.order_matters, v.width_matters, v.touches, v.seconds);
+  visit(v.groups_covered, v.gap, v.never_ended, v.left_recording, v.sightings, v.writers,
+        v.completed, v.after, v.starts, v.printed, v.order_matters, v.width_matters, v.touches,
+        v.seconds);
 }
 
 }  // namespace clshadow

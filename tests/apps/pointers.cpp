@@ -1,6 +1,7 @@
 // Kernels that are given memory by its address: pointers KIND SCENARIO [mended].
 
 #include <cstring>
+#include <deque>
 #include <functional>
 
 #include "tests/apps/pointer_scene.h"
@@ -51,6 +52,23 @@ void walk_list(Scene& scene, int shift) {
   scene.free(unrelated);
   scene.show(first);
   scene.show(second);
+}
+
+// Heap memory that is less than a page away from one of the kernel's allocations.
+void use_plain_neighbour(Scene& scene, const char* name) {
+  std::deque<std::vector<int>> blocks;
+  while (blocks.size() < 4096) {
+    char* out = scene.counting<int>();
+    auto* values = reinterpret_cast<char*>(blocks.emplace_back(kCount, 3).data());
+    if (std::abs(values - out) > 2048) continue;
+    char* node = scene.holding<Node>({{out, values}});
+    const bool has_out = std::string_view(name) == "total";
+    scene.launch(scene.given(name, has_out ? std::vector{node, out} : std::vector{node}, {out}),
+                 kCount);
+    scene.show(out);
+    return;
+  }
+  require(CL_OUT_OF_RESOURCES, "finding a neighbour");
 }
 
 using Scenario = std::function<void(Scene&, bool is_mended)>;
@@ -174,6 +192,8 @@ std::map<std::string, Scenario> scenarios() {
          scene.launch(scene.given("total", {node, out}, {out}), kCount);
          scene.show(out);
        }},
+      {"plain-neighbour-read", [](Scene& scene, bool) { use_plain_neighbour(scene, "total"); }},
+      {"plain-neighbour-written", [](Scene& scene, bool) { use_plain_neighbour(scene, "fill"); }},
       {"refused-copy",
        [](Scene& scene, bool) {
          char* data = scene.counting<int>();

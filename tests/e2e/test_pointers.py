@@ -103,8 +103,16 @@ def test_a_buffer_over_svm_has_its_pointers_followed(tmp_path, bug):
     assert result.summary["host_gaps"] == {"no-heap-helper": 1}
 
 
-def test_a_pointer_to_plain_memory_is_named_as_the_reason(tmp_path):
-    result = run_layered(tmp_path, [APP, "shared", "plain-memory"], on_driver(tmp_path, "intel"))
+@pytest.mark.parametrize(
+    ("kind", "driver", "scenario"),
+    [
+        ("shared", "intel", "plain-memory"),
+        ("svm", "pocl", "plain-neighbour-read"),
+        ("svm", "pocl", "plain-neighbour-written"),
+    ],
+)
+def test_a_pointer_to_plain_memory_is_named_as_the_reason(tmp_path, kind, driver, scenario):
+    result = run_layered(tmp_path, [APP, kind, scenario], on_driver(tmp_path, driver))
     assert (result.findings, result.summary["skipped"]) == ([], {"svm-pointers": 1})
 
 

@@ -51,7 +51,7 @@ Doubt doubt_after(const Subject& subject, const EngineReport& engine) {
 
 // On the shadow, such a pointer need not crash: it may lead to the margin of a neighbour.
 bool may_lack_memory(const Subject& subject, Symptom symptom, const EngineReport& engine) {
-  return subject.launch().lacks_memory && subject.model->has_types() &&
+  return (subject.launch().lacks_memory || engine.left_recording) && subject.model->has_types() &&
          subject.model->facts().may_follow_pointers && !engine.completed &&
          engine.sightings.empty() &&
          (symptom == Symptom::outputs_differ || !subject.shadow.overruns.empty());

@@ -153,6 +153,7 @@ void add_results(EngineReport& report, const LaunchState& launch) {
   const EngineOptions& options = launch.job.options;
   for (const Address& address : options.watched)
     report.writers.push_back(launch.last_writer(address));
+  report.left_recording = launch.left_recording;
   report.order_matters = launch.kernel.order_matters;
   report.width_matters = launch.kernel.uses_sub_groups &&
                          launch.kernel.required_sub_group_width == 0 &&

@@ -61,6 +61,7 @@ LaunchState::LaunchState(const Kernel& compiled, const EngineJob& asked, unsigne
                                                            : asked.options.sub_group_width),
       is_parallel(threads > 1),
       may_hold_pointers(asked.launch.has_addresses() || asked.launch.lacks_memory),
+      recorded(asked.launch),
       objects(kernel.objects.size()),
       cells(objects.size()),
       images(objects.size()),
@@ -98,7 +99,6 @@ std::vector<uint64_t> LaunchState::starts() const {
 
 // They become pointers like any other, which know their object.
 void LaunchState::move_stored_pointers() {
-  const AddressMap recorded(job.launch);
   const std::vector<uint64_t> ours = starts();
   const auto& [border, numbers] = job.options.pointers;
   const ByteSet none;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <functional>
 #include <mutex>
@@ -39,6 +40,7 @@ struct LaunchState {
   const bool is_parallel;
   // A pointer may then lead to memory that the application has and the launch does not.
   const bool may_hold_pointers;
+  const AddressMap recorded;
   // By object. Each group fills in its own local memory.
   std::vector<ObjectState> objects;
   std::vector<Cells> cells;
@@ -46,6 +48,7 @@ struct LaunchState {
   std::vector<const char*> arguments;
   std::optional<HandOvers> hand_overs;
   std::optional<Trace> trace;
+  std::atomic<bool> left_recording = false;
 
   std::mutex print_mutex;
   std::string printed;

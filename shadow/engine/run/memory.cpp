@@ -107,8 +107,12 @@ static bool may_be_applications(uint64_t address) {
 
 Span locate(Group& group, uint64_t site, uint64_t address) {
   if (group.launch.may_hold_pointers && may_be_applications(address)) {
-    group.gap =
-        "the kernel follows a pointer to memory that was not recorded, or that it has encoded";
+    const std::optional<AddressMap::Hit> hit = group.launch.recorded.find(address);
+    const bool is_encoded =
+        hit && hit->offset < group.launch.job.launch.allocations[hit->place].before.size();
+    if (!is_encoded) group.launch.left_recording = true;
+    group.gap = is_encoded ? "the kernel follows a pointer that it has encoded"
+                           : "the kernel follows a pointer to memory that was not recorded";
     group.abandon();
   }
   reject_strays(group, site, address);
