@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -10,6 +11,10 @@ namespace clshadow {
 
 // 32 hexadecimal digits of XXH3.
 std::string digest_of(std::string_view bytes);
+
+// The same 128 bits as two numbers.
+using Digest = std::array<uint64_t, 2>;
+Digest short_digest_of(std::string_view bytes);
 
 // 64 bits of the same, going on from `seed`.
 uint64_t hash_of(std::string_view bytes, uint64_t seed);

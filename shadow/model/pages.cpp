@@ -2,34 +2,48 @@
 
 #include <array>
 #include <cstring>
+#include <numeric>
 #include <string>
-
-#include "shadow/model/blob.h"
 
 namespace clshadow {
 namespace {
 
 // Each word goes through SplitMix64's one-to-one mixer, after an offset for its place.
+template <class Vector>
 [[gnu::always_inline]] inline uint64_t sum_of_mixed_words(const char* page) {
-  uint64_t sum = 0;
-  uint64_t place = 0;
-  for (size_t at = 0; at < kPageBytes; at += sizeof sum, place += 0x6c8e9cf570932bd5) {
-    uint64_t word = load<uint64_t>(page + at) + place;
-    word = (word ^ word >> 30) * 0xbf58476d1ce4e5b9;
-    word = (word ^ word >> 27) * 0x94d049bb133111eb;
-    sum += word ^ word >> 31;
+  constexpr uint64_t kOffset = 0x6c8e9cf570932bd5;
+  // The multiplications keep the processor from reading far enough ahead by itself.
+  constexpr size_t kAhead = 2048;
+  constexpr size_t kWordBytes = 8;
+  std::array<uint64_t, sizeof(Vector) / kWordBytes> lanes{};
+  for (size_t i = 0; i < lanes.size(); ++i) lanes[i] = i * kOffset;
+  Vector places;
+  std::memcpy(&places, lanes.data(), sizeof places);
+  Vector sums{};
+  for (size_t at = 0; at < kPageBytes; at += sizeof(Vector), places += lanes.size() * kOffset) {
+    if (lanes.size() > 1) __builtin_prefetch(page + std::min(at + kAhead, kPageBytes));
+    Vector words;
+    std::memcpy(&words, page + at, sizeof words);
+    words += places;
+    words = (words ^ words >> 30) * 0xbf58476d1ce4e5b9;
+    words = (words ^ words >> 27) * 0x94d049bb133111eb;
+    sums += words ^ words >> 31;
   }
-  return sum;
+  std::memcpy(lanes.data(), &sums, sizeof sums);
+  return std::accumulate(lanes.begin(), lanes.end(), uint64_t{0});
 }
 
 #ifdef __x86_64__
+using FourWords [[gnu::vector_size(32)]] = uint64_t;
+using EightWords [[gnu::vector_size(64)]] = uint64_t;
+
 [[gnu::target("avx2")]] uint64_t sum_with_avx2(const char* page) {
-  return sum_of_mixed_words(page);
+  return sum_of_mixed_words<FourWords>(page);
 }
 
 // No earlier vector unit can multiply 64 bits in one step.
 [[gnu::target("avx512dq")]] uint64_t sum_with_avx512(const char* page) {
-  return sum_of_mixed_words(page);
+  return sum_of_mixed_words<EightWords>(page);
 }
 #endif
 
@@ -38,7 +52,7 @@ uint64_t sum_of_page(const char* page) {
   if (__builtin_cpu_supports("avx512dq")) return sum_with_avx512(page);
   if (__builtin_cpu_supports("avx2")) return sum_with_avx2(page);
 #endif
-  return sum_of_mixed_words(page);
+  return sum_of_mixed_words<uint64_t>(page);
 }
 
 }  // namespace

@@ -43,6 +43,10 @@ class Descriptor {
   uint64_t inode_ = 0;
 };
 
+// Linux takes about 10 ms to make room for a guarded descriptor once a process has a second thread,
+// and next to none before.
+void make_room_for_guarded_descriptors();
+
 // Both ends of a local stream socket; invalid on failure.
 std::pair<Descriptor, Descriptor> socket_pair();
 

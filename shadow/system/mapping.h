@@ -7,6 +7,8 @@
 
 namespace clshadow {
 
+inline constexpr size_t kHugePageBytes = size_t{2} << 20;
+
 enum class Protection : uint8_t { none, read, write };
 
 // Owns a range of mapped memory. One that could not be made is empty.
@@ -17,6 +19,7 @@ class Mapping {
   explicit Mapping(size_t size, Protection protection = Protection::write);
   // The same at an address, which must be free.
   static Mapping at(uint64_t address, size_t size);
+  // It lies so that the huge pages of the file can be mapped whole.
   static Mapping of_file(int descriptor, uint64_t offset, size_t size, Protection protection);
   // Writes go to a private copy.
   static Mapping copy_of_file(int descriptor, uint64_t offset, size_t size);

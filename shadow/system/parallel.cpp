@@ -122,6 +122,11 @@ void copy_pages(std::string_view bytes, std::span<const uint32_t> pages, char* i
   });
 }
 
+void copy_onto_zeros(std::string_view bytes, PageHashes hashes, char* into) {
+  if (hashes.empty()) return copy_in_parallel(bytes, into);
+  copy_pages(bytes, differing_pages(hashes, {}), into);
+}
+
 std::vector<PageHash> hashes_of(std::string_view bytes) {
   std::vector<PageHash> hashes(page_count(bytes.size()));
   in_pieces(bytes.size(), kPageBytes, [&](size_t from, size_t to) {

@@ -38,6 +38,8 @@ void for_each_page(std::span<const uint32_t> pages, const std::function<void(uin
 
 void copy_in_parallel(std::string_view bytes, char* into);
 void copy_pages(std::string_view bytes, std::span<const uint32_t> pages, char* into);
+// Leaves out the pages of zeros, if the hashes are known, so that those take up no memory.
+void copy_onto_zeros(std::string_view bytes, PageHashes hashes, char* into);
 std::vector<PageHash> hashes_of(std::string_view bytes);
 bool equal_in_parallel(std::string_view a, std::string_view b);
 bool same_bytes(const Blob& a, const Blob& b);

@@ -14,11 +14,9 @@ Blob shareable(std::string_view bytes, PageHashes hashes) {
   file = memory_file("clshadow-memory", size);
   memory = Mapping::of_file(file.get(), 0, size, Protection::write);
   if (!memory) return Blob(std::string(bytes));
+  copy_onto_zeros(bytes, hashes, memory.data());
   std::span<PageHash> table;
-  if (hashes.empty()) {
-    copy_in_parallel(bytes, memory.data());
-  } else {
-    copy_pages(bytes, differing_pages(hashes, {}), memory.data());
+  if (!hashes.empty()) {
     table = hashes_behind(memory.data(), bytes.size());
     std::ranges::copy(hashes, table.begin());
   }

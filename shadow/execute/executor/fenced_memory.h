@@ -9,9 +9,6 @@
 
 namespace clshadow {
 
-// The system can give memory in pages of this size.
-inline constexpr size_t kHugePageBytes = size_t{2} << 20;
-
 inline constexpr char kMarginByte = '\xa5';
 
 // Room for one allocation, between margins and then guard pages.

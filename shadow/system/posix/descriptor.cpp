@@ -33,6 +33,8 @@ int Descriptor::get() const {
   return same ? number_ : -1;
 }
 
+void make_room_for_guarded_descriptors() { Descriptor(open("/", O_PATH | O_CLOEXEC)).guard(); }
+
 std::pair<Descriptor, Descriptor> socket_pair() {
   std::array ends{-1, -1};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return {};

@@ -35,9 +35,19 @@ Mapping Mapping::at(uint64_t address, size_t size) {
 }
 
 Mapping Mapping::of_file(int descriptor, uint64_t offset, size_t size, Protection protection) {
-  return owning(mmap(nullptr, size, flags_for(protection), MAP_SHARED, descriptor,
-                     static_cast<off_t>(offset)),
-                size);
+  const auto map = [&](void* place, int flags) {
+    return mmap(place, size, flags_for(protection), MAP_SHARED | flags, descriptor,
+                static_cast<off_t>(offset));
+  };
+  if (size < kHugePageBytes) return owning(map(nullptr, 0), size);
+  const size_t length = round_up(size, page_size());
+  Mapping room(length + kHugePageBytes, Protection::none);
+  const size_t lead = (offset - reinterpret_cast<uintptr_t>(room.data())) % kHugePageBytes;
+  if (!room || map(room.data() + lead, MAP_FIXED) == MAP_FAILED) return {};
+  char* const start = std::exchange(room.data_, nullptr) + lead;
+  munmap(start - lead, lead);
+  munmap(start + length, kHugePageBytes - lead);
+  return owning(start, size);
 }
 
 Mapping Mapping::copy_of_file(int descriptor, uint64_t offset, size_t size) {

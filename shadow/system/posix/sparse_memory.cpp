@@ -31,6 +31,13 @@ Mapping SparseMemory::map(uint64_t offset, size_t size) const {
 }
 
 bool SparseMemory::reserve(uint64_t offset, std::span<char> part) const {
+  // Huge pages are many times quicker to make, pin, map and unmap. Most systems give shared memory
+  // none unless it asks in this way, which needs a page in each to start from.
+  const uint64_t first = round_up(offset, kHugePageBytes);
+  uint64_t end = first;
+  for (; end + kHugePageBytes <= offset + part.size(); end += kHugePageBytes)
+    fallocate(descriptor(), 0, static_cast<off_t>(end), 1);
+  if (end > first) madvise(part.data() + (first - offset), end - first, MADV_COLLAPSE);
   if (fallocate(descriptor(), 0, static_cast<off_t>(offset), static_cast<off_t>(part.size())) != 0)
     return false;
   in_pieces(part.size(), kPageBytes, [&](size_t from, size_t to) {
