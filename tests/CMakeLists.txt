@@ -67,7 +67,7 @@ target_compile_options(boost_sort PRIVATE -O0 -Wno-deprecated-declarations)
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests EXCLUDE_FROM_ALL ${sources} ../layer/sources/headers.cpp
                ../layer/sources/source_store.cpp ../layer/host/order.cpp
-               ../layer/record/call_stacks.cpp)
+               ../layer/record/call_stacks.cpp ../layer/snapshot/known_hashes.cpp)
 target_link_libraries(unit_tests PRIVATE check reproduce gtest_main gtest)
 target_compile_definitions(unit_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -29,7 +29,8 @@ cl_int enqueue(const LaunchCall& call, cl_uint wait_count, const cl_event* wait_
 
 cl_int enqueue_between(Recorder& recorder, std::unique_ptr<LaunchSnapshots> snapshots,
                        const LaunchCall& call) {
-  cl_event snapshot = snapshots->enqueue_before({call.wait_list, call.wait_count});
+  const std::span given(call.wait_list, call.wait_count);
+  cl_event snapshot = snapshots->enqueue_before(given, call.event != nullptr);
   std::vector<cl_event> waits;
   if (snapshot)
     quietly([&] {
@@ -38,8 +39,7 @@ cl_int enqueue_between(Recorder& recorder, std::unique_ptr<LaunchSnapshots> snap
       waits.push_back(snapshot);
     });
   cl_event kernel = nullptr;
-  const std::span given(call.wait_list, call.wait_count);
-  cl_event* own_event = snapshots->needs_event(given, call.event != nullptr) ? &kernel : nullptr;
+  cl_event* own_event = snapshots->needs_event() ? &kernel : nullptr;
   const cl_int status = waits.empty() ? enqueue(call, call.wait_count, call.wait_list, own_event)
                                       : enqueue(call, call.wait_count + 1, waits.data(), own_event);
   cl_event event = snapshots->enqueue_after(status, kernel, given, call.event != nullptr);

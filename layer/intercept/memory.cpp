@@ -3,6 +3,7 @@
 #include "layer/intercept/hooks.h"
 #include "layer/intercept/memory_retry.h"
 #include "layer/objects/memory_state.h"
+#include "layer/record/lifecycle.h"
 
 namespace clshadow {
 namespace {
@@ -64,7 +65,11 @@ MemoryState describe_memory(cl_mem memory, bool shared_with_graphics, bool may_h
 void CL_CALLBACK memory_destroyed(cl_mem memory, void* raw) {
   const std::unique_ptr<std::weak_ptr<const MemoryState>> state(
       static_cast<std::weak_ptr<const MemoryState>*>(raw));
-  if (const auto destroyed = state->lock()) memory_objects().remove(memory, *destroyed);
+  const auto destroyed = state->lock();
+  if (!destroyed) return;
+  memory_objects().remove(memory, *destroyed);
+  if (Recorder* running = destroyed->parent ? nullptr : running_recorder())
+    running->memory().known_hashes().forget(destroyed->storage.get());
 }
 
 // Its deleter runs when the application releases the object for the last time.

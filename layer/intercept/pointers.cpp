@@ -3,6 +3,7 @@
 
 #include "layer/intercept/hooks.h"
 #include "layer/intercept/memory_retry.h"
+#include "layer/intercept/reads.h"
 #include "layer/intercept/wrapper.h"
 #include "layer/objects/kernel_state.h"
 #include "layer/objects/memory_state.h"
@@ -151,10 +152,10 @@ constexpr auto kWaitAndFree = [](auto free, cl_context context, void* start) {
   return after_waiting(free(context, start));
 };
 
-// A blocking copy or map is where the application may first see a wrong result.
-constexpr auto kMayBlock = [](auto enqueue, cl_command_queue queue, cl_bool blocks, auto... rest) {
-  const cl_int status = enqueue(queue, blocks, rest...);
-  return blocks ? after_waiting(status) : status;
+constexpr auto kCopy = [](auto enqueue, cl_command_queue queue, cl_bool blocks, void* to,
+                          auto... rest) {
+  const cl_int status = enqueue(queue, blocks, to, rest...);
+  return blocks || !find_addressed(to) ? after_download(status, queue, blocks) : status;
 };
 
 template <ArgumentKind Kind>
@@ -190,10 +191,11 @@ void hook_pointers(cl_icd_dispatch& table) {
   table.clSVMFree = free_svm;
   table.clEnqueueSVMFree = enqueue_svm_free;
   table.clEnqueueSVMMemcpy = [](auto... arguments) {
-    return kMayBlock(driver.clEnqueueSVMMemcpy, arguments...);
+    return kCopy(driver.clEnqueueSVMMemcpy, arguments...);
   };
-  table.clEnqueueSVMMap = [](auto... arguments) {
-    return kMayBlock(driver.clEnqueueSVMMap, arguments...);
+  table.clEnqueueSVMMap = [](cl_command_queue queue, cl_bool blocks, auto... rest) {
+    const cl_int status = driver.clEnqueueSVMMap(queue, blocks, rest...);
+    return blocks ? after_waiting(status) : status;
   };
   table.clSetKernelArgSVMPointer = [](auto... arguments) {
     return kSetPointer<ArgumentKind::svm>(driver.clSetKernelArgSVMPointer, arguments...);
@@ -209,7 +211,7 @@ void* hook_pointer_extension(std::string_view name, void* function) {
     return wrap<clSharedMemAllocINTEL_fn, kAllocateOnDevice<true>>(function);
   if (name == "clMemFreeINTEL") return wrap<clMemFreeINTEL_fn, kFreeUnified>(function);
   if (name == "clMemBlockingFreeINTEL") return wrap<clMemFreeINTEL_fn, kWaitAndFree>(function);
-  if (name == "clEnqueueMemcpyINTEL") return wrap<EnqueueCopy, kMayBlock>(function);
+  if (name == "clEnqueueMemcpyINTEL") return wrap<EnqueueCopy, kCopy>(function);
   if (name == "clSetKernelArgMemPointerINTEL")
     return wrap<clSetKernelArgMemPointerINTEL_fn, kSetPointer<ArgumentKind::usm>>(function);
   if (name == "clSetKernelArgDevicePointerEXT")

@@ -19,7 +19,10 @@ class Storage {
   // A write counts from before its enqueue call until after it.
   void begin_write(cl_command_queue queue, bool in_order);
   void end_write();
-  void mapped() { ++mappings_; }
+  void mapped() {
+    ++mappings_;
+    ++times_mapped_;
+  }
   void unmapped() { --mappings_; }
 
   // For when commands that are in no order may write.
@@ -27,6 +30,7 @@ class Storage {
 
   // Changes whenever a write begins or ends.
   [[nodiscard]] uint64_t version() const { return version_; }
+  [[nodiscard]] uint64_t times_mapped() const { return times_mapped_; }
   // Whether more than one queue, or an out-of-order one, has ever written.
   [[nodiscard]] bool is_shared() const { return shared_; }
   // Whether one in-order queue's commands are all that can change the memory, and at most
@@ -42,6 +46,7 @@ class Storage {
   std::atomic<uint64_t> version_ = 0;
   std::atomic<int> writers_ = 0;
   std::atomic<int> mappings_ = 0;
+  std::atomic<uint64_t> times_mapped_ = 0;
   std::atomic<cl_command_queue> only_queue_ = nullptr;
   std::atomic<bool> shared_ = false;
 

@@ -16,7 +16,9 @@ class Backlog {
  public:
   struct Progress {
     size_t left_device = 0;
+    size_t found_light = 0;
     size_t retired = 0;
+    size_t retired_light = 0;
     uint64_t retired_bytes = 0;
   };
 
@@ -25,6 +27,8 @@ class Backlog {
     return empty() || reserved_bytes_ + bytes <= limit;
   }
   [[nodiscard]] size_t launches() const { return launches_; }
+  // Leaves out those that have turned out to hold little memory of their own.
+  [[nodiscard]] size_t heavy_launches() const { return launches_ - light_; }
 
   void reserve(uint64_t bytes) {
     reserved_bytes_ += bytes;
@@ -40,6 +44,7 @@ class Backlog {
     on_device_ -= progress.left_device;
     at_checker_ += progress.left_device - progress.retired;
     launches_ -= progress.retired;
+    light_ += progress.found_light - progress.retired_light;
     reserved_bytes_ -= progress.retired_bytes;
   }
 
@@ -59,6 +64,7 @@ class Backlog {
   uint64_t next_ticket_ = 0;
   uint64_t reserved_bytes_ = 0;
   size_t launches_ = 0;
+  size_t light_ = 0;
   size_t on_device_ = 0;
   size_t at_checker_ = 0;
   bool is_handed_over_ = true;

@@ -55,19 +55,25 @@ bool Forwarder::poll_device() {
         continue;
       }
       moved = true;
-      if (recording->was_accepted && recording->skipped)
-        skip_notes_.add(recording->launch.kernel, *recording->skipped, recording->launch.number);
       next = recordings.erase(next);
-      if (settings_.mode != Mode::field) recent_.keep(recording->after);
-      ++progress_.left_device;
-      if (recording->stage == Recording::Stage::sent)
-        at_checker_.emplace(recording->ticket, recording);
-      else
-        retire(*recording, {});
+      leave_device(recording);
     }
   }
   std::erase_if(on_device_, [](const auto& entry) { return entry.second.empty(); });
   return moved;
+}
+
+void Forwarder::leave_device(const std::shared_ptr<Recording>& recording) {
+  if (recording->was_accepted && recording->skipped)
+    skip_notes_.add(recording->launch.kernel, *recording->skipped, recording->launch.number);
+  if (settings_.mode != Mode::field) recent_.keep(recording->after);
+  ++progress_.left_device;
+  recording->counts_as_light = recording->is_light();
+  if (recording->counts_as_light) ++progress_.found_light;
+  if (recording->stage == Recording::Stage::sent)
+    at_checker_.emplace(recording->ticket, recording);
+  else
+    retire(*recording, {});
 }
 
 bool Forwarder::talk_to_checker() {
@@ -93,12 +99,13 @@ void Forwarder::start_over() {
 
 void Forwarder::retire(Recording& recording, Seconds shadow_time) {
   if (settings_.mode == Mode::field)
-    recording.history->charge({recording.cost(shadow_time), shadow_time}, settings_);
+    recording.history->charge(recording.cost(shadow_time), settings_);
   if (!recording.is_small()) {
     recording.before.clear();
     recording.after.clear();
   }
   ++progress_.retired;
+  if (recording.counts_as_light) ++progress_.retired_light;
   progress_.retired_bytes += recording.reserved_bytes;
 }
 

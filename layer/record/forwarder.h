@@ -31,6 +31,7 @@ class Forwarder {
 
  private:
   void send_counts();
+  void leave_device(const std::shared_ptr<Recording>& recording);
   void start_over();
   void retire(Recording& recording, Seconds shadow_time);
 

@@ -16,12 +16,17 @@ void add_group_facts(Launch& launch, cl_kernel kernel, cl_device_id device) {
   if (is_fixed || volume(launch.range.global) == 1) launch.range.local_size = LocalSize::given;
 }
 
+// The search is a tenth of what recording a small launch costs. A device's facts are never freed.
+bool has_sub_groups(const Device& device) {
+  thread_local std::pair<const Device*, bool> last;
+  if (last.first != &device)
+    last = {&device, device.has("cl_khr_subgroups") || device.has("cl_intel_subgroups") ||
+                         device.has("__opencl_c_subgroups")};
+  return last.second;
+}
+
 uint32_t sub_group_width_of(const Launch& launch, cl_kernel kernel, cl_device_id device) {
-  const Device& primary = *launch.primary;
-  if (!driver.clGetKernelSubGroupInfo ||
-      !(primary.has("cl_khr_subgroups") || primary.has("cl_intel_subgroups") ||
-        primary.has("__opencl_c_subgroups")))
-    return 0;
+  if (!driver.clGetKernelSubGroupInfo || !has_sub_groups(*launch.primary)) return 0;
   return static_cast<uint32_t>(query<size_t>(
       driver.clGetKernelSubGroupInfo, kernel, device, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE,
       launch.range.dimensions * sizeof(size_t), launch.range.local.data()));
@@ -111,8 +116,7 @@ std::shared_ptr<Recording> start_recording(Recorder& recorder, Launch launch,
     recording->storages.push_back(region.storage);
     recording->reserved_bytes += 2 * region.source.size;
   }
-  if (!recorder.reserve(recording->reserved_bytes, !history->has_been_recorded()))
-    recording = nullptr;
+  if (!recorder.reserve(recording->reserved_bytes, *history)) recording = nullptr;
   return recording;
 }
 

@@ -10,6 +10,8 @@
 namespace clshadow {
 namespace {
 
+constexpr size_t kLargestBundle = size_t{64} << 20;
+
 // A callback may run on a thread that holds the lock, or that the holder is waiting for.
 std::unique_lock<std::mutex> lock_unless_in_callback(std::mutex& mutex) {
   return is_in_callback() ? std::unique_lock<std::mutex>() : std::unique_lock(mutex);
@@ -35,13 +37,38 @@ std::vector<cl_event> LaunchSnapshots::waits_behind_last(
   return waits;
 }
 
+void LaunchSnapshots::choose_bundle() {
+  constexpr size_t kSides = 32;
+  const QueueFacts& queue = recording_->queue;
+  if (!is_sampled_ || queue.primary->is_cpu || !queue.in_order || regions_.empty() ||
+      !recording_->history->is_frequent() || !may_wait_for_device())
+    return;
+  for (const Region& region : regions_) {
+    if (region.image || region.source.pointer) return;
+    extent_ += Bundle::extent_of(region.source.size);
+  }
+  // A lone sample holds a whole bundle, and as many as eight may be waiting.
+  const Settings& settings = recorder_.memory().settings();
+  const auto largest = std::bit_floor(
+      std::min<uint64_t>({kLargestBundle, settings.memory_limit / 16, settings.pinned_limit / 4}));
+  if (4 * extent_ > largest) return;
+  bundle_ = recorder_.memory().bundle_for(
+      queue, 2 * extent_, std::min<uint64_t>(std::bit_ceil(kSides * extent_), largest));
+}
+
 std::shared_ptr<Snapshot> LaunchSnapshots::take_snapshot(const Region& region,
                                                          std::span<const cl_event> wait_list,
                                                          bool is_undisturbed) {
   auto snapshot = std::make_shared<Snapshot>(region, recorder_.memory());
   snapshot->launch = recording_->launch.number;
   const std::vector<cl_event> waits = waits_behind_last(wait_list);
-  SharedEvent event = snapshot->enqueue(region, {recording_->queue, waits, is_undisturbed});
+  const SnapshotPlace place{recording_->queue, waits, is_undisturbed};
+  SharedEvent event =
+      bundle_ ? snapshot->enqueue_into(bundle_, region, place, !is_unobserved_) : nullptr;
+  if (!event) {
+    bundle_ = nullptr;
+    event = snapshot->enqueue(region, place);
+  }
   if (!event) return nullptr;
   last_ = std::move(event);
   return snapshot;
@@ -71,9 +98,14 @@ void LaunchSnapshots::take_snapshots(std::span<const cl_event> wait_list, bool i
   }
 }
 
-cl_event LaunchSnapshots::enqueue_before(std::span<const cl_event> wait_list) noexcept {
+cl_event LaunchSnapshots::enqueue_before(std::span<const cl_event> wait_list,
+                                         bool wants_event) noexcept {
   Recording& recording = *recording_;
-  quietly([&] { take_snapshots(wait_list, true); });
+  is_unobserved_ = !wants_event && wait_list.empty() && recording.queue.in_order;
+  quietly([&] {
+    choose_bundle();
+    take_snapshots(wait_list, true);
+  });
   quietly([&] { recorder_.submit(recording_); });
   const uint64_t earlier = recording.history->count_recorded();
   if (earlier < kCarefulLaunches || std::has_single_bit(earlier)) drain_before_driver_exits();
@@ -86,10 +118,9 @@ cl_event LaunchSnapshots::enqueue_before(std::span<const cl_event> wait_list) no
 
 // On a GPU an event is a fifth of what a small launch costs. A kernel that fails there takes its
 // context down, so the read right behind it shows the failure as well.
-bool LaunchSnapshots::needs_event(std::span<const cl_event> wait_list, bool wants_event) noexcept {
+bool LaunchSnapshots::needs_event() const noexcept {
   const Recording& recording = *recording_;
-  is_unobserved_ = !wants_event && wait_list.empty() && recording.queue.in_order;
-  return !is_unobserved_ || is_sampled_ || regions_.empty() ||
+  return !is_unobserved_ || (is_sampled_ && !bundle_) || regions_.empty() ||
          recording.before.size() != regions_.size() || !may_wait_for_device() ||
          !std::ranges::all_of(recording.before, &Snapshot::is_quick_to_poll);
 }
@@ -114,8 +145,10 @@ cl_event LaunchSnapshots::enqueue_after(cl_int status, cl_event kernel,
   }
   driver.clFlush(recording.queue.handle);
   is_quick_to_collect_ = !recording.queue.primary->is_cpu && recording.is_quick_to_collect();
+  recording.is_bundled = bundle_ != nullptr;
   recording.application_time = since(start_);
-  if (is_sampled_ && is_quick_to_collect_) recording.history->begin_series();
+  if (is_quick_to_collect_ && bundle_ && bundle_->has_room(recording.queue.handle, 2 * extent_))
+    recording.history->extend_series();
   recording.enqueued = true;
   return for_application;
 }

@@ -18,9 +18,9 @@ class LaunchSnapshots {
                   std::vector<Region> regions, const Settings& settings);
 
   // Returns the event that the kernel must wait for, if any.
-  cl_event enqueue_before(std::span<const cl_event> wait_list) noexcept;
-  // Whether the kernel needs an event. Asked once, before it is enqueued.
-  bool needs_event(std::span<const cl_event> wait_list, bool wants_event) noexcept;
+  cl_event enqueue_before(std::span<const cl_event> wait_list, bool wants_event) noexcept;
+  // Whether the kernel needs an event.
+  [[nodiscard]] bool needs_event() const noexcept;
   // Takes the driver's answer, and the kernel's event if it has one. Returns an event for the
   // application.
   cl_event enqueue_after(cl_int status, cl_event kernel, std::span<const cl_event> wait_list,
@@ -38,6 +38,7 @@ class LaunchSnapshots {
 
  private:
   [[nodiscard]] std::vector<cl_event> waits_behind_last(std::span<const cl_event> wait_list) const;
+  void choose_bundle();
   // Null if it could not be enqueued.
   std::shared_ptr<Snapshot> take_snapshot(const Region& region, std::span<const cl_event> wait_list,
                                           bool is_undisturbed);
@@ -53,6 +54,9 @@ class LaunchSnapshots {
   WriteScope writes_;
   const std::shared_ptr<EventHandle> kernel_ = std::make_shared<EventHandle>();
   SharedEvent last_;
+  // Where the snapshots go if the launch is one of a series, and what they take there on one side.
+  std::shared_ptr<Bundle> bundle_;
+  size_t extent_ = 0;
   // No event of the launch goes to the application, and the queue alone keeps the order.
   bool is_unobserved_ = false;
   bool is_quick_to_collect_ = false;

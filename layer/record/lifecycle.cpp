@@ -115,6 +115,7 @@ void begin_lifecycle(void (*last_words)()) {
   process().last_words = last_words;
 #ifndef CLSHADOW_RECORDS_ONLY
   locate(Component::command);
+  make_room_for_guarded_descriptors();
 #endif
   watch_this_thread();
   call_at_exit(finish_at_exit);

@@ -13,6 +13,7 @@ namespace {
 // Running further ahead of the checker gains nothing, and fresh pages are slow.
 constexpr uint64_t kComfortableBacklog = uint64_t{96} << 20;
 constexpr size_t kComfortableLaunches = 2048;
+constexpr size_t kLargeLaunchesAtOnce = 2;
 constexpr Seconds kIdleAfter{0.5};
 // Field mode's pauses are longer than that, and pinning memory again would cost more than a sample.
 constexpr Seconds kFieldIdleAfter{20};
@@ -129,7 +130,8 @@ void Recorder::wait_for_room(Lock& lock, uint64_t bytes, uint64_t limit) {
   // One large launch comes off the device while the one before it is checked.
   const auto is_comfortable = [&] {
     return fits() && backlog_.launches() < kComfortableLaunches &&
-           (backlog_.launches() < 2 || backlog_.fits(bytes, kComfortableBacklog));
+           (backlog_.heavy_launches() < kLargeLaunchesAtOnce ||
+            backlog_.fits(bytes, kComfortableBacklog));
   };
   while (!is_comfortable()) {
     if (backlog_.any_at_checker())
@@ -142,16 +144,17 @@ void Recorder::wait_for_room(Lock& lock, uint64_t bytes, uint64_t limit) {
   }
 }
 
-bool Recorder::reserve(uint64_t bytes, bool is_first) {
+bool Recorder::reserve(uint64_t bytes, const KernelHistory& kernel) {
   // Few enough that a new kernel is soon at the front.
   constexpr size_t kMostSamples = 8;
   Lock lock(mutex_);
   // An eighth of the limit is for snapshots that are kept for reuse.
   const uint64_t limit = settings_.memory_limit - settings_.memory_limit / 8;
   if (settings_.mode == Mode::field) {
-    if (is_first)
+    if (!kernel.has_been_recorded())
       yield_until_ = backlog_.fits(bytes, limit) ? Clock::time_point() : from_now(kBriefly);
-    else if (backlog_.launches() >= kMostSamples || Clock::now() < yield_until_)
+    else if ((backlog_.launches() >= kMostSamples && !kernel.is_in_series()) ||
+             Clock::now() < yield_until_)
       return false;
   } else if (!is_in_callback()) {
     // Our thread may need the driver thread that a callback runs on.

@@ -30,7 +30,7 @@ class Recorder {
 
   // Reserves memory for a launch's snapshots, waiting if that is allowed and safe. `submit` must
   // follow. In field mode, the first launch of a kernel comes before the repeats of others.
-  bool reserve(uint64_t bytes, bool is_first);
+  bool reserve(uint64_t bytes, const KernelHistory& kernel);
   void submit(const std::shared_ptr<Recording>& recording);
   // Waits briefly for the checker to have the launch, in case it kills the process.
   void await_announcement(const Recording& recording);

@@ -59,15 +59,28 @@ void Recording::end(Destination& to) {
 
 // The copies in the application's queue cannot be timed. A CPU device shares its cores with all our
 // work, and its copies get a cautious rate.
-Seconds Recording::cost(Seconds shadow_time) const {
+SampleCost Recording::cost(Seconds shadow_time) const {
   if (queue.primary->is_cpu)
-    return application_time + Seconds(static_cast<double>(reserved_bytes) / 2e9) + draining_time +
-           shadow_time;
+    return {application_time + Seconds(static_cast<double>(reserved_bytes) / 2e9) + draining_time +
+                shadow_time,
+            shadow_time};
   Seconds time = application_time;
   for (const auto* snapshots : {&before, &after})
     for (const auto& snapshot : *snapshots)
       if (snapshot->launch == launch.number) time += snapshot->hidden_cost();
-  return time;
+  return {time, shadow_time, is_bundled};
+}
+
+bool Recording::is_light() const {
+  constexpr uint64_t kOnePartIn = 64;
+  if (is_small() || stage != Stage::sent || skipped || after.size() != before.size()) return false;
+  uint64_t fresh = 0;
+  for (size_t i = 0; i < before.size(); ++i) {
+    const Blob earlier = before[i]->blob();
+    if (before[i]->launch == launch.number) fresh += earlier.size();
+    if (after[i]->blob().data() != earlier.data()) fresh += earlier.size();
+  }
+  return fresh * kOnePartIn < reserved_bytes;
 }
 
 bool Recording::is_quick_to_collect() const {

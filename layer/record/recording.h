@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "layer/record/destination.h"
+#include "layer/record/sampling.h"
 #include "layer/snapshot/snapshot.h"
 
 namespace clshadow {
@@ -28,6 +29,7 @@ struct Recording {
   SharedEvent kernel;
   std::vector<std::shared_ptr<Snapshot>> after;
   bool contended = false;
+  bool is_bundled = false;
   std::optional<Skip> skipped;
   Seconds application_time{};
   std::atomic<bool> enqueued = false;
@@ -37,6 +39,7 @@ struct Recording {
   enum class Stage : uint8_t { waiting, begun, sent, dropped };
   Stage stage = Stage::waiting;
   Seconds draining_time{};
+  bool counts_as_light = false;
   // The checker has the memory before, or never will.
   std::atomic<bool> announced = false;
 
@@ -49,7 +52,9 @@ struct Recording {
   // Posts whatever has been collected.
   void advance(Destination& to);
   // An estimate of the time that all this took from the application.
-  [[nodiscard]] Seconds cost(Seconds shadow_time) const;
+  [[nodiscard]] SampleCost cost(Seconds shadow_time) const;
+  // Whether its snapshots have brought next to no memory to the host that was not there already.
+  [[nodiscard]] bool is_light() const;
   [[nodiscard]] bool is_small() const { return reserved_bytes <= 16 << 10; }
   [[nodiscard]] bool is_off_device() const { return stage >= Stage::sent; }
 

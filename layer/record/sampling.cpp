@@ -12,6 +12,10 @@ namespace clshadow {
 namespace {
 
 constexpr int64_t kSecond = 1'000'000'000;
+constexpr int kLongestSeries = 8;
+// What a launch that is only counted costs, with its arguments, right after a driver has emptied
+// the caches.
+constexpr Seconds kCostOfCounting{70e-9};
 
 struct Histories {
   std::mutex mutex;
@@ -22,7 +26,25 @@ struct Histories {
   std::map<std::string, uint64_t> earlier_launches;
   // When all samples so far will have been paid for. New shapes wait for this alone.
   std::atomic<int64_t> paid_until = 0;
+  // The share of the time that goes on counting launches, and the last look at that.
+  double counting = 0;
+  uint64_t launches_counted = 0;
+  int64_t time_counted = 0;
 };
+
+// What counting leaves of the budget.
+double share_for_samples(Histories& histories, int64_t now, double budget) {
+  if (const int64_t time = now - histories.time_counted; time >= kSecond / 8) {
+    uint64_t launches = 0;
+    for (const auto& [names, history] : histories.by_name) launches += history->launches();
+    const uint64_t earlier =
+        std::min(std::exchange(histories.launches_counted, launches), launches);
+    histories.counting =
+        static_cast<double>(launches - earlier) * kCostOfCounting / std::chrono::nanoseconds(time);
+    histories.time_counted = now;
+  }
+  return std::max(budget - histories.counting, budget / 4);
+}
 
 }  // namespace
 
@@ -61,10 +83,11 @@ bool KernelHistory::claim_sample(uint64_t shape) {
   const bool is_new = std::find(shapes_.cbegin(), seen_end, shape) == seen_end;
   const bool comes_first = is_new && seen_end != shapes_.cend();
   if (!comes_first) routine_shape_.store(shape, std::memory_order_relaxed);
-  if (!comes_first && left_in_series_.load(std::memory_order_relaxed) > 0) {
-    --left_in_series_;
+  if (!comes_first && takes_next_.load(std::memory_order_relaxed)) {
+    takes_next_ = false;
+    ++series_length_;
     ++in_flight_;
-    return is_in_series_ = true;
+    return true;
   }
   if (!comes_first && launch < next_look_.load(std::memory_order_relaxed)) return false;
   const int64_t now = coarse_now();
@@ -74,17 +97,20 @@ bool KernelHistory::claim_sample(uint64_t shape) {
                    : now >= due_ && (!has_been_recorded() || is_chosen(launch, now)));
   plan_next_look(launch, now);
   if (int none = 0; !is_wanted || !in_flight_.compare_exchange_strong(none, 1)) return false;
-  is_in_series_ = false;
+  series_length_ = 1;
   chosen_ = 0;
   if (is_new) shapes_[shape_count_++ % shapes_.size()] = shape;
   return true;
 }
 
-void KernelHistory::begin_series() {
-  constexpr int kFurtherSamples = 3;
+bool KernelHistory::is_frequent() const {
   constexpr uint64_t kStrideOfFrequent = 32;
-  if (is_in_series_ || stride_ < kStrideOfFrequent) return;
-  left_in_series_ = kFurtherSamples;
+  return stride_ >= kStrideOfFrequent;
+}
+
+void KernelHistory::extend_series() {
+  if (series_length_ >= kLongestSeries) return;
+  takes_next_ = true;
   next_look_ = 0;
 }
 
@@ -98,13 +124,13 @@ void KernelHistory::charge(SampleCost cost, const Settings& settings) {
   constexpr Seconds kSettingUp{5e-3};
   if (has_been_recorded() && recorded_ <= kFirstSamples)
     cost.application -= std::min(cost.application, kSettingUp);
-  // Half of the budget is left for the launches that are only counted.
-  const Seconds pause =
-      std::max(2 * cost.application / settings.budget, cost.shadow / settings.cpu_budget);
-  const auto nanoseconds = static_cast<int64_t>(std::min(pause.count(), 1e5) * kSecond);
   const int64_t now = coarse_now();
   auto& histories = never_destroyed<Histories>();
   const std::lock_guard lock(histories.mutex);
+  const double share =
+      share_for_samples(histories, now, settings.budget) * (cost.is_mostly_measured ? 0.95 : 0.5);
+  const Seconds pause = std::max(cost.application / share, cost.shadow / settings.cpu_budget);
+  const auto nanoseconds = static_cast<int64_t>(std::min(pause.count(), 1e5) * kSecond);
   const int64_t sharers = std::ranges::count_if(
       histories.by_name, [&](const auto& entry) { return entry.second->is_in_use(now); });
   due_ = std::max(due_.load(), now - kMostCredit) + nanoseconds * std::max<int64_t>(sharers, 1);

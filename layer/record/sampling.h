@@ -15,6 +15,8 @@ namespace clshadow {
 struct SampleCost {
   Seconds application{};
   Seconds shadow{};
+  // Most of a bundled sample's cost is time in our calls, which is measured.
+  bool is_mostly_measured = false;
 };
 
 // What has been recorded of one kernel of one program, however many kernel objects it has had.
@@ -32,9 +34,12 @@ class KernelHistory {
   }
   // For a lone launching thread, in place of `claim_sample`.
   void count_routine() { count_alone(launches_); }
-  // For a sample that turned out cheap. If the kernel is frequent, its next launches are taken too:
-  // they find the driver's code in the caches, and share snapshots.
-  void begin_series();
+  // Whether it is launched thousands of times a second.
+  [[nodiscard]] bool is_frequent() const;
+  // Takes the next launch too, unless the series is long enough. The samples of a series find the
+  // driver's code in the caches, and share their snapshots and one read.
+  void extend_series();
+  [[nodiscard]] bool is_in_series() const { return series_length_ > 1; }
   void look_at_next_launch() { next_look_ = 0; }
   // Puts the next sample off until this one's costs are within the budgets.
   void charge(SampleCost cost, const Settings& settings);
@@ -57,9 +62,8 @@ class KernelHistory {
   std::atomic<uint64_t> routine_shape_ = 0;
   std::atomic<uint64_t> recorded_ = 0;
   std::atomic<int> in_flight_ = 0;
-  std::atomic<int> left_in_series_ = 0;
-  // The latest sample is one of those further ones.
-  std::atomic<bool> is_in_series_ = false;
+  std::atomic<int> series_length_ = 0;
+  std::atomic<bool> takes_next_ = false;
   std::atomic<uint64_t> stride_ = 1;
   std::atomic<int64_t> last_look_ = 0;
   std::atomic<int64_t> due_ = 0;

@@ -73,6 +73,7 @@ std::shared_ptr<SharedRange> Arena::make_range(size_t size) {
     end_ = 0;
   }
   const auto file = file_;
+  if (capacity >= kHugePageBytes) end_ = round_up(end_, kHugePageBytes);
   const uint64_t offset = std::exchange(end_, end_ + SharedRange::extent_of(capacity));
   lock.unlock();
   unwanted.clear();

@@ -19,7 +19,8 @@ struct HostMemory {
 
   static HostMemory on_heap(size_t size);
   [[nodiscard]] Blob blob() const {
-    return range ? SharedRange::blob_of(range) : Blob(heap, {bytes.data(), bytes.size()}, {});
+    return range ? SharedRange::blob_of(range, bytes)
+                 : Blob(heap, {bytes.data(), bytes.size()}, {});
   }
 };
 

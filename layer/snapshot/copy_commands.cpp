@@ -33,12 +33,12 @@ EventHandle enqueue_read(const Region& region, const SnapshotPlace& place, char*
                     from.size, into);
 }
 
-EventHandle enqueue_copy(const Region& region, const SnapshotPlace& place, cl_mem into) {
+EventHandle enqueue_copy(const Region& region, const SnapshotPlace& place, cl_mem into, size_t at) {
   const Region::Source& from = region.source;
   if (region.image)
     return enqueue_at(place, driver.clEnqueueCopyImageToBuffer, from.memory, into, kOrigin.data(),
-                      region.image->extent.data(), 0);
-  return enqueue_at(place, driver.clEnqueueCopyBuffer, from.memory, into, from.offset, 0,
+                      region.image->extent.data(), at);
+  return enqueue_at(place, driver.clEnqueueCopyBuffer, from.memory, into, from.offset, at,
                     from.size);
 }
 

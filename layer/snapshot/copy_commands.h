@@ -19,7 +19,8 @@ struct SnapshotPlace {
 };
 
 EventHandle enqueue_read(const Region& region, const SnapshotPlace& place, char* into);
-EventHandle enqueue_copy(const Region& region, const SnapshotPlace& place, cl_mem into);
+EventHandle enqueue_copy(const Region& region, const SnapshotPlace& place, cl_mem into,
+                         size_t at = 0);
 // Also waits until the queue has got there, and gives nothing if that takes longer than `patience`:
 // a kernel could be waiting for something that this thread has yet to do.
 EventHandle reach(const SnapshotPlace& place, Seconds patience);

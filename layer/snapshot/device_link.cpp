@@ -40,11 +40,15 @@ std::shared_ptr<char> DeviceLink::pinned_slot(size_t size) {
   return slots_->take(size);
 }
 
+HostMemory DeviceLink::pinned_range(size_t size) {
+  return resources_.arena.take_pinned(size, reader_.context()).value_or(HostMemory());
+}
+
 EventHandle DeviceLink::fetch(const DeviceBytes& bytes, cl_event after, char* pinned) {
   cl_event event = nullptr;
   if (fetches_)
     driver.clEnqueueReadBuffer(fetches_.get(), bytes.buffer, CL_FALSE, bytes.start, bytes.size,
-                               pinned, 1, &after, &event);
+                               pinned, after ? 1 : 0, after ? &after : nullptr, &event);
   return EventHandle(event);
 }
 
@@ -74,7 +78,7 @@ std::optional<HostMemory> DeviceLink::read_by_hashes(const DeviceBytes& bytes) {
   return read.memory;
 }
 
-DeviceLink::Read DeviceLink::read(const DeviceBytes& bytes, bool by_hashes) {
+DeviceLink::Read DeviceLink::read(const DeviceBytes& bytes, bool by_hashes, size_t room) {
   const std::lock_guard lock(mutex_);
   const uint64_t earlier_trips = reader_.round_trips();
   // A short copy shows mostly the time that it takes to start one.
@@ -85,7 +89,7 @@ DeviceLink::Read DeviceLink::read(const DeviceBytes& bytes, bool by_hashes) {
   }
   std::optional<HostMemory> memory = by_hashes ? read_by_hashes(bytes) : std::nullopt;
   if (!memory) {
-    memory = resources_.arena.allocate(bytes.size, reader_.context());
+    memory = resources_.arena.allocate(std::max<size_t>(bytes.size, room), reader_.context());
     const ByteSet all({0, bytes.size});
     if (!(memory->range ? read_parts(bytes, all, *memory->range)
                         : reader_.read(bytes, all, memory->bytes.data())))

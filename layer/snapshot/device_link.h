@@ -38,7 +38,9 @@ class DeviceLink {
   bool is_worth_hashing(size_t size);
   // Memory that the device can fill while the application goes on; null if none is at hand.
   std::shared_ptr<char> pinned_slot(size_t size);
-  // Starts to read a buffer once an event has come, without waiting; null on failure.
+  // The same for more than a slot holds; it has no range if none is at hand.
+  HostMemory pinned_range(size_t size);
+  // Starts to read a buffer, without waiting, after the event if there is one. Null on failure.
   EventHandle fetch(const DeviceBytes& bytes, cl_event after, char* pinned);
   void flush_fetches() const { driver.clFlush(fetches_.get()); }
 
@@ -46,8 +48,9 @@ class DeviceLink {
     std::optional<HostMemory> memory;
     uint64_t round_trips = 0;
   };
-  // Waits until the bytes are on the host. Throws std::bad_alloc.
-  Read read(const DeviceBytes& bytes, bool by_hashes);
+  // Waits until the bytes are on the host, in memory of at least `room` bytes. Throws
+  // std::bad_alloc.
+  Read read(const DeviceBytes& bytes, bool by_hashes, size_t room = 0);
   // How long a copy on the device takes. Field mode measures that; the others do not need it.
   [[nodiscard]] Seconds copy_time(uint64_t bytes) const {
     return Seconds(static_cast<double>(bytes) / copy_rate_);

@@ -1,6 +1,7 @@
 #include "layer/snapshot/device_reader.h"
 
 #include <algorithm>
+#include <thread>
 
 #include "shadow/system/parallel.h"
 
@@ -50,7 +51,11 @@ EventHandle DeviceReader::request(const DeviceBytes& from, const ByteSet& parts,
   return EventHandle(last);
 }
 
-bool DeviceReader::await(const EventHandle& event) {
+bool DeviceReader::await(const EventHandle& event, uint64_t bytes) {
+  // A driver may spin while it waits, on a core that the shadow needs.
+  constexpr double kFastestBus = 64e9;
+  constexpr Seconds kOversleep{100e-6};
+  std::this_thread::sleep_for(Seconds(static_cast<double>(bytes) / kFastestBus) - kOversleep);
   ++round_trips_;
   cl_event raw = event.get();
   if (raw && driver.clWaitForEvents(1, &raw) == CL_SUCCESS) return true;
@@ -85,7 +90,7 @@ bool DeviceReader::read(const DeviceBytes& from, const ByteSet& parts, char* int
   const bool wants_window = pinned_ && unpinned.size() > kLargestPlainRead;
   if (wants_window && !window_) window_.emplace(context_, queue(), kWindowBytes, *pinned_);
   if (!wants_window || !window_->data())
-    return parts.empty() || await(request(from, parts, into, false));
+    return parts.empty() || await(request(from, parts, into, false), parts.size());
   // The queue is in order, so the window's reads end after these.
   const ByteSet pinned = parts.within(ByteRange{0, pinned_bytes});
   if (!pinned.empty() && !request(from, pinned, into, false)) return await({});

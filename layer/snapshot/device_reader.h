@@ -40,7 +40,8 @@ class DeviceReader {
  private:
   // Enqueues reads into consecutive memory or, without `is_packed`, into place.
   EventHandle request(const DeviceBytes& from, const ByteSet& parts, char* into, bool is_packed);
-  bool await(const EventHandle& event);
+  // `bytes` is how much has yet to arrive, as far as that is known.
+  bool await(const EventHandle& event, uint64_t bytes = 0);
   bool read_through_window(const DeviceBytes& from, const ByteSet& parts, char* into);
 
   cl_context context_;

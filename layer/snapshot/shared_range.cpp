@@ -69,10 +69,11 @@ void SharedRange::pin(cl_context context, Quota& quota, uint64_t bytes_to_leave)
   if (!pin_) pinned_ = {};
 }
 
-Blob SharedRange::blob_of(const std::shared_ptr<SharedRange>& range) {
+Blob SharedRange::blob_of(const std::shared_ptr<SharedRange>& range, std::span<char> part) {
+  const uint64_t offset = range->offset_ + static_cast<uint64_t>(part.data() - range->data());
   return {range,
-          {range->data(), range->size_},
-          {.descriptor = range->file_->descriptor(), .offset = range->offset_, .is_reused = true},
+          {part.data(), part.size()},
+          {.descriptor = range->file_->descriptor(), .offset = offset, .is_reused = true},
           range->hashes()};
 }
 

@@ -45,7 +45,8 @@ class SharedRange {
     return context == pinned_in_ ? pinned_.bytes() : 0;
   }
 
-  static Blob blob_of(const std::shared_ptr<SharedRange>& range);
+  // `part` starts at a page of the system's.
+  static Blob blob_of(const std::shared_ptr<SharedRange>& range, std::span<char> part);
 
  private:
   void reserve(const ByteRange& part);

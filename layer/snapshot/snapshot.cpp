@@ -20,6 +20,8 @@ constexpr Seconds kPatience{2};
 // read and waits for it, and when its own asks about a snapshot and releases its events.
 constexpr Seconds kCostOfRoundTrip{70e-6};
 constexpr Seconds kCostOfPolling{4e-6};
+// The same for each byte of a bundle: launches need the bus too.
+constexpr Seconds kCostOfBundledByte{0.5e-12};
 
 }  // namespace
 
@@ -43,12 +45,12 @@ char* Snapshot::take_pinned(const QueueFacts& queue) {
   if (queue.primary->is_cpu) return nullptr;
   if (source_.size < Arena::kSmallestShared)
     return (slot_ = link_->pinned_slot(source_.size)).get();
-  host_ = memory_.arena().take_pinned(source_.size, queue.context).value_or(HostMemory());
+  host_ = link_->pinned_range(source_.size);
   return host_.range ? host_.bytes.data() : nullptr;
 }
 
 // A CPU device shares the buffer itself, and the host finds its changed pages.
-EventHandle Snapshot::read_mapped(const SnapshotPlace& place) {
+EventHandle Snapshot::read_mapped(const Region& region, const SnapshotPlace& place) {
   if (!reach(place, kPatience)) return {};
   void* mapped =
       driver.clEnqueueMapBuffer(place.queue.handle, source_.memory, CL_TRUE, CL_MAP_READ,
@@ -61,8 +63,10 @@ EventHandle Snapshot::read_mapped(const SnapshotPlace& place) {
     return true;
   };
   quietly([&] {
-    host_ = read_changed_pages(memory_.arena(), bytes.size(), hashes_of(bytes), HashedBy::host,
-                               nullptr, copy)
+    // An application that maps the buffer can hand it to a network card or another device.
+    const auto hashes =
+        memory_.known_hashes().of(bytes, region.storage.get(), region.storage->times_mapped());
+    host_ = read_changed_pages(memory_.arena(), bytes.size(), hashes, HashedBy::host, nullptr, copy)
                 .memory.value_or(HostMemory());
   });
   cl_event unmapped = nullptr;
@@ -123,7 +127,7 @@ EventHandle Snapshot::take_from_cpu(const Region& region, const SnapshotPlace& p
   EventHandle event;
   if (source_.size >= kSmallestHeldOnCpu && !region.image && place.is_undisturbed &&
       may_hold_application())
-    event = read_mapped(place);
+    event = read_mapped(region, place);
   return event ? std::move(event) : read_to_host(region, place);
 }
 
@@ -161,33 +165,57 @@ SharedEvent Snapshot::enqueue(const Region& region, const SnapshotPlace& place) 
   return event;
 }
 
-bool Snapshot::finish() {
+SharedEvent Snapshot::enqueue_into(std::shared_ptr<Bundle> bundle, const Region& region,
+                                   const SnapshotPlace& place, bool is_observed) {
+  const std::optional<Bundle::Copy> copy = bundle->add(region, place);
+  if (!copy) return nullptr;
+  // A command of the application's may cancel this copy and no later one.
+  if (is_observed) event_ = copy->event;
+  state_ = State::pending;
+  is_quick_to_poll_ = bundle->is_quick_to_poll();
+  hidden_cost_ = memory_.link_to(place.queue)->copy_time(source_.size) +
+                 static_cast<double>(source_.size) * kCostOfBundledByte +
+                 (copy->start == 0 ? kCostOfRoundTrip : Seconds());
+  bundle_ = std::move(bundle);
+  start_in_bundle_ = copy->start;
+  return copy->event;
+}
+
+Snapshot::State Snapshot::finish() {
+  if (bundle_) {
+    const State state = bundle_->poll();
+    command_status_ = bundle_->command_status();
+    if (state == State::ready) host_ = bundle_->part(start_in_bundle_, source_.size);
+    return state;
+  }
   if (slot_) {
     host_ = HostMemory::on_heap(source_.size);
     std::memcpy(host_.bytes.data(), slot_.get(), source_.size);
   }
-  if (!staged_.memory) return true;
+  if (!staged_.memory) return State::ready;
   if (!is_fetched_) {
     DeviceLink::Read read = link_->read({staged_.memory.get(), 0, source_.size}, by_hashes_);
     hidden_cost_ += static_cast<double>(read.round_trips) * kCostOfRoundTrip;
     if (by_hashes_) hidden_cost_ += link_->copy_time(source_.size) / 2;
-    if (!read.memory) return false;
+    if (!read.memory) return State::failed;
     host_ = std::move(*read.memory);
   }
   link_->staging().take_back(std::move(staged_));
-  return true;
+  return State::ready;
 }
 
 Snapshot::State Snapshot::poll() {
   if (state_ != State::pending) return state_;
-  const cl_int status = command_status_ = execution_status(event_->get());
+  const cl_int status = command_status_ = event_ ? execution_status(event_->get()) : CL_COMPLETE;
   if (status == CL_QUEUED && is_fetched_) link_->flush_fetches();
   if (status > CL_COMPLETE) return state_;
-  state_ = State::failed;
-  if (status == CL_COMPLETE) quietly([&] { state_ = finish() ? State::ready : State::failed; });
   event_ = nullptr;
+  state_ = State::failed;
+  if (status == CL_COMPLETE) quietly([&] { state_ = finish(); });
+  if (state_ == State::pending) return state_;
   slot_ = nullptr;
   staged_ = {};
+  bundle_ = nullptr;
   link_ = nullptr;
   owner_ = nullptr;
   return state_;

@@ -9,7 +9,7 @@ namespace clshadow {
 // A copy of one region, taken at its place in the application's queue.
 class Snapshot {
  public:
-  enum class State : uint8_t { pending, ready, failed };
+  using State = CopyState;
 
   Snapshot(const Region& region, SnapshotMemory& memory)
       : source_(region.source), memory_(memory) {}
@@ -19,6 +19,9 @@ class Snapshot {
 
   // The event after which the memory may change; null if no copy could be enqueued.
   SharedEvent enqueue(const Region& region, const SnapshotPlace& place);
+  // In place of that.
+  SharedEvent enqueue_into(std::shared_ptr<Bundle> bundle, const Region& region,
+                           const SnapshotPlace& place, bool is_observed);
   // Finishes the copy if the device has done its part. For one thread at a time.
   State poll();
   // Of the device's part, as it was when last polled.
@@ -38,12 +41,12 @@ class Snapshot {
   EventHandle take_from_cpu(const Region& region, const SnapshotPlace& place);
   EventHandle take_from_gpu(const Region& region, const SnapshotPlace& place);
   EventHandle read_to_host(const Region& region, const SnapshotPlace& place);
-  EventHandle read_mapped(const SnapshotPlace& place);
+  EventHandle read_mapped(const Region& region, const SnapshotPlace& place);
   EventHandle read_at_once(const Region& region, const SnapshotPlace& place, Seconds patience);
   EventHandle stage(const Region& region, const SnapshotPlace& place);
   [[nodiscard]] bool may_hold_application() const;
   char* take_pinned(const QueueFacts& queue);
-  bool finish();
+  State finish();
 
   const Region::Source source_;
   SnapshotMemory& memory_;
@@ -56,6 +59,8 @@ class Snapshot {
   bool is_quick_to_poll_ = false;
   std::shared_ptr<DeviceLink> link_;
   SharedMemory owner_;
+  std::shared_ptr<Bundle> bundle_;
+  size_t start_in_bundle_ = 0;
   StagingBuffer staged_;
   std::shared_ptr<char> slot_;
   HostMemory host_;

@@ -20,6 +20,18 @@ std::shared_ptr<DeviceLink> SnapshotMemory::link_to(const QueueFacts& queue) {
   return links_.try_emplace(place, link).first->second;
 }
 
+std::shared_ptr<Bundle> SnapshotMemory::bundle_for(const QueueFacts& queue, size_t extent,
+                                                   size_t capacity) {
+  std::unique_lock lock(mutex_);
+  std::shared_ptr<Bundle> bundle = open_bundle_.lock();
+  lock.unlock();
+  if (bundle && bundle->has_room(queue.handle, extent)) return bundle;
+  bundle = std::make_shared<Bundle>(link_to(queue), queue.handle, capacity);
+  lock.lock();
+  open_bundle_ = bundle;
+  return bundle;
+}
+
 std::optional<std::string> SnapshotMemory::take_complaint() {
   const std::lock_guard lock(mutex_);
   return std::exchange(complaint_, std::nullopt);
@@ -40,6 +52,7 @@ bool SnapshotMemory::release_idle() {
   const Links links = std::exchange(links_, {});
   lock.unlock();
   resources_.arena.release_idle();
+  known_hashes_.forget_all();
   return !links.empty();
 }
 

@@ -70,7 +70,9 @@ constexpr std::array<SkipText, kSkipReasons> kTexts{{
     {"cancelled", "the launch never ran, because an event that it waited for failed"},
     {"primary-failed",
      "the launch failed on the application's device, and no fault showed in the kernel"},
-    {"unfinished", "the application ended before the launch was checked; call clFinish first"},
+    {"unfinished",
+     "the application ended before the launch was checked; if it exits by itself, call clFinish "
+     "first"},
     {"checker-lost", "the checker could not be started or was killed; run `clshadow doctor`"},
     {"internal-error", "clshadow itself failed; please report the message above"},
 }};

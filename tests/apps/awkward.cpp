@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -124,6 +125,24 @@ void exits_with_work_queued(int /*unused*/) {
   for (int i = 0; i < 50; ++i) app.launch(app.bump, kItems);
 }
 
+// The download's memory goes as the program ends, like a large block of the heap.
+void exits_with_a_download_queued(int from_svm) {
+  const Application app;
+  constexpr size_t kBytes = kItems * sizeof(unsigned);
+  void* results = mmap(nullptr, kBytes, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void* svm = from_svm ? clSVMAlloc(app.context, 0, kBytes, 0) : nullptr;
+  for (int upload = 0; svm && upload < 40; ++upload)
+    clEnqueueSVMMemcpy(app.queue, CL_FALSE, svm, results, kBytes, 0, nullptr, nullptr);
+  clFinish(app.queue);
+  app.launch(app.bump, kItems);
+  require(svm ? clEnqueueSVMMemcpy(app.queue, CL_FALSE, results, svm, kBytes, 0, nullptr, nullptr)
+              : clEnqueueReadBuffer(app.queue, app.data, CL_FALSE, 0, kBytes, results, 0, nullptr,
+                                    nullptr),
+          "the download");
+  clFlush(app.queue);
+  mprotect(results, kBytes, PROT_NONE);
+}
+
 void exits_behind_a_user_event(int /*unused*/) {
   const Application app;
   app.bump_and_print(1);
@@ -196,6 +215,15 @@ void hangs_the_shadow(int /*unused*/) {
   app.launch(spin, 1);
   app.launch(spin, 1);
   app.bump_and_print();
+}
+
+void gives_up_on_a_launch(int /*unused*/) {
+  const Application app;
+  app.bump_and_print();
+  app.launch(app.kernel("spin", app.data), 1);
+  require(clFlush(app.queue), "clFlush");
+  std::this_thread::sleep_for(std::chrono::seconds(2));
+  _exit(0);
 }
 
 void launches_from_a_callback(int /*unused*/) {
@@ -338,6 +366,7 @@ int main(int argc, char** argv) {
       {"has_few_descriptors", has_few_descriptors},
       {"exits_from_a_thread", exits_from_a_thread},
       {"exits_with_work_queued", exits_with_work_queued},
+      {"exits_with_a_download_queued", exits_with_a_download_queued},
       {"exits_behind_a_user_event", exits_behind_a_user_event},
       {"gets_signal", gets_signal},
       {"ends_at_a_result", ends_at_a_result},
@@ -346,6 +375,7 @@ int main(int argc, char** argv) {
       {"forks_workers", forks_workers},
       {"opens_the_loader_too", opens_the_loader_too},
       {"hangs_the_shadow", hangs_the_shadow},
+      {"gives_up_on_a_launch", gives_up_on_a_launch},
       {"launches_from_a_callback", launches_from_a_callback},
       {"cancels_a_launch_with_a_callback", cancels_a_launch_with_a_callback},
       {"makes_invalid_calls", makes_invalid_calls},

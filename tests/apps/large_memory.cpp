@@ -1,9 +1,14 @@
 // Applications that need much memory or many launches: large_memory SCENARIO MIB COUNT
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <random>
 #include <string_view>
+#include <utility>
 
 #include "tests/apps/program.h"
 
@@ -87,6 +92,63 @@ void behind_a_user_event(const Program& app, size_t /*bytes*/, cl_uint steps) {
   std::printf("%u\n", app.digest(all, 1));
 }
 
+// A quick loop in which launches have events at times, and the buffer and the queue are replaced
+// while they are in use.
+void restless(const Program& app, size_t /*bytes*/, cl_uint steps) {
+  constexpr size_t kBytes = 50'004;
+  constexpr size_t kFewItems = 64;
+  cl_command_queue queue = app.queue;
+  cl_mem all = app.zeros(kBytes);
+  cl_kernel bump = app.kernel("bump");
+  cl_event last = nullptr;
+  for (cl_uint step = 0; step < steps; ++step) {
+    const auto at = static_cast<cl_uint>(step * kFewItems % 12'000);
+    Program::set_arguments(bump, all, at, at, step);
+    cl_event earlier = std::exchange(last, nullptr);
+    require(clEnqueueNDRangeKernel(queue, bump, 1, nullptr, &kFewItems, nullptr, earlier ? 1 : 0,
+                                   earlier ? &earlier : nullptr, step % 11 < 3 ? &last : nullptr),
+            "bump");
+    if (earlier && step % 5 == 0) require(clWaitForEvents(1, &earlier), "clWaitForEvents");
+    if (earlier) clReleaseEvent(earlier);
+    if (step % 101 != 100) continue;
+    cl_mem next = clCreateBuffer(app.context, CL_MEM_READ_WRITE, kBytes, nullptr, nullptr);
+    clEnqueueCopyBuffer(queue, all, next, 0, 0, kBytes, 0, nullptr, nullptr);
+    clReleaseMemObject(std::exchange(all, next));
+    if (step < steps / 2) continue;
+    clFinish(queue);
+    if (queue != app.queue) clReleaseCommandQueue(queue);
+    queue = app.new_queue();
+  }
+  clFinish(queue);
+  std::printf("%u\n", app.digest(all, kBytes / 4));
+}
+
+int write_watches() {
+  int count = 0;
+  std::error_code closed;
+  for (const auto& open : std::filesystem::directory_iterator("/proc/self/fd"))
+    count += std::filesystem::read_symlink(open, closed) == "anon_inode:[userfaultfd]" ? 1 : 0;
+  return count;
+}
+
+// Counts the watches in a forked child, and once a large buffer has gone while launches go on.
+void outlives_a_buffer(const Program& app, size_t bytes, cl_uint steps) {
+  cl_mem large = app.zeros(bytes);
+  cl_kernel bump = app.kernel("bump", large, 0, 0, 0);
+  for (int step = 0; step < 8; ++step) app.launch(bump, 1);
+  clFinish(app.queue);
+  if (fork() == 0) std::_Exit(write_watches());
+  int in_child = 0;
+  wait(&in_child);
+  Program::set_arguments(bump, app.zeros(4));
+  clReleaseMemObject(large);
+  for (cl_uint step = 0; step < steps && write_watches() > 0; ++step) {
+    app.launch(bump, 1);
+    clFinish(app.queue);
+  }
+  std::printf("%d %d\n", WEXITSTATUS(in_child), write_watches());
+}
+
 // Launches for a while, then counts the buffers that it can still get and use.
 void takes_all_memory(const Program& app, size_t bytes, cl_uint steps) {
   dense(app, bytes / 4, steps);
@@ -108,6 +170,8 @@ int main(int argc, char** argv) {
       {"dense", dense},
       {"rounded", rounded},
       {"behind_a_user_event", behind_a_user_event},
+      {"restless", restless},
+      {"outlives_a_buffer", outlives_a_buffer},
       {"takes_all_memory", takes_all_memory}};
   const auto scenario = argc == 4 ? scenarios.find(argv[1]) : scenarios.end();
   if (scenario == scenarios.end()) return 2;

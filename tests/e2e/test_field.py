@@ -1,5 +1,6 @@
 """Field mode samples, says so, and still finds faults."""
 
+import re
 import subprocess
 import sys
 import time
@@ -99,6 +100,32 @@ def test_a_series_of_samples_sees_the_writes_between_them(tmp_path, bug):
     assert bug or result.summary["matched"] >= 40
     assert (result.summary["inconclusive"], tiny["launches"]) == (0, steps + 1)
     assert result.summary["launches"] == steps + steps // 3 + 2
+
+
+@pytest.mark.sanitized
+@pytest.mark.parametrize("bug", [None, ("(1 + 0)", "(step > 999 ? 2 : 1)")])
+def test_series_share_their_reads_and_outlast_buffers_and_queues(tmp_path, bug):
+    env = as_gpu(on_driver(tmp_path, "pocl", bug))
+    settings = FIELD | {"budget": "100%", "cpu_budget": "100%"}
+    for steps in (20_000 << doublings for doublings in range(6)):
+        command = [BUILD / "tests/large_memory", "restless", 0, steps]
+        result = run_both(tmp_path, command, env, **settings)
+        reads = int(re.search(r"in (\d+) reads", result.stderr)[1])
+        if result.findings or result.summary["matched"] > 2 * reads:
+            break
+    assert [finding["kernel"] for finding in result.findings] == ["bump"] * bool(bug)
+    assert bug or result.summary["matched"] > 2 * reads
+    assert bug or set(result.summary["skipped"]) == {"not-sampled"}
+    assert bug or result.summary["inconclusive"] == 0
+    assert "from a second thread" not in result.stderr
+
+
+def test_series_stay_within_the_memory_limit(tmp_path):
+    command = [BUILD / "tests/large_memory", "restless", 0, 20_000]
+    settings = FIELD | {"budget": "100%", "cpu_budget": "100%", "memory_limit": "1M"}
+    result = run_layered(tmp_path, command, as_gpu(on_driver(tmp_path, "pocl")), **settings)
+    assert result.summary["matched"] > 0
+    assert int(re.search(r" device (\d+) ", result.stderr)[1]) < 2 << 20
 
 
 @pytest.mark.parametrize("driver", ["rusticl", "pocl"])

@@ -114,6 +114,15 @@ def test_a_second_loader_with_a_platform_of_its_own(tmp_path, bug):
     assert "rusticl" in result.summary["devices"]["primary"]
 
 
+@pytest.mark.parametrize("mode", ["full", "field"])
+@pytest.mark.parametrize(("driver", "from_svm"), [("rusticl", 0), ("pocl", 1)])
+def test_exit_with_a_download_still_queued(tmp_path, driver, from_svm, mode):
+    command = [AWKWARD, "exits_with_a_download_queued", from_svm]
+    result = run_layered(tmp_path, command, on_driver(tmp_path, driver), mode=mode)
+    assert (result.status, result.summary["matched"]) == (0, 1), result.stderr
+    assert [finding["cause"] for finding in result.findings] == ["host-race"] * (mode == "full")
+
+
 def test_exit_behind_an_event_that_is_never_set(tmp_path):
     result = run_both(tmp_path, [AWKWARD, "exits_behind_a_user_event"], on_driver(tmp_path, "pocl"))
     assert (result.summary["matched"], result.summary["skipped"]) == (1, {"unfinished": 1})

@@ -51,6 +51,13 @@ def test_a_write_that_only_the_shadow_makes_is_seen(tmp_path):
     assert result.finding["buffers"][0]["first"][0]["shadow"] == 22
 
 
+def test_a_watch_on_writes_ends_with_its_buffer_and_stays_out_of_a_child(tmp_path):
+    command = [LARGE, "outlives_a_buffer", 40, 2000]
+    result = run_layered(tmp_path, command, device_for("cpu", tmp_path))
+    result.assert_all_matched()
+    assert result.stdout == "0 0\n"
+
+
 def test_rounding_within_a_large_buffer_is_no_fault(tmp_path):
     run_layered(
         tmp_path, [LARGE, "rounded", 40, 4], on_driver(tmp_path, "rusticl")

@@ -17,8 +17,11 @@ GPU = os.environ.get("TEST_GPU", "nvidia")
 # NVIDIA 580 faults in the first, and puts -I folders before embedded headers in the second.
 DRIVER_FAULTS = {"image 1d_array UNSIGNED_INT8", "header_order"}
 SCENARIOS = sorted({scenario for scenario, _ in FEATURES} - DRIVER_FAULTS)
-# A GPU takes nodes in one order and links them in another.
-UNDECIDED_ON_A_GPU = UNDECIDED | {"clean-transparency-fragment-lists": "atomic-order"}
+# A GPU interleaves the atomics of these more finely than any order that the shadow tries.
+UNDECIDED_ON_A_GPU = UNDECIDED | {
+    "clean-transparency-fragment-lists": "atomic-order",
+    "more/clean-robin-priority-table": "atomic-order",
+}
 # The other faults can hang a GPU, or take its context down.
 HARMLESS_CAUSES = {"data-race", "uninitialized-read", "device-dependent"}
 HARMLESS = [case for case in FAULTY if set(labels(case)["expect"].split()) <= HARMLESS_CAUSES]

@@ -1,6 +1,8 @@
 // A layer to put below ours. It calls the device a GPU with DISGUISE_MEMORY bytes, so that the ways
 // off a GPU can be tested without one. At exit it prints what was read and allocated.
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cstdio>
@@ -19,6 +21,7 @@ struct Use {
 struct Counts {
   std::mutex mutex;
   std::atomic<size_t> read = 0;
+  std::atomic<size_t> reads = 0;
   Use on_device;
   Use pinned;
 };
@@ -66,8 +69,9 @@ cl_mem CL_API_CALL create_buffer(cl_context context, cl_mem_flags flags, size_t 
 
 void print_counts() {
   const std::lock_guard lock(counts().mutex);
-  std::fprintf(stderr, "disguise: read %zu device %zu pinned %zu\n", counts().read.load(),
-               counts().on_device.most, counts().pinned.most);
+  std::fprintf(stderr, "disguise: read %zu device %zu pinned %zu in %zu reads\n",
+               counts().read.load(), counts().on_device.most, counts().pinned.most,
+               counts().reads.load());
 }
 
 }  // namespace
@@ -81,7 +85,12 @@ void install_hooks(cl_icd_dispatch& table) {
   table.clEnqueueReadBuffer = [](cl_command_queue queue, cl_mem buffer, cl_bool blocks,
                                  size_t offset, size_t size, auto... rest) {
     counts().read += size;
+    ++counts().reads;
     return next_layer()->clEnqueueReadBuffer(queue, buffer, blocks, offset, size, rest...);
+  };
+  table.clEnqueueMarkerWithWaitList = [](auto... arguments) {
+    if (gettid() != getpid()) std::fputs("disguise: a marker from a second thread\n", stderr);
+    return next_layer()->clEnqueueMarkerWithWaitList(arguments...);
   };
   std::atexit(print_counts);
 }
