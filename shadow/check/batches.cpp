@@ -4,10 +4,9 @@
 
 namespace clshadow {
 
-uint64_t Batches::add(Job job, std::string key) {
+uint64_t Batches::add(Job job) {
   constexpr size_t kMostJobs = 64;
   next_.jobs.push_back(std::move(job));
-  next_keys_.push_back(std::move(key));
   ++jobs_;
   if (next_.jobs.size() == kMostJobs) start_rest();
   return jobs_;
@@ -28,19 +27,16 @@ void Batches::start_rest() {
   if (next_.jobs.empty()) return;
   Executor& shadow = shadow_for(next_);
   shadow.start_batch(next_, limit_);
-  running_.push_back({&shadow, jobs_ + 1 - next_.jobs.size(), std::exchange(next_keys_, {})});
+  running_.push_back({&shadow, jobs_ + 1 - next_.jobs.size()});
   next_.jobs.clear();
 }
 
-std::vector<std::string> Batches::agreed_up_to(uint64_t job) {
-  std::vector<std::string> agreed;
+bool Batches::has_agreed(uint64_t job) {
   for (; !running_.empty() && running_.front().first_job <= job; running_.pop_front()) {
-    auto& [shadow, first_job, keys] = running_.front();
-    const std::vector<uint8_t> as_expected = shadow->finish_batch();
-    for (size_t i = 0; i < std::min(as_expected.size(), keys.size()); ++i)
-      if (as_expected[i]) agreed.push_back(std::move(keys[i]));
+    first_answered_ = running_.front().first_job;
+    answers_ = running_.front().shadow->finish_batch();
   }
-  return agreed;
+  return job - first_answered_ < answers_.size() && answers_[job - first_answered_] != 0;
 }
 
 }  // namespace clshadow

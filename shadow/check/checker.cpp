@@ -6,6 +6,7 @@
 #include "shadow/check/conclusion.h"
 #include "shadow/check/replay_launch.h"
 #include "shadow/check/slicer.h"
+#include "shadow/diagnose/driver/experiments.h"
 #include "shadow/diagnose/non_finite.h"
 #include "shadow/diagnose/own_driver.h"
 #include "shadow/model/text.h"
@@ -106,9 +107,8 @@ CheckedLaunch Checker::check(Capture& capture) {
   const Clock::time_point start = Clock::now();
   // A later capture may get the same address.
   const auto ahead = ahead_.extract(&capture);
-  if (ahead)
-    for (std::string& key : batches_.agreed_up_to(ahead.mapped().second))
-      remember_agreement(std::move(key));
+  const auto [key, job] = ahead ? ahead.mapped() : std::pair<ResultKey, uint64_t>();
+  const bool agreed_in_batch = job != 0 && batches_.has_agreed(job);
   CheckedLaunch checked{.range = launch.range};
   const auto skip = [&](Skip reason) {
     results_.count(launch.kernel, launch.number, skipped(reason));
@@ -124,8 +124,9 @@ CheckedLaunch Checker::check(Capture& capture) {
       return skip(Skip::no_shadow);
     }
     const auto kernel = checked.kernel = record_of(launch);
+    if (agreed_in_batch && !kernel->is_refuted) agreed_.add(key);
     variables_.supply(capture, *kernel->model, runner(settings_.timeout));
-    if (auto examined = examine(capture, kernel, ahead ? ahead.mapped().first : "");
+    if (auto examined = examine(capture, kernel, key);
         const Skip* reason = std::get_if<Skip>(&examined)) {
       if (*reason == Skip::unknown_memory) checked.kernel = nullptr;
       skip(*reason);
@@ -133,6 +134,7 @@ CheckedLaunch Checker::check(Capture& capture) {
       checked = checked_launch_of(std::get<Suspicion>(examined));
       variables_.keep(std::get<Suspicion>(examined).observed.subject);
       examined = with_engine_as_witness(std::move(std::get<Suspicion>(examined)));
+      examined = past_a_wrong_shadow(std::move(std::get<Suspicion>(examined)));
       if (settings_.non_finite) warn_of_non_finite(std::get<Suspicion>(examined));
       conclude(with_local_memory_compared(std::move(std::get<Suspicion>(examined))));
     }
@@ -158,17 +160,17 @@ Subject Checker::subject_of(const Capture& capture, KernelRecord& kernel) {
 
 std::variant<Skip, Suspicion> Checker::examine(const Capture& capture,
                                                std::shared_ptr<KernelRecord> kernel,
-                                               std::string key) {
+                                               ResultKey key) {
   const Launch& launch = capture.launch;
   const KernelFacts& facts = kernel->model->facts();
   if (const std::optional<Skip> obstacle = kernel->model->obstacle(launch)) return *obstacle;
   if (has_unknown_handle(launch, facts)) return Skip::unknown_memory;
 
   Subject subject = subject_of(capture, *kernel);
-  if (kernel->too_slow.contains(shape_key(launch)))
+  if (!kernel->too_slow.empty() && kernel->too_slow.contains(shape_key(launch)))
     return examine_part(std::move(subject), std::move(kernel));
   const bool audits = is_due_for_audit(launch, *kernel, settings_);
-  if (key.empty()) key = result_key(capture);
+  if (!key) key = result_key(capture);
   if (auto seen = audits ? std::nullopt : observe_by_short_cut(subject, *kernel, key))
     return Suspicion{{std::move(subject), std::move(*seen)}, std::move(kernel)};
 
@@ -176,16 +178,15 @@ std::variant<Skip, Suspicion> Checker::examine(const Capture& capture,
   if (auto* suspicion = std::get_if<Suspicion>(&examined)) {
     suspicion->is_due_for_audit = audits;
     const Subject& replayed = suspicion->observed.subject;
-    if (!key.empty() && !suspicion->went_wrong() && !may_print(replayed) &&
-        has_output_memory(replayed))
-      remember_agreement(std::move(key));
+    if (!suspicion->went_wrong() && !may_print(replayed) && has_output_memory(replayed))
+      agreed_.add(key);
   }
   return examined;
 }
 
 std::optional<Observation> Checker::observe_by_short_cut(Subject& subject, KernelRecord& kernel,
-                                                         const std::string& key) {
-  if (has_agreed(key)) return same_memory(subject);
+                                                         const ResultKey& key) {
+  if (agreed_.has(key)) return same_memory(subject);
   const Runner slicing = runner(2 * settings_.timeout);
   if (settings_.mode != Mode::field || !subject.capture.outcome.completed() ||
       !can_be_sliced(subject, kernel) || replay_if_quick(subject, kernel, slicing))
@@ -222,8 +223,7 @@ std::variant<Skip, Suspicion> Checker::replay_and_observe(Subject subject,
   }
 
   const Runner judging = runner(settings_.timeout);
-  Observed observed = observe(with_nearest_fusing(std::move(subject), *kernel, judging), judging,
-                              kernel->has_finding ? Effort::brief : Effort::full);
+  Observed observed = observe_with_nearest_fusing(std::move(subject), *kernel, judging);
   if (std::optional<Observed> other = observe_in_other_version(observed, *kernel, judging)) {
     observed = std::move(*other);
     kernel = kernels_[kernel_key(observed.subject.launch())] =
@@ -244,7 +244,7 @@ std::variant<Skip, Suspicion> Checker::examine_part(Subject subject,
     return Suspicion{{std::move(subject), {.symptom = Symptom::outputs_agree, .is_partial = true}},
                      std::move(kernel)};
   }
-  auto examined = examine(slice->alone, record_of(slice->alone.launch), "");
+  auto examined = examine(slice->alone, record_of(slice->alone.launch));
   if (auto* suspicion = std::get_if<Suspicion>(&examined)) {
     Observation& seen = suspicion->observed.observation;
     seen.is_partial = true;
@@ -253,6 +253,25 @@ std::variant<Skip, Suspicion> Checker::examine_part(Subject subject,
                              " of it, counted from the range's offset."));
   }
   return examined;
+}
+
+// Once the shadow has been overruled, what overruled it checks the launches that differ likewise.
+Suspicion Checker::past_a_wrong_shadow(Suspicion suspicion) {
+  if (!suspicion.went_wrong() || suspicion.is_due_for_audit ||
+      !diagnoser_.has_cleared_alike(suspicion))
+    return suspicion;
+  const Subject& subject = suspicion.observed.subject;
+  Observation& seen = suspicion.observed.observation;
+  const bool is_partial = seen.is_partial;
+  const Runner asking = runner(settings_.timeout);
+  Subject again{subject.model, subject.capture, subject.comparison, suspicion.kernel->reference()};
+  if (again.reference != subject.reference && replay(again, drivers_, settings_.timeout))
+    suspicion.observed = observe(std::move(again), asking, Effort::full);
+  else if (engine_clears_primary(subject, asking))
+    seen = same_memory(subject);
+  seen.is_partial |= is_partial;
+  suspicion.is_uncleared = suspicion.went_wrong();
+  return suspicion;
 }
 
 // Each kernel's first launch gets a run, and later ones get a tenth of the time.
@@ -284,9 +303,8 @@ Suspicion Checker::with_engine_as_witness(Suspicion suspicion) {
   suspicion.observed = std::move(*observed);
   if (!suspicion.went_wrong()) return suspicion;
   // The driver's agreement with itself must not stand for the next such launch.
-  kernel.suits_batches = false;
+  kernel.is_refuted = true;
   agreed_.clear();
-  agreed_earlier_.clear();
   return suspicion;
 }
 
@@ -297,7 +315,7 @@ Suspicion Checker::with_local_memory_compared(Suspicion suspicion) {
   const std::optional<Capture> capture =
       rerun_for_local_memory(suspicion.observed.subject, runner(2 * settings_.timeout));
   if (!capture) return suspicion;
-  auto examined = examine(*capture, record_of(capture->launch), "");
+  auto examined = examine(*capture, record_of(capture->launch));
   auto* with_memory = std::get_if<Suspicion>(&examined);
   return std::move(with_memory ? *with_memory : suspicion);
 }
@@ -334,31 +352,22 @@ void Checker::warn_of_non_finite(const Suspicion& suspicion) {
   results_.report(std::move(*warning), "", subject.capture);
 }
 
-void Checker::remember_agreement(std::string key) {
-  if (agreed_.size() >= kMostRemembered) agreed_earlier_ = std::exchange(agreed_, {});
-  agreed_.insert(std::move(key));
-}
-
-bool Checker::has_agreed(const std::string& key) const {
-  return agreed_.contains(key) || agreed_earlier_.contains(key);
-}
-
 void Checker::look_ahead(const std::vector<const Capture*>& captures) {
   if (captures.size() + ahead_.size() < 2 || settings_.mode == Mode::field) return;
   for (const Capture* capture : captures) {
     const Launch& launch = capture->launch;
     const auto known = kernels_.find(kernel_key(launch));
-    if (known == kernels_.end() || !known->second->suits_batches || !capture->outcome.completed() ||
-        launch.bytes() > kLargestInBatch || launch.has_addresses())
+    if (known == kernels_.end() || !known->second->suits_batches || known->second->is_refuted ||
+        !capture->outcome.completed() || launch.bytes() > kLargestInBatch || launch.has_addresses())
       continue;
     const KernelFacts& facts = known->second->model->facts();
     auto& [key, number] = ahead_[capture] = {result_key(*capture), 0};
-    if (has_agreed(key) || has_unknown_handle(launch, facts) ||
+    if (agreed_.has(key) || has_unknown_handle(launch, facts) ||
         (launch.range.local_size == LocalSize::unknown && facts.depends_on_local_size()))
       continue;
     Job job{.launch = launch, .expected = capture->outcome.after};
-    job.launch.program = known->second->reference().program;
-    number = batches_.add(std::move(job), key);
+    job.launch.program = known->second->program();
+    number = batches_.add(std::move(job));
   }
   batches_.start_rest();
 }

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <map>
-#include <unordered_set>
 #include <variant>
 
+#include "shadow/check/agreements.h"
 #include "shadow/check/batches.h"
 #include "shadow/check/checked_launch.h"
 #include "shadow/check/diagnoser.h"
@@ -36,18 +36,17 @@ class Checker {
   // Everything that the quick stages can say of a launch, or why they cannot compare it. `key` is
   // empty unless `look_ahead` has worked it out.
   std::variant<Skip, Suspicion> examine(const Capture& capture,
-                                        std::shared_ptr<KernelRecord> kernel, std::string key);
+                                        std::shared_ptr<KernelRecord> kernel, ResultKey key = {});
   std::optional<Observation> observe_by_short_cut(Subject& subject, KernelRecord& kernel,
-                                                  const std::string& key);
+                                                  const ResultKey& key);
   std::variant<Skip, Suspicion> replay_and_observe(Subject subject,
                                                    std::shared_ptr<KernelRecord> kernel);
+  Suspicion past_a_wrong_shadow(Suspicion suspicion);
   Suspicion with_engine_as_witness(Suspicion suspicion);
   std::variant<Skip, Suspicion> examine_part(Subject subject, std::shared_ptr<KernelRecord> kernel);
   Suspicion with_local_memory_compared(Suspicion suspicion);
   void conclude(Suspicion suspicion);
   void warn_of_non_finite(const Suspicion& suspicion);
-  void remember_agreement(std::string key);
-  [[nodiscard]] bool has_agreed(const std::string& key) const;
   [[nodiscard]] Runner runner(Seconds time) { return {drivers_, settings_, time}; }
 
   const Settings& settings_;
@@ -55,15 +54,13 @@ class Checker {
   Drivers drivers_;
   Diagnoser diagnoser_;
   std::map<std::string, std::shared_ptr<KernelRecord>> kernels_;
-  // By `result_key`, launches whose memory agreed: the same again needs no replay.
-  std::unordered_set<std::string> agreed_;
-  std::unordered_set<std::string> agreed_earlier_;
+  Agreements agreed_;
   Batches batches_;
   ProgramVariables variables_;
   // When the engine's further runs as a witness will have been paid for.
   Clock::time_point engine_rests_until_;
   // What `look_ahead` has worked out for `check`: the key, and the job in `batches_` or 0.
-  std::map<const Capture*, std::pair<std::string, uint64_t>> ahead_;
+  std::map<const Capture*, std::pair<ResultKey, uint64_t>> ahead_;
   std::shared_ptr<const Device> last_primary_;
 };
 

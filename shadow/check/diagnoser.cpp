@@ -1,5 +1,6 @@
 #include "shadow/check/diagnoser.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "shadow/check/conclusion.h"
@@ -12,9 +13,11 @@ namespace {
 
 // Launches with the same key went wrong in the same way. An audit is of one launch alone.
 std::string case_key(const Suspicion& suspicion) {
-  const auto& [subject, seen] = suspicion.observed;
+  const Subject& subject = suspicion.observed.subject;
+  const Observation& seen = suspicion.observed.observation;
   std::string key = cat(subject.launch().program->digest, subject.launch().kernel, '/',
-                        static_cast<int>(seen.symptom), doubt_name(seen.doubt));
+                        static_cast<int>(seen.symptom), doubt_name(seen.doubt),
+                        suspicion.is_uncleared ? "!" : "");
   for (const Values& values : subject.wrong.by_view) key += values.empty() ? '-' : 'x';
   return key;
 }
@@ -25,9 +28,10 @@ uint64_t bytes_held_by(const Suspicion& suspicion) {
 }
 
 // A difference is a finding even if no experiment can be made.
-Diagnosis investigate_or_give_up(const Observed& observed, const Runner& runner) {
+Diagnosis investigate_or_give_up(const Observed& observed, const Runner& runner,
+                                 const std::function<void()>& on_finding) {
   try {
-    return investigate(observed, runner);
+    return investigate(observed, runner, on_finding);
   } catch (const std::exception& error) {
     const std::string gap = cat("clshadow itself failed (", error.what(), ')');
     return {
@@ -72,6 +76,18 @@ void Diagnoser::count_alike(const std::string& kernel, uint64_t launch,
               : conclusion);
 }
 
+bool Diagnoser::has_cleared_alike(const Suspicion& suspicion) {
+  std::unique_lock lock(mutex_);
+  const auto found = cases_.find(case_key(suspicion));
+  if (found == cases_.end()) return false;
+  Case& known = found->second;
+  // One wait is enough to try the application's patience.
+  if (settings_.mode != Mode::field)
+    progressed_.wait_for(lock, settings_.timeout, [&] { return known.is_decided; });
+  known.is_decided = true;
+  return known.conclusion && known.conclusion->kind == Verdict::Kind::matched;
+}
+
 void Diagnoser::submit(Suspicion suspicion) {
   std::string key = suspicion.went_wrong() ? case_key(suspicion) : "";
   const uint64_t bytes = bytes_held_by(suspicion);
@@ -81,7 +97,7 @@ void Diagnoser::submit(Suspicion suspicion) {
     return queued_bytes_ == 0 || queued_bytes_ + bytes <= settings_.memory_limit;
   };
   if (key.empty()) {
-    room_made_.wait(lock, has_room);
+    progressed_.wait(lock, has_room);
   } else {
     Case& known = cases_[key];
     ++known.seen;
@@ -113,7 +129,7 @@ void Diagnoser::run(Drivers::Launches launches) {
     if (!is_settled(conclusion)) {
       lock.unlock();
       try {
-        conclusion = diagnose(suspicion, drivers);
+        conclusion = diagnose(suspicion, drivers, known);
       } catch (const std::exception& error) {
         results_.note("internal", cat("could not diagnose kernel `", kernel, "`: ", error.what()),
                       true);
@@ -123,9 +139,10 @@ void Diagnoser::run(Drivers::Launches launches) {
     }
     results_.count(kernel, suspicion.observed.subject.launch().number, *conclusion);
     queued_bytes_ -= bytes_held_by(suspicion);
-    room_made_.notify_one();
+    progressed_.notify_one();
     if (!known) continue;
     known->conclusion = conclusion;
+    known->is_decided = true;
     if (--known->queued == 0)
       for (const uint64_t launch : std::exchange(known->waiting, {}))
         count_alike(kernel, launch, *conclusion);
@@ -135,14 +152,22 @@ void Diagnoser::run(Drivers::Launches launches) {
   }
 }
 
-Conclusion Diagnoser::diagnose(const Suspicion& suspicion, Drivers& drivers) {
+Conclusion Diagnoser::diagnose(const Suspicion& suspicion, Drivers& drivers, Case* known) {
   const bool is_deep = settings_.mode == Mode::deep;
   Runner runner(drivers, settings_,
                 settings_.diagnosis_time + (is_deep ? settings_.audit_time : Seconds()));
   if (!settings_.quiet) runner.progress = progress_log(suspicion.observed.subject.launch());
-  const Diagnosis diagnosis = investigate_or_give_up(suspicion.observed, runner);
+  const Diagnosis diagnosis = investigate_or_give_up(suspicion.observed, runner, [&] {
+    const std::lock_guard lock(mutex_);
+    if (known) known->is_decided = true;
+    progressed_.notify_one();
+  });
   const KernelAudit& audit = diagnosis.evidence.kernel;
-  if (is_deep) results_.note_audit(audit.coverage.total, audit.coverage.groups);
+  if (is_deep)
+    results_.note_audit(audit.coverage.total, audit.coverage.groups,
+                        std::ranges::any_of(audit.faults, [](const Fault& fault) {
+                          return fault.work_item.has_value();
+                        }));
   if (!audit.faults.empty()) drivers.stop_all();
   const Verdict verdict = reach_verdict(diagnosis.evidence);
   if (verdict.kind == Verdict::Kind::finding) {
@@ -182,7 +207,7 @@ void Diagnoser::explain_no_finding(const Diagnosis& diagnosis, const Verdict& ve
     results_.note(topic + kernel,
                   cat("kernel `", kernel, "`, launch ", subject.launch().number, ": ", text...));
   };
-  if (symptom == Symptom::shadow_failed)
+  if (symptom >= Symptom::shadow_failed && !subject.shadow.outcome.completed())
     note("shadow ", "the shadow ", describe(subject.shadow.outcome), ", and was restarted");
   if (evidence.opinion.clears_primary)
     note("opinion ", "a second opinion from ", join(evidence.opinion.dissenters, " and "),

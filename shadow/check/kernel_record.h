@@ -21,6 +21,10 @@ class KernelRecord {
     const std::lock_guard lock(mutex_);
     return reference_;
   }
+  SharedProgram program() {
+    const std::lock_guard lock(mutex_);
+    return reference_.program;
+  }
   void prefer(Reference reference) {
     const std::lock_guard lock(mutex_);
     reference_ = std::move(reference);
@@ -40,6 +44,8 @@ class KernelRecord {
   bool tried_unfused = false;
   bool tried_other_version = false;
   bool has_gone_wrong = false;
+  // The engine has shown a fault where the driver agreed with itself.
+  bool is_refuted = false;
   bool has_made_non_finite = false;
   uint64_t non_finite_launches = 0;
   uint64_t checks = 0;

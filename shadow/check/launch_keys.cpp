@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "shadow/capture/codec.h"
-#include "shadow/capture/digest.h"
 #include "shadow/compare/view.h"
 #include "shadow/model/text.h"
 #include "shadow/system/parallel.h"
@@ -13,14 +12,18 @@ namespace {
 
 constexpr uint64_t kLargestRemembered = uint64_t{4} << 20;
 
-std::string memory_digest(const Blob& memory) {
-  if (const PageHashes hashes = memory.hashes(); !hashes.empty())
-    return digest_of({reinterpret_cast<const char*>(hashes.data()), hashes.size_bytes()});
-  return join(in_pieces(memory.size(), 1,
-                        [&](size_t from, size_t to) {
-                          return digest_of(memory.view().substr(from, to - from));
-                        }),
-              "");
+// Adds the memory itself if it is small, or else what stands for it.
+void add_memory(Writer& facts, const Blob& memory) {
+  constexpr size_t kLargestWhole = 1024;
+  const PageHashes hashes = memory.hashes();
+  facts(memory.size(), hashes.empty());
+  if (memory.size() <= kLargestWhole) return facts(memory.view());
+  if (!hashes.empty())
+    return facts(
+        short_digest_of({reinterpret_cast<const char*>(hashes.data()), hashes.size_bytes()}));
+  facts(in_pieces(memory.size(), 1, [&](size_t from, size_t to) {
+    return short_digest_of(memory.view().substr(from, to - from));
+  }));
 }
 
 // Most launches change the start of some buffer, which saves reading their inputs through.
@@ -49,19 +52,24 @@ std::string audit_key(const Launch& launch) {
 
 // A large launch is worth remembering if it changed nothing, which
 // shows that it repeats an earlier one, as in a benchmark's loop.
-std::string result_key(const Capture& capture) {
+ResultKey result_key(const Capture& capture) {
   const Launch& launch = capture.launch;
   if (!capture.outcome.completed() || launch.has_variables()) return {};
   const bool is_large = launch.bytes() > kLargestRemembered;
   const Memory& after = capture.outcome.after;
   if (is_large && !is_unchanged(memory_before(launch), after)) return {};
-  std::string facts = kernel_key(launch);
-  Writer{facts}(launch.range, launch.arguments);
-  for (size_t i = 0; i < launch.allocations.size(); ++i)
-    Writer{facts}(launch.allocations[i].image, launch.allocations[i].address,
-                  memory_digest(after[i]),
-                  is_large ? std::string() : memory_digest(launch.allocations[i].before));
-  return digest_of(facts);
+  // Kept for its room.
+  thread_local std::string bytes;
+  bytes.clear();
+  Writer facts(bytes);
+  facts(launch.program->digest, launch.kernel, launch.primary->name, launch.range,
+        launch.arguments);
+  for (size_t i = 0; i < launch.allocations.size(); ++i) {
+    facts(launch.allocations[i].image, launch.allocations[i].address);
+    add_memory(facts, after[i]);
+    if (!is_large) add_memory(facts, launch.allocations[i].before);
+  }
+  return short_digest_of(bytes);
 }
 
 }  // namespace clshadow

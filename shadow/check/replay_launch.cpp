@@ -5,6 +5,41 @@
 #include "shadow/source/instrument/local_results.h"
 
 namespace clshadow {
+namespace {
+
+// Measuring rounding can take a hundred times as long as a plain run. A driver may have finished
+// compiling in the first run, so only a second one shows that a short run is long enough.
+bool is_slow_to_measure(const Subject& subject, const Runner& runner) {
+  constexpr Seconds kWorthABuild{0.02};
+  return subject.shadow.time > Seconds(1) ||
+         (subject.shadow.time > kWorthABuild &&
+          runner.on_shadow(subject, subject.with(subject.reference.program)).time > kWorthABuild);
+}
+
+// Whether a*b+c is fused is the commonest difference between devices. Where the primary does not
+// fuse, a shadow that does not either matches at once from then on.
+bool stop_fusing_if_nearer(Subject& subject, KernelRecord& kernel, const Runner& runner,
+                           bool only_if_slow) {
+  if (!subject.capture.outcome.completed() || !subject.shadow.outcome.completed() ||
+      !kernel.model->syntax() || !kernel.model->facts().computes_with_floats ||
+      kernel.tried_unfused)
+    return false;
+  const auto differing = [&](const Memory& memory) {
+    return subject.comparison.compare(subject.primary_memory(), memory).count();
+  };
+  const size_t when_fused = differing(subject.shadow_memory());
+  if (when_fused == 0 || (only_if_slow && !is_slow_to_measure(subject, runner))) return false;
+  kernel.tried_unfused = true;
+  const Reference unfused{subject.reference.driver, with_prelude(*subject.reference.program,
+                                                                 "#pragma OPENCL FP_CONTRACT OFF")};
+  RunResult result = run_reference(subject, unfused, runner.drivers, runner.settings.timeout);
+  if (!result.outcome.completed() || differing(result.outcome.after) >= when_fused) return false;
+  subject.shadow = std::move(result);
+  kernel.prefer(subject.reference = unfused);
+  return true;
+}
+
+}  // namespace
 
 Subject with_local_size(Subject subject, KernelRecord& kernel, const Runner& runner) {
   Range& range = subject.capture.launch.range;
@@ -20,28 +55,15 @@ Subject with_local_size(Subject subject, KernelRecord& kernel, const Runner& run
   return subject;
 }
 
-// Whether a*b+c is fused is the commonest difference between devices. Where the primary does not
-// fuse, a shadow that does not either matches at once from then on.
-Subject with_nearest_fusing(Subject subject, KernelRecord& kernel, const Runner& runner) {
-  // Another build pays off if the kernel comes again, or if measuring its rounding would be slow.
-  const bool is_worth_a_build = kernel.checks > 0 || subject.shadow.time > Seconds(1);
-  if (!subject.capture.outcome.completed() || !subject.shadow.outcome.completed() ||
-      !kernel.model->syntax() || !kernel.model->facts().computes_with_floats || !is_worth_a_build ||
-      kernel.tried_unfused)
-    return subject;
-  const auto differing = [&](const Memory& memory) {
-    return subject.comparison.compare(subject.primary_memory(), memory).count();
-  };
-  const size_t when_fused = differing(subject.shadow_memory());
-  if (when_fused == 0) return subject;
-  kernel.tried_unfused = true;
-  const Reference unfused{subject.reference.driver, with_prelude(*subject.reference.program,
-                                                                 "#pragma OPENCL FP_CONTRACT OFF")};
-  RunResult result = run_reference(subject, unfused, runner.drivers, runner.settings.timeout);
-  if (!result.outcome.completed() || differing(result.outcome.after) >= when_fused) return subject;
-  subject.shadow = std::move(result);
-  kernel.prefer(subject.reference = unfused);
-  return subject;
+Observed observe_with_nearest_fusing(Subject subject, KernelRecord& kernel, const Runner& runner) {
+  const Effort effort = kernel.has_finding ? Effort::brief : Effort::full;
+  stop_fusing_if_nearer(subject, kernel, runner, kernel.checks == 0);
+  Observed observed = observe(subject, runner, effort);
+  const Observation& seen = observed.observation;
+  if ((seen.doubt == Doubt::not_measured || seen.is_unmeasured) &&
+      stop_fusing_if_nearer(subject, kernel, runner, false))
+    return observe(std::move(subject), runner, effort);
+  return observed;
 }
 
 std::optional<Observed> observe_in_other_version(const Observed& observed, KernelRecord& kernel,

@@ -10,8 +10,9 @@ namespace clshadow {
 // With the local size that the driver chose, if the kernel depends on one and it can be had.
 Subject with_local_size(Subject subject, KernelRecord& kernel, const Runner& runner);
 
-// With the shadow's result from a build that fuses no a*b+c, if that is nearer to the primary's.
-Subject with_nearest_fusing(Subject subject, KernelRecord& kernel, const Runner& runner);
+// Judged against a build that fuses no a*b+c, if that is nearer to the primary's result and
+// measuring the rounding is slow or fails.
+Observed observe_with_nearest_fusing(Subject subject, KernelRecord& kernel, const Runner& runner);
 
 // The launch judged in the other language version, if that accounts for the primary's result.
 std::optional<Observed> observe_in_other_version(const Observed& observed, KernelRecord& kernel,

@@ -224,9 +224,9 @@ void Results::note_skipped(const std::string& kernel, Skip reason, uint64_t firs
   tally_.note_unchecked(kernel, first, skipped(reason), count);
 }
 
-void Results::note_audit(uint64_t groups, uint64_t covered) {
+void Results::note_audit(uint64_t groups, uint64_t covered, bool found_fault) {
   const std::lock_guard lock(mutex_);
-  summary_.audited += covered > 0 ? 1 : 0;
+  summary_.audited += covered > 0 || found_fault ? 1 : 0;
   summary_.audited_groups += groups;
   summary_.audited_groups_covered += covered;
 }

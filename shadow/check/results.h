@@ -40,7 +40,7 @@ class Results {
   // For launches that the layer has counted.
   void note_skipped(const std::string& kernel, Skip reason, uint64_t first, uint64_t count);
   void note_slice(uint64_t groups, uint64_t covered);
-  void note_audit(uint64_t groups, uint64_t covered);
+  void note_audit(uint64_t groups, uint64_t covered, bool found_fault);
   void note_host(uint64_t commands, const std::set<HostGap>& gaps);
 
   // Launches that were never concluded are skipped for `remainder`.

@@ -63,17 +63,24 @@ Diagnosis locate(Diagnosis diagnosis, const Writers& writers, const Runner& runn
 
 }  // namespace
 
-Diagnosis investigate(const Observed& observed, const Runner& runner) {
-  Audited audited = audit_kernel(observed.subject, observed.observation.symptom, runner);
+Diagnosis investigate(const Observed& observed, const Runner& runner,
+                      const std::function<void()>& on_finding) {
+  Audited audited =
+      audit_kernel(observed.subject, observed.observation.symptom, runner, observed.clean_run);
   Diagnosis diagnosis{observed.subject, {observed.observation, std::move(audited.audit)}};
   const KernelAudit& audit = diagnosis.evidence.kernel;
   const Symptom symptom = observed.observation.symptom;
-  if (symptom >= Symptom::outputs_differ && audit.faults.empty() && audit.doubt == Doubt::none &&
-      !audit.may_lack_memory && runner.has_time())
+  // Otherwise another run has no side to take, and may be as endless as those.
+  const bool has_result =
+      observed.subject.capture.outcome.completed() || observed.subject.shadow.outcome.completed();
+  if (symptom >= Symptom::outputs_differ && has_result && audit.faults.empty() &&
+      audit.doubt == Doubt::none && !audit.may_lack_memory && runner.has_time())
     diagnosis = ask_drivers(std::move(diagnosis), audited.engine, runner);
   if (symptom == Symptom::outputs_differ && !is_unsafe_to_run(audit) && runner.has_time() &&
-      reach_verdict(diagnosis.evidence).kind == Verdict::Kind::finding)
+      reach_verdict(diagnosis.evidence).kind == Verdict::Kind::finding) {
+    if (on_finding) on_finding();
     diagnosis = locate(std::move(diagnosis), audited.writers, runner);
+  }
   diagnosis.evidence.ran_out_of_time = !runner.has_time();
   return diagnosis;
 }

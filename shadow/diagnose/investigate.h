@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "shadow/diagnose/observe.h"
 
 namespace clshadow {
@@ -12,7 +14,9 @@ struct Diagnosis {
   std::optional<Reference> better_reference;
 };
 
-// Runs the experiments that the observation calls for, within the runner's time.
-Diagnosis investigate(const Observed& observed, const Runner& runner);
+// Runs the experiments that the observation calls for, within the runner's time. `on_finding` is
+// called once a difference is known to be a finding, before the slow search for its place.
+Diagnosis investigate(const Observed& observed, const Runner& runner,
+                      const std::function<void()>& on_finding = {});
 
 }  // namespace clshadow

@@ -9,6 +9,8 @@ struct Observed {
   // With its wrong values and lines filled in.
   Subject subject;
   Observation observation;
+  // A whole run of the engine that saw nothing, so that the audit need not make it again.
+  std::optional<EngineReport> clean_run;
 };
 
 // Judges a launch that has been replayed. What it prints is compared by running it again on the

@@ -1,5 +1,7 @@
 #include "shadow/diagnose/own_driver.h"
 
+#include <algorithm>
+
 #include "shadow/source/instrument/slices.h"
 
 namespace clshadow {
@@ -19,11 +21,20 @@ std::optional<Observed> observe_on_engine(Observed observed, Seconds budget, con
   EngineOptions options{.wants_output = true, .budget = budget.count()};
   if (width != 0) options.sub_group_width = width;
   EngineReport engine = runner.on_engine(subject, std::move(options));
-  if (!engine.completed || !engine.sightings.empty()) return std::nullopt;
+  if (!engine.completed || !std::ranges::all_of(engine.sightings, &Sighting::is_commonplace))
+    return std::nullopt;
 
   // Only the driver can show how far valid runs vary, so the engine is the one that is judged.
   Judgement judgement = judge(subject, engine.after, runner);
-  if (judgement.agrees()) return observed;
+  if (judgement.agrees()) {
+    // Otherwise the audit would run differently, or need the output, which is too large to queue.
+    if (engine.sightings.empty() && !engine.width_matters &&
+        engine.seconds <= runner.settings.audit_time.count()) {
+      engine.after.clear();
+      observed.clean_run = std::move(engine);
+    }
+    return observed;
+  }
   if (!judgement.differs() || facts.makes_numbers_of_pointers) return std::nullopt;
   subject.shadow.outcome.after = std::move(engine.after);
   subject.is_from_engine = true;

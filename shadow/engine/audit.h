@@ -72,8 +72,17 @@ struct Sighting {
     narrow_multiply,
     overflow,
     image_coordinate,
+    image_format,  // the step's function is not for this image's channel type
+    image_sampler,
+    fourth_lane,
+    // Most devices agree on these, so they count only where the devices do not.
+    bad_operands,  // to the step's function
+    bad_bool,
     // No fault, and seen only on request. The step's function names the operation.
     non_finite,
+    // Seen only on request too. The other step is the work-item's own write.
+    restricted,  // `count` is the argument that it wrote through
+    punned,      // the steps' functions name the types
   };
   Kind kind = Kind::outside;
   uint32_t site = 0;
@@ -89,6 +98,9 @@ struct Sighting {
   std::vector<uint64_t> groups;
 
   [[nodiscard]] bool is_certain() const { return kind < Kind::possible_race; }
+  // Healthy kernels often have these, and throw the value away.
+  [[nodiscard]] bool is_commonplace() const { return kind >= Kind::fourth_lane; }
+  [[nodiscard]] bool needs_a_difference() const { return kind >= Kind::bad_operands; }
   [[nodiscard]] bool leaves_value_open() const { return kind >= Kind::unset; }
 };
 
@@ -147,6 +159,7 @@ struct EngineOptions {
   bool traces = false;
   std::vector<ByteSet> traced_bytes;
   bool sees_non_finite = false;
+  bool sees_aliasing = false;
   PointerReading pointers;
 };
 
@@ -188,6 +201,8 @@ struct EngineReport {
   bool order_matters = false;
   // It uses sub-groups, and does not fix their width.
   bool width_matters = false;
+  // Some memory that it writes has two types, or two arguments of which one is `restrict`.
+  bool may_alias = false;
   std::vector<Touch> touches;
   double seconds = 0;
 };
@@ -210,14 +225,14 @@ void fields(auto& visit, Touch& v) {
 void fields(auto& visit, PointerReading& v) { visit(v.border, v.numbers); }
 void fields(auto& visit, EngineOptions& v) {
   visit(v.reversed, v.sub_group_width, v.poison, v.watched, v.wants_output, v.budget, v.patience,
-        v.traces, v.traced_bytes, v.sees_non_finite, v.pointers);
+        v.traces, v.traced_bytes, v.sees_non_finite, v.sees_aliasing, v.pointers);
 }
 void fields(auto& visit, EngineJob& v) { visit(v.launch, v.extensions, v.options); }
 void fields(auto& visit, EngineProgress& v) { visit(v.groups_done); }
 void fields(auto& visit, EngineReport& v) {
   visit(v.groups_covered, v.gap, v.never_ended, v.left_recording, v.sightings, v.writers,
-        v.completed, v.after, v.starts, v.printed, v.order_matters, v.width_matters, v.touches,
-        v.seconds);
+        v.completed, v.after, v.starts, v.printed, v.order_matters, v.width_matters, v.may_alias,
+        v.touches, v.seconds);
 }
 
 }  // namespace clshadow

@@ -34,11 +34,13 @@ inline constexpr uint64_t kWidestAlignment = 128;
 // An argument's memory, or a variable that is not kept in registers.
 struct Object {
   Variable variable;
+  bool is_restrict = false;
   // The first object over the same allocation. The facts below are kept there.
   uint32_t storage = 0;
   bool is_written = false;
   bool has_checked_reads = false;
   bool has_atomics = false;
+  bool may_be_aliased = false;
   // The size that divides all accesses and their offsets: one cell of the race check.
   uint32_t granule = 16;
   // For a private variable that hooks reach: where it is in ItemState::variables.
@@ -116,6 +118,8 @@ struct Site {
   std::vector<Place> places;
   std::vector<Place> related;
   std::string function;
+  // What an access takes its bytes for, unless it may take any.
+  std::string type;
 };
 
 struct ObjectState {
@@ -183,6 +187,8 @@ struct Kernel {
   bool is_optimized = false;
   // Every access to an argument's memory goes through a hook.
   bool is_traced = false;
+  // The same for memory that may be aliased.
+  bool sees_aliasing = false;
   StepFunction step = nullptr;
 };
 

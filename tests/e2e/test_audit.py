@@ -104,6 +104,23 @@ launch(kernel_of(source, "k"), picture).wait()"""
     assert result.summary["audited_groups_covered"] > 0
 
 
+@pytest.mark.parametrize("index", ["i", "0"])
+def test_old_c_that_drivers_take_with_a_warning_is_audited(tmp_path, index):
+    case = write_case(tmp_path, f"const step = 4; d[{index}] = i * step;")
+    result = audit(tmp_path, case)
+    assert [finding["cause"] for finding in result.findings] == ["data-race"] * (index == "0")
+    assert result.summary["audited"] == 1
+
+
+def test_a_race_with_a_read_that_the_writer_shared_names_both_sides(tmp_path):
+    body = """__local int u[64]; u[me] = i; barrier(CLK_LOCAL_MEM_FENCE);
+d[i] = u[0];
+barrier(CLK_GLOBAL_MEM_FENCE);
+u[me] = 7; barrier(CLK_LOCAL_MEM_FENCE); d[i] += u[63 - me];"""
+    finding = audit(tmp_path, write_case(tmp_path, body)).finding
+    assert (finding["cause"], sorted(finding["lines"])) == ("data-race", [8, 9, 10])
+
+
 @pytest.mark.parametrize(("factor", "differs"), [("1.0000001f", False), ("1.5f", True)])
 def test_printed_numbers_compare_as_values(tmp_path, factor, differs):
     script = r"""

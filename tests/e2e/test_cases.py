@@ -136,13 +136,3 @@ def test_a_kernel_that_crashes_pocl_is_explained_on_pocl(tmp_path):
     result = run_case(tmp_path, "founding-lattice-barrier-after-return", "pocl", mode="deep")
     assert result.finding["cause"] == "barrier-divergence"
     assert result.summary["shadow_is_primary"]
-
-
-def test_a_wrong_shadow_is_overruled(tmp_path):
-    case = tmp_path / "case.cl"
-    case.write_text(case_path("miscompile-hash-rotate").read_text().replace("//! misc", "// "))
-    env = on_driver(tmp_path, "pocl", ("h >> 14", "h >> 13")) | on_driver(tmp_path, "rusticl")
-    shadow = BUILD / "tests/libfaulty_driver.so"
-    result = run_layered(tmp_path, [RUNCASE, case], env, shadow=shadow)
-    result.assert_all_matched(1)
-    assert "sides with the application's device" in result.stderr

@@ -8,18 +8,33 @@ LINKED = """
 from host import *
 HELPER = "static float unit(void) { return 1; } float scale(float x) { return x * (1 + 0); }"
 MAIN = '''static float unit(void) { return 0.37f; } float scale(float x);
-__kernel void bump(__global float* d) { d[get_global_id(0)] = scale(get_global_id(0)) * unit(); }'''
+__kernel void bump(__global float* d) {
+  const float x = get_global_id(0) * unit();
+  d[get_global_id(0)] = VALUE;
+}'''
 units = [cl.Program(context, source).compile() for source in (HELPER, MAIN)]
 bump_once(cl.Kernel(cl.link_program(context, units), "bump"))
 """
+
+
+def run_linked(tmp_path, value, driver, bug):
+    env = on_driver(tmp_path, driver, bug) | {"PYTHONPATH": str(ROOT / "tests/apps")}
+    command = ["/usr/bin/python3", "-c", LINKED.replace("VALUE", value)]
+    return run_layered(tmp_path, command, env, diagnosis_time="1ms")
 
 
 @pytest.mark.parametrize(
     ("bug", "outcome"), [(BUG, "diverged"), ((BUG[0], "1.0001f"), "inconclusive")]
 )
 def test_without_a_measurement_only_a_small_difference_is_in_doubt(tmp_path, bug, outcome):
-    env = on_driver(tmp_path, "pocl", bug) | {"PYTHONPATH": str(ROOT / "tests/apps")}
-    result = run_layered(tmp_path, ["/usr/bin/python3", "-c", LINKED], env, diagnosis_time="1ms")
+    result = run_linked(tmp_path, "scale(x)", "pocl", bug)
+    assert result.summary[outcome] == 1, result.stderr
+
+
+@pytest.mark.parametrize(("bug", "outcome"), [(None, "matched"), (BUG, "diverged")])
+def test_a_primary_that_does_not_fuse_needs_no_measurement(tmp_path, bug, outcome):
+    value = "x * (scale(x) * 1.0000002f) - x * x"
+    result = run_linked(tmp_path, value, "rusticl", bug)
     assert result.summary[outcome] == 1, result.stderr
 
 

@@ -36,6 +36,14 @@ def test_a_kernel_that_never_ends_on_the_shadow(tmp_path):
     assert "the shadow timed out" in result.stderr
 
 
+def test_a_kernel_that_ends_on_neither_device(tmp_path):
+    command, env = [AWKWARD, "gives_up_on_a_launch"], on_driver(tmp_path, "pocl")
+    result = run_layered(tmp_path, command, env, timeout="4s")
+    assert (result.summary["matched"], result.summary["skipped"]) == (3, {"unfinished": 1})
+    assert (result.status, result.findings) == (0, [])
+    assert "the shadow timed out" in result.stderr
+
+
 @pytest.mark.parametrize("bug", [None, BUG])
 def test_a_part_of_a_launch_that_is_too_slow_is_compared(tmp_path, bug):
     # Only rusticl gets out of the loop, because it ends each after 65,535 rounds.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "shadow/system/mapping.h"
 #include "shadow/system/shareable.h"
 
 namespace clshadow::host {
@@ -13,15 +14,19 @@ constexpr std::array<char, kFillings> kFillingBytes{'\0', '\x45', '\xff'};
 // Copying a pixel need not keep a NaN's bits, and a sampler may give it a weight of zero.
 constexpr char kLastForImages = '\x3c';
 
+constexpr uint64_t kWord = 4;
+
 // Past this, only the start of a set is kept.
 constexpr size_t kMostPoisonRanges = 1 << 16;
 
-void add_byte(ByteSet& set, uint64_t position) {
+void add_bytes(ByteSet& set, uint64_t position, uint64_t count) {
   if (!set.empty() && set.ranges.back().end == position)
-    ++set.ranges.back().end;
+    set.ranges.back().end += count;
   else if (set.ranges.size() < kMostPoisonRanges)
-    set.ranges.push_back({position, position + 1});
+    set.ranges.push_back({position, position + count});
 }
+
+bool is_one_byte_repeated(std::string_view bytes) { return bytes.starts_with(bytes.substr(1)); }
 
 // Which bytes of an allocation are padding to every argument that covers them.
 class Padding {
@@ -52,17 +57,28 @@ void classify(std::span<const std::string_view> runs, const Padding& padding, By
               ByteSet& computed) {
   constexpr size_t kBlock = 4096;
   const std::string_view first = runs[0];
-  const std::string_view last = runs.back();
+  const auto of_bytes = runs.first(std::min(runs.size(), kFillings));
+  const std::string_view last = of_bytes.back();
+  const auto is_copy = [&](size_t i) {
+    return first[i] == kFillingBytes[0] && runs[1][i] == kFillingBytes[1] &&
+           (runs.size() < kFillings || last[i] == kFillingBytes[2] || last[i] == kLastForImages);
+  };
   for (size_t start = 0; start < first.size(); start += kBlock) {
     const std::string_view block = first.substr(start, kBlock);
-    if (block == runs[1].substr(start, kBlock) && block == last.substr(start, kBlock)) continue;
-    for (size_t i = start; i < start + block.size(); ++i) {
-      if (first[i] == runs[1][i] && first[i] == last[i]) continue;
-      const bool is_copy =
-          first[i] == kFillingBytes[0] && runs[1][i] == kFillingBytes[1] &&
-          (runs.size() < kFillings || last[i] == kFillingBytes[2] || last[i] == kLastForImages);
-      add_byte(is_copy || padding.has(i) ? copied : computed, i);
+    if (std::ranges::all_of(runs.subspan(1), [&](std::string_view run) {
+          return run.substr(start, kBlock) == block;
+        }))
+      continue;
+    // Most of a large scratch buffer still holds the fillings.
+    if (is_copy(start) && std::ranges::all_of(of_bytes, [&](std::string_view run) {
+          return is_one_byte_repeated(run.substr(start, kBlock));
+        })) {
+      add_bytes(copied, start, block.size());
+      continue;
     }
+    for (size_t i = start; i < start + block.size(); ++i)
+      if (first[i] != runs[1][i] || first[i] != last[i] || first[i] != runs.back()[i])
+        add_bytes(is_copy(i) || padding.has(i) ? copied : computed, i, 1);
   }
 }
 
@@ -72,11 +88,15 @@ Launch with_filling(Launch launch, const ByteSets& unwritten, size_t filling) {
   for (size_t i = 0; i < unwritten.size(); ++i) {
     if (unwritten[i].empty()) continue;
     Allocation& allocation = launch.allocations[i];
-    const char byte =
-        allocation.image && filling == kFillings - 1 ? kLastForImages : kFillingBytes.at(filling);
+    const char byte = allocation.image && filling == kFillings - 1
+                          ? kLastForImages
+                          : kFillingBytes.at(filling % kFillings);
     std::string bytes(allocation.before.view());
-    for (const ByteRange& range : unwritten[i].ranges)
+    for (const ByteRange& range : unwritten[i].ranges) {
       std::fill_n(bytes.data() + range.start, range.size(), byte);
+      if (filling != kFillingOfOnes) continue;
+      for (uint64_t at = round_up(range.start, kWord); at < range.end; at += kWord) bytes[at] = 1;
+    }
     allocation.before = shareable(bytes);
   }
   return launch;
@@ -86,8 +106,7 @@ bool holds_first_filling(const Launch& launch, const ByteSets& unwritten) {
   for (size_t i = 0; i < unwritten.size(); ++i) {
     for (const ByteRange& range : unwritten[i].ranges) {
       const auto bytes = launch.allocations[i].before.view().substr(range.start, range.size());
-      if (bytes[0] != kFillingBytes[0] || !bytes.ends_with(bytes.substr(0, bytes.size() - 1)))
-        return false;
+      if (bytes[0] != kFillingBytes[0] || !is_one_byte_repeated(bytes)) return false;
     }
   }
   return true;
@@ -118,7 +137,6 @@ PoisonEffect effect_of(const std::vector<Memory>& outputs, const std::vector<Vie
 
 bool shows_through(std::string_view first_output, std::string_view second_output,
                    const ByteSet& bytes) {
-  constexpr uint64_t kWord = 4;
   for (const ByteRange& range : bytes.ranges) {
     for (uint64_t at = range.start; at + kWord <= range.end; at += kWord) {
       const std::string_view word = second_output.substr(at, kWord);

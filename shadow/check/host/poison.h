@@ -12,6 +12,8 @@
 namespace clshadow::host {
 
 inline constexpr size_t kFillings = 3;
+// Integers get one more. It has 1 in each word, which is what a flag is compared with.
+inline constexpr size_t kFillingOfOnes = kFillings;
 
 // One set for each allocation.
 using ByteSets = std::vector<ByteSet>;
@@ -26,7 +28,7 @@ struct PoisonEffect {
   ByteSets computed;
 };
 
-// `outputs` has one for each of the first two fillings, or for all three. Padding holds no value,
+// `outputs` has one for each of the first two fillings, or of more. Padding holds no value,
 // so it counts as copied whatever comes into it.
 PoisonEffect effect_of(const std::vector<Memory>& outputs, const std::vector<View>& views);
 

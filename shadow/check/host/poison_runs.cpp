@@ -45,6 +45,40 @@ PoisonEffect PoisonRuns::effect_in(const std::vector<Memory>& outputs) const {
   return effect_of(outputs, launch_.checked.kernel->model->comparison(*launch_.data, {}).views);
 }
 
+size_t PoisonRuns::fillings_for(const std::vector<ExposedArgument>& arguments) const {
+  const Comparison comparison = launch_.checked.kernel->model->comparison(*launch_.data, {});
+  for (const ExposedArgument& one : arguments)
+    for (const View& view : comparison.views)
+      if (launch_.possible(*one.use).may_read &&
+          view.allocation == launch_.view_of(*one.use).allocation && !view.image &&
+          !std::ranges::all_of(view.type.slots, is_floating, &Slot::scalar))
+        return kFillingOfOnes + 1;
+  return kFillings;
+}
+
+// Each filling copies all of the memory, while a trace costs only as much as the kernel does.
+std::optional<ByteSets> PoisonRuns::untouched_if_unread(const ByteSets& bytes) const {
+  constexpr uint64_t kFewestBytes = uint64_t{16} << 20;
+  constexpr double kBytesWorthAShadowsSecond = 1e10;
+  uint64_t size = 0;
+  for (const ByteSet& set : bytes) size += set.size();
+  if (size < kFewestBytes ||
+      launch_.checked.shadow_time.count() * kBytesWorthAShadowsSecond > static_cast<double>(size))
+    return std::nullopt;
+  const EngineReport traced = tools_.tracer.run(launch_, {});
+  if (!traced.completed || !traced.sightings.empty() || traced.width_matters) return std::nullopt;
+  ByteSets untouched = bytes;
+  for (const Touch& touch : traced.touches) {
+    const auto use = std::ranges::find(launch_.uses, touch.argument, &Use::argument);
+    if (touch.is_cut_short || use == launch_.uses.end()) return std::nullopt;
+    const Argument view = launch_.view_of(*use);
+    const ByteSet met = touch.bytes.moved_by(view.offset).within(bytes[view.allocation]);
+    if (touch.action != Step::Action::write && !met.empty()) return std::nullopt;
+    untouched[view.allocation].remove(met);
+  }
+  return untouched;
+}
+
 PoisonRuns::Finding PoisonRuns::run(const Memory& after) {
   const ByteSets bytes = by_allocation(exposed_);
   const bool may_read = std::ranges::any_of(
@@ -52,8 +86,12 @@ PoisonRuns::Finding PoisonRuns::run(const Memory& after) {
   const bool order_is_open = launch_.checked.kernel->model->facts().atomics_show_order;
   if (!may_read && (order_is_open || changes_every_word(*launch_.data, after, bytes)))
     return Finding::not_known;
+  if (auto untouched = order_is_open ? std::nullopt : untouched_if_unread(bytes)) {
+    effect_ = {std::move(*untouched), ByteSets(bytes.size())};
+    return Finding::copies;
+  }
 
-  const size_t wanted = may_read ? kFillings : 2;
+  const size_t wanted = may_read ? fillings_for(exposed_) : 2;
   if (launch_.checked.agreement == CheckedLaunch::Agreement::exact && !after.empty() &&
       holds_first_filling(*launch_.data, bytes))
     outputs_.push_back(after);
@@ -85,7 +123,7 @@ bool PoisonRuns::is_guilty(const ExposedArgument& suspect, const Access& access)
                          alone[allocation]);
   if (exposed_.size() == 1) return true;
   std::vector<Memory> outputs;
-  for (size_t filling = 0; filling < kFillings; ++filling) {
+  for (size_t filling = 0; filling < fillings_for({suspect}); ++filling) {
     std::optional<Memory> output = run_with(alone, filling);
     if (!output) return true;
     outputs.push_back(std::move(*output));

@@ -49,6 +49,9 @@ class PoisonRuns {
   [[nodiscard]] ByteSets by_allocation(const std::vector<ExposedArgument>& arguments) const;
   [[nodiscard]] ByteSet in_storage(const ByteSets& sets, const Use& use) const;
   [[nodiscard]] std::optional<Memory> run_with(const ByteSets& bytes, size_t filling) const;
+  [[nodiscard]] size_t fillings_for(const std::vector<ExposedArgument>& arguments) const;
+  // Those of the bytes that the launch leaves alone, if it is quick to show that it reads none.
+  [[nodiscard]] std::optional<ByteSets> untouched_if_unread(const ByteSets& bytes) const;
   [[nodiscard]] PoisonEffect effect_in(const std::vector<Memory>& outputs) const;
   [[nodiscard]] bool is_guilty(const ExposedArgument& suspect, const Access& access) const;
   [[nodiscard]] std::string effect_text() const;

@@ -26,9 +26,9 @@ bool is_known(const Command& launch) { return launch.data || !launch.touches.emp
 
 // A loop's launches would otherwise push out all else.
 bool repeats(const Command& later, const Use& use, const Command& earlier, const Use& old) {
-  return later.launch && later.call == earlier.call && use.argument == old.argument &&
-         use.area == old.area && later.checked.kernel == earlier.checked.kernel &&
-         !is_known(earlier);
+  return later.launch && !is_known(earlier) && later.call == earlier.call &&
+         use.argument == old.argument && use.area == old.area &&
+         later.checked.kernel == earlier.checked.kernel;
 }
 
 std::string what_would_order(const Command& earlier, const Command& later) {

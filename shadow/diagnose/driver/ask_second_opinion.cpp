@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "shadow/compare/gross_values.h"
 #include "shadow/diagnose/driver/experiments.h"
 #include "shadow/diagnose/observe.h"
 #include "shadow/judge/judge_printed.h"
@@ -62,6 +63,14 @@ class Opinions {
     if (!clears_all && !is_outvoted && sides_with_shadow(run)) agreeing_.push_back(label);
   }
 
+  void weigh(const EngineReport& engine) {
+    if (engine.completed && !subject_.is_from_engine)
+      weigh("clshadow's own engine",
+            {.outcome = {.status = Outcome::Status::completed, .after = engine.after},
+             .printed = engine.printed},
+            std::nullopt);
+  }
+
   // Until one is found that can take the shadow's place.
   void ask(const std::vector<OtherRun>& runs) {
     for (const OtherRun& other : runs)
@@ -107,10 +116,16 @@ class Opinions {
     if (!subject_.misprinted.empty()) return shows_fault(subject_, run);
     const auto unshared = [&](const Mismatch& values) {
       Mismatch apart = subject_.comparison.among(values, memory, subject_.primary_memory());
-      for (size_t i = 0; i < apart.by_view.size(); ++i)
-        std::erase_if(apart.by_view[i], [&](const Value& value) {
-          return has_primarys_value(subject_.comparison.views[i], value, memory);
-        });
+      for (size_t i = 0; i < apart.by_view.size(); ++i) {
+        const View& view = subject_.comparison.views[i];
+        if (apart.by_view[i].empty() ||
+            !gross_values(view, apart.by_view[i], view.bytes(subject_.primary_memory()),
+                          view.bytes(memory))
+                 .empty())
+          continue;
+        std::erase_if(apart.by_view[i],
+                      [&](const Value& value) { return has_primarys_value(view, value, memory); });
+      }
       return apart;
     };
     const size_t shared = subject_.wrong.count() - unshared(subject_.wrong).count();
@@ -151,16 +166,24 @@ RunResult on_simulator(const Subject& subject, const Runner& runner) {
 Consultation ask_second_opinion(const Subject& subject, const EngineReport& engine,
                                 const Runner& runner) {
   Opinions opinions(subject, runner);
-  if (engine.completed && !subject.is_from_engine)
-    opinions.weigh("clshadow's own engine",
-                   {.outcome = {.status = Outcome::Status::completed, .after = engine.after},
-                    .printed = engine.printed},
-                   std::nullopt);
+  opinions.weigh(engine);
   opinions.ask(on_other_drivers(subject, runner.drivers));
   if (!opinions.confirms_shadow() && !subject.is_from_engine)
     opinions.ask(in_reserve(subject, runner.drivers));
   if (!opinions.has_any()) opinions.weigh("Oclgrind", on_simulator(subject, runner), std::nullopt);
   return opinions.conclude();
+}
+
+bool engine_clears_primary(const Subject& subject, const Runner& runner) {
+  const EngineReport engine = runner.on_engine(subject, {.wants_output = true});
+  if (std::ranges::any_of(engine.sightings, &Sighting::is_certain)) return false;
+  // How far the shadow is off must not become the tolerance of every later launch.
+  if (engine.completed && subject.capture.outcome.completed() && !subject.wrong.empty() &&
+      !subject.comparison.among(subject.wrong, engine.after, subject.primary_memory()).empty())
+    return false;
+  Opinions opinions(subject, runner);
+  opinions.weigh(engine);
+  return opinions.conclude().opinion.clears_primary;
 }
 
 }  // namespace clshadow

@@ -18,6 +18,9 @@ struct Consultation {
 Consultation ask_second_opinion(const Subject& subject, const EngineReport& engine,
                                 const Runner& runner);
 
+// The quickest of those opinions alone: whether it has the primary's values wherever they differ.
+bool engine_clears_primary(const Subject& subject, const Runner& runner);
+
 Repetition repeat_on_primary(const Subject& subject, const Runner& runner);
 
 // If the devices still differ in turns, the other two are about that run.

@@ -19,6 +19,25 @@ std::vector<Writers::key_type> first_wrong_values(const Subject& subject) {
   return values;
 }
 
+// The engine keeps one of several reads, which may be the writer's own. In the opposite order it
+// keeps another.
+EngineReport with_both_sides_of_races(const Subject& subject, EngineReport engine,
+                                      const Runner& runner) {
+  const auto lacks_other = [](const Sighting& seen) {
+    return seen.kind == Sighting::Kind::race && !seen.other;
+  };
+  if (!engine.completed || std::ranges::none_of(engine.sightings, lacks_other)) return engine;
+  for (const Sighting& again : runner.on_engine(subject, {.reversed = true}, &engine).sightings)
+    for (Sighting& seen : engine.sightings) {
+      if (!lacks_other(seen) || again.kind != seen.kind || again.site != seen.site || !again.other)
+        continue;
+      std::vector<uint64_t> groups = std::move(seen.groups);
+      seen = again;
+      seen.groups = std::move(groups);
+    }
+  return engine;
+}
+
 Audited run_engine(const Subject& subject, Symptom symptom, const Runner& runner) {
   const std::vector<Writers::key_type> values = first_wrong_values(subject);
   EngineOptions options{.wants_output = symptom >= Symptom::outputs_differ};
@@ -26,7 +45,8 @@ Audited run_engine(const Subject& subject, Symptom symptom, const Runner& runner
     const View& view = subject.comparison.views[index];
     options.watched.push_back({view.allocation, view.offset + offset});
   }
-  Audited audited{.engine = runner.on_engine(subject, std::move(options))};
+  Audited audited{.engine = with_both_sides_of_races(
+                      subject, runner.on_engine(subject, std::move(options)), runner)};
   for (size_t i = 0; i < audited.engine.writers.size(); ++i)
     if (const std::optional<Step>& writer = audited.engine.writers[i])
       audited.writers.emplace(values[i], *writer);
@@ -87,6 +107,7 @@ KernelResult run_experiments(const Subject& subject, const EngineReport& engine,
   add([&] { return vary_order(subject, engine, runner); });
   add([&] { return vary_open_values(subject, engine, runner); });
   if (!subject.shadow.outcome.completed()) return all;
+  add([&] { return examine_aliasing(subject, engine, runner); });
   add([&] { return vary_vendor_macros(subject, runner); });
   add([&] { return vary_local_size(subject, runner); });
   return all;
@@ -118,12 +139,14 @@ std::string coverage_text(const Coverage& coverage, bool has_faults) {
 
 }  // namespace
 
-Audited audit_kernel(const Subject& subject, Symptom symptom, const Runner& runner) {
+Audited audit_kernel(const Subject& subject, Symptom symptom, const Runner& runner,
+                     const std::optional<EngineReport>& clean_run) {
   KernelResult in_source = examine_source(subject);
   // What such a kernel does is up to each driver, so running it shows nothing.
   if (std::ranges::count(in_source.faults, Cause::local_in_called_kernel, &Fault::cause) > 0)
     return {{std::move(in_source.faults), coverage_of(subject, {}, "")}};
-  Audited audited = run_engine(subject, symptom, runner);
+  Audited audited =
+      clean_run ? Audited{.engine = *clean_run} : run_engine(subject, symptom, runner);
   if (may_lack_memory(subject, symptom, audited.engine))
     return {{.coverage = coverage_of(subject, audited, ""), .may_lack_memory = true}};
   KernelResult found = run_experiments(subject, audited.engine, runner);

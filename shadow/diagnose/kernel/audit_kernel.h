@@ -17,7 +17,8 @@ struct Audited {
   Writers writers;
 };
 
-// Is the kernel at fault?
-Audited audit_kernel(const Subject& subject, Symptom symptom, const Runner& runner);
+// Is the kernel at fault? A `clean_run` of this very launch stands for the engine's first run.
+Audited audit_kernel(const Subject& subject, Symptom symptom, const Runner& runner,
+                     const std::optional<EngineReport>& clean_run = {});
 
 }  // namespace clshadow

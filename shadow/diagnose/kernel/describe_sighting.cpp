@@ -120,7 +120,8 @@ class Description {
     if (!seen_.other)
       return {Cause::data_race,
               cat(access(), ", which another work-item uses too, with nothing to order the two"),
-              cat("Within a group, put barrier(", flag, ") between them. ", between_groups)};
+              cat("Within a group, put barrier(", flag, ") between them.",
+                  variable_.space == Space::local ? "" : ' ' + between_groups)};
     const Step& other = *seen_.other;
     const std::string both = cat(who(other), ' ', verb_of(other), ' ', element(), at(other.places),
                                  " and ", who(), ' ', verb_of(seen_.step), " it", here());
@@ -166,11 +167,24 @@ class Description {
     const bool is_local = variable_.space == Space::local;
     return {Cause::uninitialized_read,
             cat(who(), " reads ", is_local ? "__local " : "", element(), here(),
-                " before anything has written it"),
+                is_local ? " before anything has written it" : ", where it has no value"),
             is_local
                 ? cat("Set all of ", name(),
                       " that is read, then put a barrier; local memory does not start as zeros.")
-                : cat("Give ", name(), " a value on every path.")};
+                : cat("Give ", name(),
+                      " a value on every path, and use no pointer to it once its block or function "
+                      "has ended.")};
+  }
+
+  [[nodiscard]] Fault restricted() const {
+    const std::vector<Parameter>& parameters = subject_.model->facts().parameters;
+    return {
+        Cause::undefined_behavior,
+        cat(access(), ", after writing the same bytes through ",
+            seen_.count < parameters.size() ? cat('`', parameters[seen_.count].name, '`')
+                                            : "another argument",
+            at(seen_.other.value().places), ", though `restrict` promises that the two share none"),
+        "Pass separate memory for the two arguments, or take `restrict` off both."};
   }
 
   [[nodiscard]] Fault undefined(const std::string& what, const char* fix) const {
@@ -204,6 +218,17 @@ class Description {
                 cat(who(), " reads outside the image ", name(), here(), " with no addressing mode"),
                 "Use a sampler with CLK_ADDRESS_CLAMP_TO_EDGE or another mode, or clamp the "
                 "coordinates."};
+      case Seen::image_format:
+        return undefined(
+            cat("calls `", seen_.step.function, "` on ", name(),
+                ", whose channel type it is not for,"),
+            "Use the function that ends in f for float and normalised channels, in i for signed "
+            "integers and in ui for unsigned ones. To get the bits, use as_int4 or the like.");
+      case Seen::image_sampler:
+        return undefined(
+            cat("gives `", seen_.step.function, "` a sampler that it is not defined for"),
+            "Integer coordinates need CLK_NORMALIZED_COORDS_FALSE and CLK_FILTER_NEAREST, integer "
+            "colours need CLK_FILTER_NEAREST, and repeating needs normalised coordinates.");
       case Seen::null_pointer:
         return {kOutside,
                 access_through(seen_.variable ? name() + ", which is null," : "a null pointer"),
@@ -244,10 +269,33 @@ class Description {
         return undefined(
             cat("gives `", seen_.step.function, "` an operand that does not fit 24 bits"),
             "Use an ordinary multiplication.");
+      case Seen::fourth_lane:
+        return undefined(
+            "uses the fourth component of a vector that has three",
+            "Name the components that you need, or widen with a literal such as (float4)(v, 0).");
+      case Seen::bad_operands:
+        if (seen_.step.function == "clamp")
+          return undefined("gives `clamp` a lower bound that is above the upper one",
+                           "Put the bounds in order, or handle an empty range first.");
+        if (seen_.step.function == "smoothstep")
+          return undefined("gives `smoothstep` a NaN, or a first edge that is not below the second",
+                           "For a falling step, swap the edges and take the result from 1.");
+        return undefined(cat("gives `", seen_.step.function, "` a NaN"),
+                         "Use fmin or fmax, which are defined to ignore a NaN.");
+      case Seen::bad_bool:
+        return undefined("reads a `bool` whose byte is neither 0 nor 1",
+                         "Keep flags in `uchar`, or store only 0 and 1.");
       case Seen::overflow:
         return undefined(
             cat("overflows a signed integer", at(seen_.related), ", and uses the value"),
             "Compute in a wider type, or in an unsigned one if it should wrap.");
+      case Seen::restricted: return restricted();
+      case Seen::punned:
+        return {Cause::undefined_behavior,
+                cat(access(), " as `", seen_.step.function, "`, after writing there as `",
+                    seen_.other.value().function, '`', at(seen_.other->places)),
+                "Compilers assume that such types never share bytes. Use as_type, a union or a "
+                "vector type."};
       case Seen::non_finite:
         return {Cause::non_finite,
                 cat(who(seen_.step), " makes a NaN or an infinity from finite values",
@@ -291,6 +339,13 @@ std::vector<Fault> certain_faults(const Subject& subject, const EngineReport& re
     fault.groups.erase(std::unique(fault.groups.begin(), fault.groups.end()), fault.groups.end());
   }
   return faults;
+}
+
+bool accounts_for_difference(const Subject& subject, const EngineReport& a, const EngineReport& b) {
+  if (!a.completed || !b.completed) return false;
+  if (subject.wrong.empty()) return !print_alike(subject, a.printed, b.printed);
+  return 2 * subject.comparison.among(subject.wrong, a.after, b.after).count() >
+         subject.wrong.count();
 }
 
 std::string change_between(const Subject& subject, const EngineReport& a, const EngineReport& b) {

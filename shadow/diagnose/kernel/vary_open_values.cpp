@@ -11,10 +11,12 @@ namespace {
 
 class OpenValues {
  public:
-  OpenValues(const Subject& subject, const EngineReport& first, const Runner& runner)
-      : subject_(subject), first_(first), runner_(runner) {
+  OpenValues(const Subject& subject, const EngineReport& first, const Runner& runner,
+             bool needs_a_difference)
+      : subject_(subject), first_(first), runner_(runner), needs_a_difference_(needs_a_difference) {
     for (const Sighting& sighting : first.sightings)
-      if (sighting.leaves_value_open()) suspects_.push_back(&sighting);
+      if (sighting.leaves_value_open() && sighting.needs_a_difference() == needs_a_difference)
+        suspects_.push_back(&sighting);
   }
 
   KernelResult run() {
@@ -22,18 +24,23 @@ class OpenValues {
     if (!first_.completed) return {.gap = first_.gap};
     for (uint32_t pattern = 1; pattern <= Poison::kPatterns; ++pattern)
       if (std::string effect = effect_of(pattern, suspects_); !effect.empty())
-        return {{narrow_down(pattern, std::move(effect))}};
+        return {{with_earliest_read(pattern, narrow_down(pattern, suspects_, std::move(effect)))}};
     return {.gap = gap_};
   }
 
  private:
   using Suspects = std::span<const Sighting* const>;
+  struct Culprit {
+    Fault fault;
+    const Sighting* sighting = nullptr;
+  };
 
   // Nothing if the kernel goes as it did.
   std::string effect_of(uint32_t pattern, Suspects suspects) {
     EngineOptions options{.poison = {pattern}, .wants_output = true};
     for (const Sighting* suspect : suspects) options.poison.sites.push_back(suspect->site);
     const EngineReport other = runner_.on_engine(subject_, std::move(options), &first_);
+    if (needs_a_difference_ && !accounts_for_difference(subject_, first_, other)) return {};
     if (other.completed) return change_between(subject_, first_, other);
     if (const std::vector<Fault> faults = certain_faults(subject_, other); !faults.empty())
       return faults[0].what;
@@ -42,8 +49,7 @@ class OpenValues {
     return {};
   }
 
-  Fault narrow_down(uint32_t pattern, std::string effect) {
-    Suspects left = suspects_;
+  Culprit narrow_down(uint32_t pattern, Suspects left, std::string effect) {
     while (left.size() > 1) {
       const Suspects front = left.first(left.size() / 2);
       const Suspects back = left.subspan(front.size());
@@ -59,12 +65,32 @@ class OpenValues {
         cat(": with other bits for that",
             left.size() > 1 ? cat(" and ", counted(left.size() - 1, "value"), " like it") : "",
             ", ", effect);
-    return fault;
+    return {std::move(fault), left[0]};
+  }
+
+  // An earlier read of the same variable may matter only with other bits, as in a comparison.
+  Fault with_earliest_read(uint32_t pattern, Culprit culprit) {
+    const Sighting& later = *culprit.sighting;
+    if (later.kind != Sighting::Kind::unset || !later.variable) return std::move(culprit.fault);
+    std::vector<const Sighting*> earlier;
+    for (const Sighting* one : suspects_)
+      if (one->kind == later.kind && one->site < later.site && one->variable &&
+          one->variable->place == later.variable->place)
+        earlier.push_back(one);
+    while (!earlier.empty() && ++pattern <= Poison::kPatterns) {
+      std::string effect = effect_of(pattern, earlier);
+      if (effect.empty()) continue;
+      Fault fault = narrow_down(pattern, earlier, std::move(effect)).fault;
+      fault.places.insert(fault.places.end(), later.step.places.begin(), later.step.places.end());
+      return fault;
+    }
+    return std::move(culprit.fault);
   }
 
   const Subject& subject_;
   const EngineReport& first_;
   const Runner& runner_;
+  const bool needs_a_difference_;
   std::vector<const Sighting*> suspects_;
   std::string gap_;
 };
@@ -73,7 +99,9 @@ class OpenValues {
 
 KernelResult vary_open_values(const Subject& subject, const EngineReport& first,
                               const Runner& runner) {
-  return OpenValues(subject, first, runner).run();
+  KernelResult result = OpenValues(subject, first, runner, false).run();
+  if (!result.faults.empty() || !result.gap.empty() || !subject.differs()) return result;
+  return OpenValues(subject, first, runner, true).run();
 }
 
 }  // namespace clshadow

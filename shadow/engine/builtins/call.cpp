@@ -3,6 +3,7 @@
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "shadow/engine/instrument/markers.h"
 #include "shadow/model/text.h"
 
 namespace clshadow::engine {
@@ -71,6 +72,14 @@ llvm::Value* Call::by_lanes(llvm::Type* result, llvm::function_ref<llvm::Value*(
   llvm::Value* whole = llvm::PoisonValue::get(result);
   for (unsigned i = 0; i < lanes_of(result); ++i) whole = CreateInsertElement(whole, make(i), i);
   return whole;
+}
+
+llvm::Value* Call::unless_undefined(llvm::Value* result, llvm::Value* are_undefined) {
+  const uint32_t site =
+      build.add_site(instruction, {.kind = Sighting::Kind::bad_operands, .function = name.str()});
+  llvm::Value* bits =
+      CreateBitCast(result, type()->getWithNewType(getIntNTy(type()->getScalarSizeInBits())));
+  return CreateBitCast(open_lanes(*this, bits, are_undefined, site), type());
 }
 
 llvm::Value* Call::compute(uintptr_t function, llvm::Type* result,

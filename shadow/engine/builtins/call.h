@@ -28,6 +28,8 @@ class Call : public Builder {
   llvm::Value* lane(llvm::Value* value, unsigned index);
   // A scalar or a vector of this type, made lane by lane.
   llvm::Value* by_lanes(llvm::Type* result, llvm::function_ref<llvm::Value*(unsigned)> make);
+  // The result, left open in the lanes whose operands the function is not defined for.
+  llvm::Value* unless_undefined(llvm::Value* result, llvm::Value* are_undefined);
   // Calls a function of the engine's own that only computes.
   llvm::Value* compute(uintptr_t function, llvm::Type* result, llvm::ArrayRef<llvm::Value*> values);
 

@@ -16,7 +16,11 @@ class IntegerCall {
     const llvm::StringRef name = call_.name;
     if (name == "min") return least(call_[0], call_.spread(1));
     if (name == "max") return greatest(call_[0], call_.spread(1));
-    if (name == "clamp") return least(greatest(call_[0], call_.spread(1)), call_.spread(2));
+    if (name == "clamp")
+      return call_.unless_undefined(
+          least(greatest(call_[0], call_.spread(1)), call_.spread(2)),
+          call_.CreateICmp(is_signed_ ? llvm::CmpInst::ICMP_SGT : llvm::CmpInst::ICMP_UGT,
+                           call_.spread(1), call_.spread(2)));
     if (name == "add_sat") return either(id::sadd_sat, id::uadd_sat, call_[0], call_[1]);
     if (name == "sub_sat") return either(id::ssub_sat, id::usub_sat, call_[0], call_[1]);
     if (name == "abs")

@@ -54,7 +54,9 @@ llvm::Value* lower_formula(Call& call, llvm::StringRef name) {
   if (name == "recip") return call.CreateFDiv(number(1), call[0]);
   if (name == "rsqrt")
     return call.CreateFDiv(number(1), call.CreateUnaryIntrinsic(intrinsic::sqrt, call[0]));
-  if (name == "clamp") return clamped(call, call[0], call.spread(1), call.spread(2));
+  if (name == "clamp")
+    return call.unless_undefined(clamped(call, call[0], call.spread(1), call.spread(2)),
+                                 call.CreateFCmpOGT(call.spread(1), call.spread(2)));
   if (name == "mix")
     return call.CreateFAdd(call[0],
                            call.CreateFMul(call.CreateFSub(call[1], call[0]), call.spread(2)));
@@ -66,7 +68,9 @@ llvm::Value* lower_formula(Call& call, llvm::StringRef name) {
   llvm::Value* t = clamped(
       call, call.CreateFDiv(call.CreateFSub(call[2], low), call.CreateFSub(call.spread(1), low)),
       number(0), number(1));
-  return call.CreateFMul(call.CreateFMul(t, t), call.CreateFSub(number(3), call.CreateFAdd(t, t)));
+  return call.unless_undefined(
+      call.CreateFMul(call.CreateFMul(t, t), call.CreateFSub(number(3), call.CreateFAdd(t, t))),
+      call.CreateOr(call.CreateFCmpUGE(low, call.spread(1)), call.CreateFCmpUNO(call[2], call[2])));
 }
 
 llvm::Value* dot_product(Call& call, llvm::Value* a, llvm::Value* b) {
@@ -142,7 +146,10 @@ llvm::Value* lower_math(Call& call) {
   if (id != intrinsic::not_intrinsic) {
     std::vector<llvm::Value*> values;
     for (unsigned i = 0; i < call.size(); ++i) values.push_back(call.spread(i));
-    return call.CreateIntrinsic(id, {call.type()}, values);
+    llvm::Value* result = call.CreateIntrinsic(id, {call.type()}, values);
+    return name == "min" || name == "max"
+               ? call.unless_undefined(result, call.CreateFCmpUNO(values[0], values[1]))
+               : result;
   }
   const MathEntry* entry = math_function(name);
   return entry ? call_library(call, name, *entry) : lower_formula(call, name);

@@ -82,6 +82,9 @@ void instrument(Build& build, const EngineJob& job, llvm::TargetMachine& machine
   for (llvm::Function& function : build.module) {
     if (function.isDeclaration()) continue;
     llvm::removeUnreachableBlocks(function);
+    // Compilers to SPIR-V widen every vector of three that they store.
+    if (launch.program->spirv.empty()) mark_fourth_lanes(build, function);
+    mark_types(function);
     narrow_to_lanes(function);
     mark_member_arrays(function);
     promote_variables(build, function);
@@ -114,7 +117,8 @@ void optimize(Build& build, llvm::TargetMachine& machine) {
 // The code depends on which arguments share memory, and on where their pointers start.
 std::string kernel_key(const EngineJob& job) {
   std::string key = cat(job.launch.program->digest, job.extensions, job.options.traces ? '+' : '/',
-                        job.options.sees_non_finite ? '+' : '/', job.launch.kernel);
+                        job.options.sees_non_finite ? '+' : '/',
+                        job.options.sees_aliasing ? '+' : '/', job.launch.kernel);
   for (const Argument& argument : job.launch.arguments)
     key += cat('/', static_cast<int>(argument.kind), ':', argument.allocation, ':',
                argument.offset % kWidestAlignment, ':', argument.value.size());
@@ -155,7 +159,9 @@ struct Compiler::State {
     module->setTargetTriple(machine->getTargetTriple().str());
     module->setDataLayout(machine->createDataLayout());
     Build build{*module,
-                {.is_optimized = tier == Tier::optimized, .is_traced = job.options.traces}};
+                {.is_optimized = tier == Tier::optimized,
+                 .is_traced = job.options.traces,
+                 .sees_aliasing = job.options.sees_aliasing}};
     instrument(build, job, *machine);
     build.step->setName(kStepSymbol);
     optimize(build, *machine);

@@ -25,15 +25,16 @@ fs::path header_folder() {
 
 std::vector<std::string> front_end_arguments(const Unit& unit, const std::string& extensions) {
   // With __SPIR__, clang's header would claim extensions that the device lacks. -O1 only brings
-  // the lifetimes of variables, since no pass runs.
+  // the lifetimes of variables and the types of accesses, since no pass runs. -w leaves the
+  // warnings that clang 16 has made errors, as for an implicit `int`.
   std::vector<std::string> arguments{"-triple",
                                      "spir64-unknown-unknown",
                                      "-x",
                                      "cl",
                                      "-w",
+                                     "-Wno-everything",
                                      "-O1",
                                      "-disable-llvm-passes",
-                                     "-relaxed-aliasing",
                                      "-fpreserve-vec3-type",
                                      "-fgnuc-version=4.2.1",
                                      "-debug-info-kind=limited",

@@ -15,6 +15,9 @@ struct Access {
 // it is used. A read needs none where nothing can write between the same barriers.
 void plan_race_checks(Build& build, const std::vector<Access>& accesses);
 
+// Comes after that.
+void plan_alias_checks(Build& build, const std::vector<Access>& accesses);
+
 // Kernels release a lock with a plain store, and wait for a flag with a volatile load. This makes
 // those the atomics that they are meant as.
 void adopt_plain_synchronization(Build& build);

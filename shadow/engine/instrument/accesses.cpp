@@ -56,6 +56,7 @@ class AccessChecks {
       accesses_.push_back(
           {hooked.call, hooked.pointer, hooked.site, &provenance_.targets_of(hooked.pointer)});
     plan_race_checks(build_, accesses_);
+    plan_alias_checks(build_, accesses_);
     for (size_t i = 0; i < accesses_.size(); ++i) {
       const Access& access = accesses_[i];
       if (access.targets->is_settled) site_of(access).object = access.targets->objects[0];
@@ -121,7 +122,10 @@ class AccessChecks {
       const Site& site = site_of(access);
       if (!access.targets->is_settled || (llvm::isa<llvm::MemIntrinsic>(at) && site.stamp != 0))
         return false;
-      const Variable& variable = build_.kernel.objects[access.targets->objects[0]].variable;
+      const Object& object = build_.kernel.objects[access.targets->objects[0]];
+      if (build_.kernel.sees_aliasing && build_.kernel.objects[object.storage].may_be_aliased)
+        return false;
+      const Variable& variable = object.variable;
       if (build_.kernel.is_traced && (variable.argument || variable.allocation) &&
           variable.space != Space::local && variable.space != Space::private_memory)
         return false;

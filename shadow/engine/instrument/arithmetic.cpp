@@ -1,4 +1,5 @@
-// Division by zero and conversions out of range give values that OpenCL leaves open.
+// Division by zero, conversions out of range and a `bool` above 1 give values that OpenCL leaves
+// open.
 
 #include <llvm/IR/Operator.h>
 
@@ -59,6 +60,16 @@ void define_conversion(Build& build, llvm::Instruction& conversion) {
                                  build.add_site(conversion, {.kind = Sighting::Kind::conversion})));
 }
 
+// clang reads a `bool` as a byte, and keeps its lowest bit.
+void define_bool(Build& build, llvm::Instruction& narrowing) {
+  auto* byte = llvm::dyn_cast<llvm::LoadInst>(narrowing.getOperand(0));
+  if (!byte || !byte->getType()->isIntegerTy(8)) return;
+  Builder builder(&narrowing);
+  narrowing.setOperand(0,
+                       open_lanes(builder, byte, builder.CreateICmpUGT(byte, builder.getInt8(1)),
+                                  build.add_site(narrowing, {.kind = Sighting::Kind::bad_bool})));
+}
+
 }  // namespace
 
 void define_arithmetic(Build& build, llvm::Function& function) {
@@ -72,6 +83,8 @@ void define_arithmetic(Build& build, llvm::Function& function) {
       define_division(build, *instruction);
     } else if (llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction)) {
       define_conversion(build, *instruction);
+    } else if (llvm::isa<llvm::TruncInst>(instruction) && instruction->getType()->isIntegerTy(1)) {
+      define_bool(build, *instruction);
     } else if (llvm::isa<llvm::UnreachableInst>(instruction)) {
       Builder builder(instruction);
       require(builder, builder.getFalse(),

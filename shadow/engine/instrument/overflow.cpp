@@ -78,6 +78,9 @@ class Widening {
       operands[i] =
           builder.CreateSelect(takes_wide, operands[i], extended(user.getOperand(i), builder));
     llvm::Value* result = redone(user, operands, builder);
+    // Only in its own width can the least number be divided by -1 with no result.
+    if (user.isIntDivRem())
+      result = builder.CreateSelect(takes_wide, result, builder.Insert(user.clone()));
     user.replaceAllUsesWith(result);
     done_.push_back(&user);
   }

@@ -5,6 +5,11 @@
 // The steps from clang's output to checked code, in the order that compile/compiler.cpp takes them.
 namespace clshadow::engine {
 
+void mark_fourth_lanes(Build& build, llvm::Function& function);
+
+// Keeps what clang says of each access's type where the optimiser cannot use it.
+void mark_types(llvm::Function& function);
+
 // clang reads and writes a whole vector to reach some of its lanes. This leaves only those lanes.
 void narrow_to_lanes(llvm::Function& function);
 
@@ -14,6 +19,8 @@ void mark_member_arrays(llvm::Function& function);
 // Moves variables whose address is not taken into registers, and marks reads that may be unset.
 void promote_variables(Build& build, llvm::Function& function);
 Variable variable_of(llvm::AllocaInst& variable);
+// Where its block starts and ends. It has no value after either.
+std::vector<llvm::Instruction*> limits_of_life(llvm::AllocaInst& variable);
 std::vector<uint64_t> strides_of(llvm::Type* type, const llvm::DataLayout& layout);
 
 // Gives a result to each operation that may have none, and marks it.

@@ -25,15 +25,11 @@ void RealMemory::share_with_hooks(uint32_t object) {
   build_.kernel.private_bytes += llvm::alignTo(2 * facts.variable.size, 16);
 }
 
-void RealMemory::mark_unset_at_births(llvm::AllocaInst& variable, const Extent& extent) {
-  std::vector<llvm::Instruction*> births;
-  for (llvm::User* user : llvm::to_vector(variable.users()))
-    if (auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(user);
-        call && call->getIntrinsicID() == llvm::Intrinsic::lifetime_start)
-      births.push_back(call);
-  if (births.empty()) births.push_back(prologue_end_);
-  for (llvm::Instruction* birth : births) {
-    Builder builder(birth);
+void RealMemory::mark_unset_outside_life(llvm::AllocaInst& variable, const Extent& extent) {
+  std::vector<llvm::Instruction*> limits = limits_of_life(variable);
+  if (limits.empty()) limits.push_back(prologue_end_);
+  for (llvm::Instruction* limit : limits) {
+    Builder builder(limit);
     builder.CreateMemSet(extent.unset, builder.getInt8(0xff), extent.size, llvm::Align(1));
   }
 }
@@ -54,7 +50,7 @@ RealMemory::Extent RealMemory::make_extent(uint32_t object, llvm::Value& root) {
       extent.unset =
           Build::scratch(builder, llvm::ArrayType::get(builder.getInt8Ty(), facts.variable.size));
     }
-    mark_unset_at_births(*variable, extent);
+    mark_unset_outside_life(*variable, extent);
     return extent;
   }
   auto* global = llvm::dyn_cast<llvm::GlobalVariable>(&root);

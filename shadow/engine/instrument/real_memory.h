@@ -26,7 +26,7 @@ class RealMemory {
 
  private:
   Extent make_extent(uint32_t object, llvm::Value& root);
-  void mark_unset_at_births(llvm::AllocaInst& variable, const Extent& extent);
+  void mark_unset_outside_life(llvm::AllocaInst& variable, const Extent& extent);
 
   Build& build_;
   std::map<uint32_t, llvm::Value*> roots_;

@@ -52,6 +52,7 @@ llvm::Value* pass_argument(Build& build, Builder& builder, llvm::Argument& param
   if (!type->isPointerTy() || argument.kind == Argument::Kind::sampler) return value;
   variable.space = space_numbered(type->getPointerAddressSpace());
   build.roots[value] = object = build.add_object(std::move(variable));
+  build.kernel.objects[object].is_restrict = parameter.hasNoAliasAttr();
   if (argument.kind == Argument::Kind::memory) join_aliases(build, launch, index);
   return value;
 }

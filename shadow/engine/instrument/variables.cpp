@@ -9,16 +9,10 @@
 namespace clshadow::engine {
 namespace {
 
-bool starts_lifetime(const llvm::User* user) {
-  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(user);
-  return call && call->getIntrinsicID() == llvm::Intrinsic::lifetime_start;
-}
-
-std::vector<llvm::Instruction*> births_of(llvm::AllocaInst& variable) {
-  std::vector<llvm::Instruction*> births{variable.getNextNode()};
-  for (llvm::User* user : variable.users())
-    if (starts_lifetime(user)) births.push_back(llvm::cast<llvm::Instruction>(user));
-  return births;
+std::vector<llvm::Instruction*> resets_of(llvm::AllocaInst& variable) {
+  std::vector<llvm::Instruction*> resets = limits_of_life(variable);
+  resets.push_back(variable.getNextNode());
+  return resets;
 }
 
 // clang keeps a function's result in a variable of this name.
@@ -49,8 +43,8 @@ llvm::AllocaInst* watch_number(Build& build, llvm::AllocaInst& variable) {
     replace(*at, unless_unset(builder, builder.CreateLoad(type, &variable),
                               builder.CreateLoad(mask, unset), site, builder.getInt64(0)));
   }
-  for (llvm::Instruction* birth : births_of(variable)) {
-    builder.SetInsertPoint(birth);
+  for (llvm::Instruction* reset : resets_of(variable)) {
+    builder.SetInsertPoint(reset);
     builder.CreateStore(llvm::Constant::getAllOnesValue(mask), unset);
     builder.CreateStore(llvm::Constant::getNullValue(type), &variable);
   }
@@ -58,8 +52,8 @@ llvm::AllocaInst* watch_number(Build& build, llvm::AllocaInst& variable) {
 }
 
 void watch_pointer(llvm::AllocaInst& variable) {
-  for (llvm::Instruction* birth : births_of(variable)) {
-    Builder builder(birth);
+  for (llvm::Instruction* reset : resets_of(variable)) {
+    Builder builder(reset);
     builder.CreateStore(builder.CreateIntToPtr(builder.getInt64(address_of(kUnsetObject)),
                                                variable.getAllocatedType()),
                         &variable);
@@ -67,6 +61,14 @@ void watch_pointer(llvm::AllocaInst& variable) {
 }
 
 }  // namespace
+
+std::vector<llvm::Instruction*> limits_of_life(llvm::AllocaInst& variable) {
+  std::vector<llvm::Instruction*> limits;
+  for (llvm::User* user : variable.users())
+    if (auto* limit = llvm::cast<llvm::Instruction>(user); limit->isLifetimeStartOrEnd())
+      limits.push_back(limit);
+  return limits;
+}
 
 std::vector<uint64_t> strides_of(llvm::Type* type, const llvm::DataLayout& layout) {
   std::vector<uint64_t> strides;

@@ -3,6 +3,7 @@
 #include <csetjmp>
 #include <span>
 
+#include "shadow/engine/run/aliasing.h"
 #include "shadow/engine/run/launch_state.h"
 #include "shadow/engine/run/sightings.h"
 
@@ -54,6 +55,7 @@ struct Group : GroupState {
   std::vector<Item> items;
   Item* item = nullptr;
   std::vector<Cells> cells;
+  AliasWatch aliasing;
 
   uint64_t tick = 0;
   // The stamps of this group at tick 0 and now, for its first work-item.

@@ -16,6 +16,8 @@ constexpr uint64_t kNormalized = 1;
 constexpr uint64_t kLinear = 0x20;
 enum class Addressing : uint8_t { none, clamp_to_edge, clamp, repeat, mirrored_repeat };
 
+Addressing addressing_of(uint64_t sampler) { return static_cast<Addressing>(sampler >> 1 & 7); }
+
 size_t lane_of(const Slot& channel) { return std::string_view("rgba").find(channel.path[1]); }
 
 bool is_signed(const Slot& channel) { return scalar_name(channel.scalar)[0] != 'u'; }
@@ -38,7 +40,7 @@ struct Neighbours {
 };
 
 Neighbours neighbours_of(float coordinate, int64_t size, uint64_t sampler) {
-  const auto addressing = static_cast<Addressing>(sampler >> 1 & 7);
+  const auto addressing = addressing_of(sampler);
   if (addressing == Addressing::repeat) coordinate -= std::floor(coordinate);
   if (addressing == Addressing::mirrored_repeat)
     coordinate = std::abs(coordinate - 2 * std::rint(coordinate / 2));
@@ -73,6 +75,14 @@ uint64_t sampler_bits(const Sampler& sampler) {
          (sampler.filter == CL_FILTER_LINEAR ? kLinear : kLinear / 2);
 }
 
+bool suits_read(uint64_t sampler, Scalar colour) {
+  const bool repeats = addressing_of(sampler) >= Addressing::repeat;
+  if ((sampler & hook::kFloatCoordinates) == 0)
+    return !repeats && (sampler & (kLinear | kNormalized)) == 0;
+  return (!repeats || (sampler & kNormalized) != 0) &&
+         (colour == Scalar::f32 || (sampler & kLinear) == 0);
+}
+
 Image::Image(const ImageShape& shape)
     : shape_(shape),
       channels_(pixel_type(shape).slots),
@@ -93,6 +103,12 @@ uint64_t Image::fact(hook::ImageFact which) const {
     case hook::ImageFact::channel_order: return shape_.channel_order;
     default: return shape_.extent.at(static_cast<size_t>(which));
   }
+}
+
+bool Image::takes(Scalar colour, bool knows_sign) const {
+  const Slot& channel = channels_[0];
+  if (channel.rounded || is_floating(channel.scalar)) return colour == Scalar::f32;
+  return colour != Scalar::f32 && (!knows_sign || is_signed(channel) == (colour == Scalar::i32));
 }
 
 std::optional<uint64_t> Image::position_of(const Texel& texel) const {

@@ -32,6 +32,8 @@ class Image {
 
   [[nodiscard]] uint64_t fact(hook::ImageFact which) const;
   [[nodiscard]] uint32_t pixel_bytes() const { return shape_.pixel_bytes; }
+  // Whether the functions for colours of this type are defined for the image.
+  [[nodiscard]] bool takes(Scalar colour, bool knows_sign) const;
   // Where a write goes; nothing if it is outside the image.
   [[nodiscard]] std::optional<uint64_t> position_to_write(const char* coordinates) const;
   // `sampler` has the bits of an OpenCL C sampler, and hook::kFloatCoordinates.
@@ -50,6 +52,9 @@ class Image {
   bool is_array_ = false;
   bool is_srgb_ = false;
 };
+
+// Whether OpenCL defines a read with this sampler, which is as for `footprint`.
+bool suits_read(uint64_t sampler, Scalar colour);
 
 // A sampler argument as OpenCL C spells it.
 uint64_t sampler_bits(const Sampler& sampler);

@@ -12,6 +12,17 @@ uint32_t image_at(Group& group, uint64_t address) {
   group.abandon();
 }
 
+// SPIR-V has one function for signed and unsigned colours.
+bool suits_format(const Group& group, uint64_t site, const Image& format) {
+  return format.takes(group.site(site).scalar, group.launch.job.launch.program->spirv.empty());
+}
+
+// Notes a value that OpenCL leaves open, and gives the bits to change in it.
+uint32_t leave_open(Group& group, Sighting::Kind kind, uint64_t site, uint32_t object) {
+  group.note(kind, site, object);
+  return static_cast<uint32_t>(group.open_bits(site));
+}
+
 }  // namespace
 
 void hook::read_image(GroupState* state, uint64_t site, uint64_t image, uint64_t sampler,
@@ -31,8 +42,13 @@ void hook::read_image(GroupState* state, uint64_t site, uint64_t image, uint64_t
         tap.position ? format.decode(group.objects[object].data + *tap.position) : format.border();
     for (size_t i = 0; i < 4; ++i) sum[i] += tap.weight * texel[i];
   }
-  if (footprint.is_open) group.note(Sighting::Kind::image_coordinate, site, object);
-  const auto open = static_cast<uint32_t>(footprint.is_open ? group.open_bits(site) : 0);
+  uint32_t open = 0;
+  if (!suits_format(group, site, format))
+    open = leave_open(group, Sighting::Kind::image_format, site, object);
+  else if (!suits_read(sampler, group.site(site).scalar))
+    open = leave_open(group, Sighting::Kind::image_sampler, site, object);
+  else if (footprint.is_open)
+    open = leave_open(group, Sighting::Kind::image_coordinate, site, object);
   std::array<uint32_t, 4> lanes{};
   for (size_t i = 0; i < 4; ++i)
     lanes[i] = open ^ (group.site(site).scalar == Scalar::f32
@@ -56,6 +72,10 @@ void hook::write_image(GroupState* state, uint64_t site, uint64_t image, const c
   for (size_t i = 0; i < 4; ++i) value[i] = static_cast<double>(number_at(colour + 4 * i, lane));
   std::array<char, 16> pixel{};
   format.encode(value, pixel.data());
+  if (!suits_format(group, site, format)) {
+    const uint32_t open = leave_open(group, Sighting::Kind::image_format, site, object);
+    for (char& byte : pixel) byte = static_cast<char>(static_cast<uint8_t>(byte) ^ open);
+  }
   if (group.launch.trace) group.launch.trace->note(object, site, *position, format.pixel_bytes());
   check_and_write(group, site, {object, *position, format.pixel_bytes()}, current_actor(group),
                   pixel.data());

@@ -158,6 +158,7 @@ void add_results(EngineReport& report, const LaunchState& launch) {
   report.width_matters = launch.kernel.uses_sub_groups &&
                          launch.kernel.required_sub_group_width == 0 &&
                          !has_fixed_width(launch.job.launch);
+  report.may_alias = std::ranges::any_of(launch.kernel.objects, &Object::may_be_aliased);
   report.completed = report.groups_covered == volume(launch.range.groups());
   const bool needs_output = options.wants_output || report.width_matters ||
                             !std::ranges::all_of(report.sightings, &Sighting::is_certain);

@@ -149,8 +149,8 @@ void LaunchState::bind_memory(uint32_t object, const Argument& argument) {
     if (allocation.image)
       storage.granule = 1U << std::countr_zero(allocation.image->pixel_bytes | 16);
     if (storage.is_written || job.launch.has_addresses()) {
-      copy_in_parallel(allocation.before.view(),
-                       objects[object].data = allocate(allocation.before.size()));
+      copy_onto_zeros(allocation.before.view(), allocation.before.hashes(),
+                      objects[object].data = allocate(allocation.before.size()));
       cells[object] = cells_for(storage, allocation.before.size(), allocate);
     }
   }
@@ -210,7 +210,9 @@ std::vector<Blob> LaunchState::output() const {
       if (load<uint64_t>(bytes + at) != load<uint64_t>(&before[at]))
         std::memcpy(bytes + at, &address, sizeof address);
     });
-    after[i] = shareable({bytes, before.size()});
+    const std::string_view result(bytes, before.size());
+    after[i] = allocations[i].before.hashes().empty() ? shareable(result)
+                                                      : shareable(result, hashes_of(result));
   }
   return after;
 }

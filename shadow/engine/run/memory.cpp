@@ -61,6 +61,14 @@ void write_bytes(Group& group, uint64_t site, const Span& to, uint32_t actor, co
   std::memset(state.unset + to.position, 0, to.bytes);
 }
 
+// A compiler may give an older value for a read that breaks a rule on aliasing.
+void open_if_aliased(Group& group, uint64_t site, char* value) {
+  if (!group.aliasing.take_breach()) return;
+  const uint64_t bits = group.open_bits(site);
+  for (size_t i = 0; i < group.site(site).bytes; ++i)
+    value[i] = static_cast<char>(static_cast<uint8_t>(value[i]) ^ bits >> (8 * (i % 8)));
+}
+
 char* spare_bytes(size_t size) {
   thread_local std::vector<char> spare;
   if (spare.size() < size) spare.resize(size);
@@ -128,6 +136,9 @@ Span locate(Group& group, uint64_t site, uint64_t address) {
   const Span span =
       check_place(group, site, named, address - address_of(object) - group.objects[named].start);
   if (group.launch.trace) group.launch.trace->note(named, site, span.position, span.bytes);
+  if (const Kernel& kernel = group.launch.kernel;
+      kernel.sees_aliasing && kernel.objects[kernel.objects[named].storage].may_be_aliased)
+    group.aliasing.note(group, site, named, span.position);
   return span;
 }
 
@@ -170,6 +181,7 @@ void hook::write(GroupState* state, uint64_t site, uint64_t offset, const char* 
 void hook::load(GroupState* state, uint64_t site, uint64_t address, char* value) {
   Group& group = group_of(state);
   read_bytes(group, site, locate(group, site, address), value);
+  open_if_aliased(group, site, value);
 }
 
 void hook::store(GroupState* state, uint64_t site, uint64_t address, const char* value) {

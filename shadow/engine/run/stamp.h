@@ -14,6 +14,7 @@ struct Moment {
   uint64_t tick = 0;
   // The local linear id, or StampFormat::whole_group().
   uint32_t item = 0;
+  bool operator==(const Moment&) const = default;
 };
 
 // One access in 64 bits. From the top: group, tick, item, site, flags. 0 is no access.

@@ -26,13 +26,15 @@ class Trace {
   using Mark = uint16_t;
   static constexpr Mark kOtherSite = UINT16_MAX;
   static constexpr size_t kActions = 3;
+  static constexpr uint64_t kBlockBytes = uint64_t{64} << 10;
 
   struct Marks {
     Mapping memory;
-    std::atomic<bool> is_used = false;
+    // By block, so that a few accesses to a huge buffer do not cost a walk through all of it.
+    std::vector<std::atomic<bool>> is_used;
   };
 
-  [[nodiscard]] Touch touch_of(uint32_t argument, Step::Action action, const Mark* marks) const;
+  [[nodiscard]] Touch touch_of(uint32_t argument, Step::Action action, const Marks& kept) const;
 
   const Kernel& kernel_;
   const EngineJob& job_;

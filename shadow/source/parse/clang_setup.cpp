@@ -44,6 +44,7 @@ std::vector<std::string> clang_arguments(const Unit& unit, const Device& device)
                                      "cl",
                                      "--target=x86_64-unknown-linux-gnu",
                                      "-w",
+                                     "-Wno-everything",
                                      "-nostdinc",
                                      "-isystem",
                                      headers,

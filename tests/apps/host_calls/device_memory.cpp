@@ -29,6 +29,14 @@ void counter_not_cleared(const Scene& s) {
   s.run(s.kernel("append", length, s.filled()));  // FAULT uninitialized-read
 }
 
+void flags_not_cleared(const Scene& s) {
+  cl_mem visited = s.empty();  // FAULT uninitialized-read
+  if (s.mended) s.fill(visited, 0, kBytes);
+  cl_mem out = s.filled();
+  s.run(s.kernel("is_one", visited, out));  // FAULT uninitialized-read
+  fetch(s, out);
+}
+
 void elements_for_bytes(const Scene& s) {
   cl_mem in = s.empty();
   const size_t size = s.mended ? kBytes : kItems;
@@ -53,6 +61,14 @@ void kernel_leaves_holes(const Scene& s) {
   s.run(s.kernel("keep_small", s.filled(), sparse));
   fetch(s, sparse);
   fetch(s, doubled(s, doubled(s, sparse)), s.mended ? 512 : 513);  // FAULT uninitialized-read
+}
+
+// The part that is used lies across a border between the blocks of the engine's trace.
+void huge_scratch_is_read_too_far(const Scene& s) {
+  cl_mem all = s.empty(0, 20 << 20);  // FAULT uninitialized-read
+  cl_mem scratch = Scene::part_of(all, (64 << 10) - kBytes / 2, 19 << 20);
+  s.run(s.kernel("twice", s.filled(), scratch), s.queue, nullptr, s.mended ? kItems : kItems - 1);
+  fetch(s, doubled(s, scratch));  // FAULT uninitialized-read
 }
 
 void unwritten_index(const Scene& s) {
@@ -92,10 +108,17 @@ void write_is_never_reached(const Scene& s) {
 }  // namespace
 
 Scenarios device_memory_scenarios() {
-  return {SCENARIO(accumulator_not_cleared), SCENARIO(counter_not_cleared),
-          SCENARIO(elements_for_bytes),      SCENARIO(unwritten_bytes_travel),
-          SCENARIO(kernel_leaves_holes),     SCENARIO(unwritten_index),
-          SCENARIO(unwritten_image),         SCENARIO(padding_is_computed_with),
-          SCENARIO(writes_read_only),        SCENARIO(reads_write_only),
-          SCENARIO(write_is_never_reached)};
+  return {SCENARIO(accumulator_not_cleared),
+          SCENARIO(counter_not_cleared),
+          SCENARIO(flags_not_cleared),
+          SCENARIO(elements_for_bytes),
+          SCENARIO(unwritten_bytes_travel),
+          SCENARIO(kernel_leaves_holes),
+          SCENARIO(unwritten_index),
+          SCENARIO(unwritten_image),
+          SCENARIO(padding_is_computed_with),
+          SCENARIO(writes_read_only),
+          SCENARIO(reads_write_only),
+          SCENARIO(write_is_never_reached),
+          SCENARIO(huge_scratch_is_read_too_far)};
 }

@@ -14,6 +14,7 @@ __kernel void add(__global const int* in, __global int* total) {
 }
 __kernel void move(__global const int* in, __global int* out) { out[I] = in[I]; }
 __kernel void scatter(__global const int* places, __global int* out) { out[places[I]] = I; }
+__kernel void is_one(__global const int* flags, __global int* out) { out[I] = flags[I] == 1; }
 __kernel void count(__global int* total) { atomic_inc(total); }
 __kernel void append(__global int* length, __global int* out) { out[atomic_inc(length) % 1024] = I; }
 __kernel void keep_small(__global const int* in, __global int* out) { if (in[I] < 512) out[I] = 0; }
@@ -49,8 +50,8 @@ cl_mem Scene::filled(cl_mem_flags flags, size_t count) const {
                         ramp(count).data(), nullptr);
 }
 
-cl_mem Scene::empty(cl_mem_flags flags) const {
-  return clCreateBuffer(context, flags, kBytes, nullptr, nullptr);
+cl_mem Scene::empty(cl_mem_flags flags, size_t size) const {
+  return clCreateBuffer(context, flags, size, nullptr, nullptr);
 }
 
 cl_mem Scene::image(void* pixels) const {

@@ -21,7 +21,7 @@ struct Scene : Program {
 
   [[nodiscard]] static std::vector<int> ramp(size_t count = kItems);
   [[nodiscard]] cl_mem filled(cl_mem_flags flags = 0, size_t count = kItems) const;
-  [[nodiscard]] cl_mem empty(cl_mem_flags flags = 0) const;
+  [[nodiscard]] cl_mem empty(cl_mem_flags flags = 0, size_t size = kBytes) const;
   // 32 by 32 pixels of one int.
   [[nodiscard]] cl_mem image(void* pixels) const;
   [[nodiscard]] static cl_mem part_of(cl_mem whole, size_t offset, size_t size);
