@@ -7,6 +7,7 @@
 #include "shadow/model/text.h"
 #include "shadow/report/formats.h"
 #include "shadow/report/log.h"
+#include "shadow/report/shell_word.h"
 
 namespace clshadow {
 namespace {
@@ -73,7 +74,11 @@ int run(const RunOptions& options, const Flags& flags) {
 
   const int application_status = supervise(options.command, environment);
   const Report merged = merge_results(folder.collect());
-  if (!settings.quiet) log_info(cat(overview_text(merged), "\n  results       ", out));
+  // Test runners such as pytest and ctest hide what a passing test has printed.
+  const std::string hint = merged.total.findings + merged.total.warnings == 0
+                               ? ""
+                               : cat("\n  in full       clshadow report ", shell_word(out));
+  if (!settings.quiet) log_info(cat(overview_text(merged), hint, "\n  results       ", out));
   if (merged.processes == 0 && application_status == 0)
     log_warning(
         "no process left results. Unless an error above says why, none made an OpenCL context "

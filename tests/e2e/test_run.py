@@ -38,7 +38,15 @@ def test_a_healthy_tree_gets_one_summary(tmp_path: Path) -> None:
     assert result.stderr.count("summary") == 1
     assert "2 launches, 2 matched" in result.stderr
     assert "in front" not in result.stderr
+    assert "in full" not in result.stderr
     assert "clshadow" not in result.stdout
+
+
+def test_the_summary_leads_to_findings_that_a_runner_has_hidden(tmp_path: Path) -> None:
+    result = clshadow_run(tmp_path, "--", "sh", "-c", f"{shell(FAULTY)} 2>/dev/null")
+    assert result.finding["headline"] not in result.stderr
+    hint = next(line for line in result.stderr.splitlines() if "in full" in line)
+    assert result.finding["headline"] in clshadow(tmp_path, *shlex.split(hint)[3:]).stdout
 
 
 def test_each_run_answers_for_its_own_results(tmp_path: Path) -> None:
