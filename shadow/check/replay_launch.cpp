@@ -58,12 +58,16 @@ Subject with_local_size(Subject subject, KernelRecord& kernel, const Runner& run
 Observed observe_with_nearest_fusing(Subject subject, KernelRecord& kernel, const Runner& runner) {
   const Effort effort = kernel.has_finding ? Effort::brief : Effort::full;
   stop_fusing_if_nearer(subject, kernel, runner, kernel.checks == 0);
-  Observed observed = observe(subject, runner, effort);
+  Observed observed = observe(std::move(subject), runner, effort);
   const Observation& seen = observed.observation;
-  if ((seen.doubt == Doubt::not_measured || seen.is_unmeasured) &&
-      stop_fusing_if_nearer(subject, kernel, runner, false))
-    return observe(std::move(subject), runner, effort);
-  return observed;
+  if ((seen.doubt != Doubt::not_measured && !seen.is_unmeasured) ||
+      !stop_fusing_if_nearer(observed.subject, kernel, runner, false))
+    return observed;
+  // These were found against the other build.
+  observed.subject.wrong = {};
+  observed.subject.misprinted.clear();
+  observed.subject.primary_printed.reset();
+  return observe(std::move(observed.subject), runner, effort);
 }
 
 std::optional<Observed> observe_in_other_version(const Observed& observed, KernelRecord& kernel,

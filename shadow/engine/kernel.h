@@ -190,6 +190,10 @@ struct Kernel {
   // The same for memory that may be aliased.
   bool sees_aliasing = false;
   StepFunction step = nullptr;
+
+  [[nodiscard]] bool watches_aliases_of(uint32_t object) const {
+    return sees_aliasing && objects[objects[object].storage].may_be_aliased;
+  }
 };
 
 }  // namespace clshadow::engine

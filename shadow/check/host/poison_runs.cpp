@@ -122,8 +122,9 @@ bool PoisonRuns::is_guilty(const ExposedArgument& suspect, const Access& access)
            shows_through(outputs_[0][allocation].view(), outputs_[1][allocation].view(),
                          alone[allocation]);
   if (exposed_.size() == 1) return true;
+  const size_t fillings = fillings_for({suspect});
   std::vector<Memory> outputs;
-  for (size_t filling = 0; filling < fillings_for({suspect}); ++filling) {
+  for (size_t filling = 0; filling < fillings; ++filling) {
     std::optional<Memory> output = run_with(alone, filling);
     if (!output) return true;
     outputs.push_back(std::move(*output));

@@ -122,10 +122,9 @@ class AccessChecks {
       const Site& site = site_of(access);
       if (!access.targets->is_settled || (llvm::isa<llvm::MemIntrinsic>(at) && site.stamp != 0))
         return false;
-      const Object& object = build_.kernel.objects[access.targets->objects[0]];
-      if (build_.kernel.sees_aliasing && build_.kernel.objects[object.storage].may_be_aliased)
-        return false;
-      const Variable& variable = object.variable;
+      const uint32_t object = access.targets->objects[0];
+      if (build_.kernel.watches_aliases_of(object)) return false;
+      const Variable& variable = build_.kernel.objects[object].variable;
       if (build_.kernel.is_traced && (variable.argument || variable.allocation) &&
           variable.space != Space::local && variable.space != Space::private_memory)
         return false;

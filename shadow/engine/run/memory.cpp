@@ -136,8 +136,7 @@ Span locate(Group& group, uint64_t site, uint64_t address) {
   const Span span =
       check_place(group, site, named, address - address_of(object) - group.objects[named].start);
   if (group.launch.trace) group.launch.trace->note(named, site, span.position, span.bytes);
-  if (const Kernel& kernel = group.launch.kernel;
-      kernel.sees_aliasing && kernel.objects[kernel.objects[named].storage].may_be_aliased)
+  if (group.launch.kernel.watches_aliases_of(named))
     group.aliasing.note(group, site, named, span.position);
   return span;
 }
