@@ -187,6 +187,11 @@ std::variant<Skip, Suspicion> Checker::examine(const Capture& capture,
 std::optional<Observation> Checker::observe_by_short_cut(Subject& subject, KernelRecord& kernel,
                                                          const ResultKey& key) {
   if (agreed_.has(key)) return same_memory(subject);
+  if (!kernel.has_gone_wrong && kernel.needs_slices.empty() &&
+      kernel.rows.replay(subject, runner(settings_.timeout))) {
+    if (has_output_memory(subject)) agreed_.add(key);
+    return same_memory(subject);
+  }
   const Runner slicing = runner(2 * settings_.timeout);
   if (settings_.mode != Mode::field || !subject.capture.outcome.completed() ||
       !can_be_sliced(subject, kernel) || replay_if_quick(subject, kernel, slicing))
@@ -223,6 +228,7 @@ std::variant<Skip, Suspicion> Checker::replay_and_observe(Subject subject,
   }
 
   const Runner judging = runner(settings_.timeout);
+  kernel->rows.note_replay(subject, judging);
   Observed observed = observe_with_nearest_fusing(std::move(subject), *kernel, judging);
   if (std::optional<Observed> other = observe_in_other_version(observed, *kernel, judging)) {
     observed = std::move(*other);

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "shadow/check/launch_keys.h"
+#include "shadow/check/row_groups.h"
 #include "shadow/replay/subject.h"
 
 namespace clshadow {
@@ -39,6 +40,7 @@ class KernelRecord {
   std::set<std::string> needs_slices;
   // By `audit_key`: how many such launches there have been.
   std::map<std::string, uint64_t> audits;
+  RowGroups rows;
   // Its last replay was quick, and matched bit for bit.
   bool suits_batches = false;
   bool tried_unfused = false;
