@@ -57,7 +57,8 @@ void kernel_cloned(cl_kernel clone, cl_kernel original, cl_int* /*status*/) {
 }
 
 // The look-up comes first, so that it overlaps with the way into the driver.
-cl_int CL_API_CALL set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+[[gnu::flatten]] cl_int CL_API_CALL set_argument(cl_kernel kernel, cl_uint index, size_t size,
+                                                 const void* value) {
   SetArgument* argument = value ? place_of_short_argument(kernel, index, size) : nullptr;
   if (!argument) [[unlikely]]
     return set_other_argument(kernel, index, size, value);

@@ -17,7 +17,8 @@ class Collector {
   // Field mode passes through here only for some of the launches.
   explicit Collector(bool is_sampling) : longest_gap_(is_sampling ? 2e-3 : 150e-6) {}
 
-  // For the application's thread, under none of our locks. These never wait.
+  // For the application's thread, under none of our locks. These never wait. The first takes on
+  // the flushing of the launch's queue.
   void after_launch(const std::shared_ptr<Recording>& recording) noexcept;
   void after_unsampled_launch() noexcept;
   // For when the application is about to wait for our thread.
@@ -28,6 +29,8 @@ class Collector {
 
  private:
   std::unique_lock<std::mutex> lock_if_safe();
+  void flush_soon(const Recording& recording, Seconds gap);
+  bool collect(Recording& recording);
   void collect_left();
 
   const Seconds longest_gap_;
@@ -40,6 +43,9 @@ class Collector {
   // here to be freed by the application's thread.
   std::deque<std::shared_ptr<Recording>> spent_;
   uint64_t launches_ = 0;
+  // A queue that we have yet to flush, and the last launch that may need it.
+  QueueHandle unflushed_;
+  uint64_t last_unflushed_ = 0;
 };
 
 }  // namespace clshadow

@@ -143,12 +143,12 @@ cl_event LaunchSnapshots::enqueue_after(cl_int status, cl_event kernel,
     recording.contended = !std::ranges::all_of(
         regions_, [&](const Region& region) { return writes_.is_alone_on(*region.storage); });
   }
-  driver.clFlush(recording.queue.handle);
   is_quick_to_collect_ = !recording.queue.primary->is_cpu && recording.is_quick_to_collect();
+  if (!is_quick_to_collect_) driver.clFlush(recording.queue.handle);
   recording.is_bundled = bundle_ != nullptr;
   recording.application_time = since(start_);
-  if (is_quick_to_collect_ && bundle_ && bundle_->has_room(recording.queue.handle, 2 * extent_))
-    recording.history->extend_series();
+  if (is_quick_to_collect_ && bundle_)
+    recording.history->extend_series(bundle_->has_room(recording.queue.handle, 2 * extent_));
   recording.enqueued = true;
   return for_application;
 }

@@ -29,7 +29,8 @@ class LaunchSnapshots {
   // its memory before it in the regions and after it in these. Returns the last snapshot's event.
   SharedEvent enqueue_from_copies(cl_event event, const std::vector<Region>& after) noexcept;
 
-  // The recording, if the application's thread may collect it. Call after `enqueue_after`.
+  // The recording, if the application's thread may collect it. The collector must then have it,
+  // since its queue has not been flushed. Call after `enqueue_after`.
   [[nodiscard]] std::shared_ptr<Recording> to_collect() const {
     return is_quick_to_collect_ ? recording_ : nullptr;
   }

@@ -12,9 +12,9 @@ namespace clshadow {
 namespace {
 
 constexpr int64_t kSecond = 1'000'000'000;
-constexpr int kLongestSeries = 8;
+constexpr int kLongestSeries = 16;
 // What a launch that is only counted costs, with its arguments, right after a driver has emptied
-// the caches.
+// the caches. This is the most that was measured on NVIDIA's driver.
 constexpr Seconds kCostOfCounting{70e-9};
 
 struct Histories {
@@ -64,13 +64,14 @@ bool KernelHistory::is_chosen(uint64_t launch, int64_t now) {
 // A look costs many times what counting a launch does, so the more frequent the launches are, the
 // more of them pass between looks.
 void KernelHistory::plan_next_look(uint64_t launch, int64_t now) {
-  constexpr uint64_t kLongestStride = 128;
+  // The application's thread collects its samples when it looks.
+  const uint64_t longest_stride = in_flight_ > 0 ? 128 : 1024;
   // Longer than a tick of the coarse clock.
   constexpr int64_t kLongestGap = kSecond / 80;
   constexpr auto kRelaxed = std::memory_order_relaxed;
   const int64_t gap = now - last_look_.load(kRelaxed);
   uint64_t stride = stride_.load(kRelaxed);
-  stride = gap == 0 ? std::min(2 * stride, kLongestStride) : gap > kLongestGap ? 1 : stride;
+  stride = std::min(gap == 0 ? 2 * stride : gap > kLongestGap ? 1 : stride, longest_stride);
   last_look_.store(now, kRelaxed);
   stride_.store(stride, kRelaxed);
   next_look_.store(chosen_ > launch ? std::min(launch + stride, chosen_.load()) : launch + stride,
@@ -108,8 +109,8 @@ bool KernelHistory::is_frequent() const {
   return stride_ >= kStrideOfFrequent;
 }
 
-void KernelHistory::extend_series() {
-  if (series_length_ >= kLongestSeries) return;
+void KernelHistory::extend_series(bool is_room_left) {
+  if (series_length_ >= (is_room_left ? kLongestSeries : kLongestSeries / 2 + 1)) return;
   takes_next_ = true;
   next_look_ = 0;
 }

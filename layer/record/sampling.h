@@ -37,8 +37,9 @@ class KernelHistory {
   // Whether it is launched thousands of times a second.
   [[nodiscard]] bool is_frequent() const;
   // Takes the next launch too, unless the series is long enough. The samples of a series find the
-  // driver's code in the caches, and share their snapshots and one read.
-  void extend_series();
+  // driver's code in the caches, and share their snapshots and reads. Without room in its bundle, a
+  // series goes on only if about half of it is still to come.
+  void extend_series(bool is_room_left);
   [[nodiscard]] bool is_in_series() const { return series_length_ > 1; }
   void look_at_next_launch() { next_look_ = 0; }
   // Puts the next sample off until this one's costs are within the budgets.

@@ -16,7 +16,7 @@ uint64_t Batches::add(Job job) {
 // start.
 Executor& Batches::shadow_for(const JobBatch& batch) {
   constexpr uint64_t kMostItems = 1024;
-  constexpr uint64_t kLeastJobs = 4096;
+  constexpr uint64_t kLeastJobs = 1024;
   const bool is_tiny = std::ranges::all_of(
       batch.jobs, [](const Job& job) { return volume(job.launch.range.global) <= kMostItems; });
   if (is_tiny) tiny_jobs_ += batch.jobs.size();

@@ -125,6 +125,12 @@ def test_awkward_applications_on_a_gpu(tmp_path, command):
     assert summary["matched"] == summary["launches"] > 0
 
 
+def test_launches_that_share_a_flush_run_though_the_application_never_waits(tmp_path):
+    """rusticl starts nothing until its queue is flushed."""
+    env = as_gpu(on_driver(tmp_path, "rusticl"))
+    run_layered(tmp_path, [AWKWARD, "exits_with_work_queued"], env).assert_all_matched(51)
+
+
 def test_launches_behind_a_user_event_are_bounded_by_bytes(tmp_path):
     command, env = [LARGE, "behind_a_user_event", 0, 6000], on_driver(tmp_path, "pocl")
     run_both(tmp_path, command, env).assert_all_matched(6000)
