@@ -64,37 +64,40 @@ bool DeviceReader::await(const EventHandle& event, uint64_t bytes) {
   return false;
 }
 
-bool DeviceReader::read_through_window(const DeviceBytes& from, const ByteSet& parts, char* into) {
+// The pinned parts come behind the first two halves, which are copied out meanwhile.
+bool DeviceReader::read_through_window(const DeviceBytes& from, const ByteSet& parts,
+                                       const ByteSet& pinned, char* into) {
   const std::vector<ByteSet> halves = in_halves(parts);
   const auto place_of = [&](size_t half) { return window_->data() + half % 2 * kHalfBytes; };
-  EventHandle arrival = request(from, halves[0], place_of(0), true);
+  std::array<EventHandle, 2> arrivals;
+  const auto ask_for = [&](size_t half) {
+    if (half < halves.size())
+      arrivals.at(half % 2) = request(from, halves[half], place_of(half), true);
+  };
+  ask_for(0);
+  ask_for(1);
+  const EventHandle rest = pinned.empty() ? EventHandle() : request(from, pinned, into, false);
   for (size_t half = 0; half < halves.size(); ++half) {
-    if (!await(arrival)) return false;
-    if (half + 1 < halves.size())
-      arrival = request(from, halves[half + 1], place_of(half + 1), true);
+    if (!await(arrivals.at(half % 2))) return false;
     const char* packed = place_of(half);
     for (const ByteRange& part : halves[half].ranges) {
       copy_in_parallel({packed, part.size()}, into + part.start);
       packed += part.size();
     }
+    ask_for(half + 2);
   }
-  return true;
+  return pinned.empty() || await(rest);
 }
 
 bool DeviceReader::read(const DeviceBytes& from, const ByteSet& parts, char* into,
                         size_t pinned_bytes) {
-  // Such a read is over too soon to keep anyone out.
-  constexpr uint64_t kLargestPlainRead = 64 << 10;
   if (!queue_) return false;
   const ByteSet unpinned = parts.within(ByteRange{pinned_bytes, UINT64_MAX});
-  const bool wants_window = pinned_ && unpinned.size() > kLargestPlainRead;
+  const bool wants_window = pinned_ && !unpinned.empty();
   if (wants_window && !window_) window_.emplace(context_, queue(), kWindowBytes, *pinned_);
   if (!wants_window || !window_->data())
     return parts.empty() || await(request(from, parts, into, false), parts.size());
-  // The queue is in order, so the window's reads end after these.
-  const ByteSet pinned = parts.within(ByteRange{0, pinned_bytes});
-  if (!pinned.empty() && !request(from, pinned, into, false)) return await({});
-  return read_through_window(from, unpinned, into);
+  return read_through_window(from, unpinned, parts.within(ByteRange{0, pinned_bytes}), into);
 }
 
 std::optional<double> DeviceReader::measure_copy_rate(const DeviceBytes& from) const {

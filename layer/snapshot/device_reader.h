@@ -42,7 +42,8 @@ class DeviceReader {
   EventHandle request(const DeviceBytes& from, const ByteSet& parts, char* into, bool is_packed);
   // `bytes` is how much has yet to arrive, as far as that is known.
   bool await(const EventHandle& event, uint64_t bytes = 0);
-  bool read_through_window(const DeviceBytes& from, const ByteSet& parts, char* into);
+  bool read_through_window(const DeviceBytes& from, const ByteSet& parts, const ByteSet& pinned,
+                           char* into);
 
   cl_context context_;
   cl_device_id device_;

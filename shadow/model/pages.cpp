@@ -12,8 +12,10 @@ namespace {
 template <class Vector>
 [[gnu::always_inline]] inline uint64_t sum_of_mixed_words(const char* page) {
   constexpr uint64_t kOffset = 0x6c8e9cf570932bd5;
-  // The multiplications keep the processor from reading far enough ahead by itself.
-  constexpr size_t kAhead = 2048;
+  // The multiplications keep the processor from reading far enough ahead by itself. More reads can
+  // be on their way to the second cache than to the first.
+  constexpr size_t kAhead = 4096;
+  constexpr int kToSecondCache = 2;
   constexpr size_t kWordBytes = 8;
   std::array<uint64_t, sizeof(Vector) / kWordBytes> lanes{};
   for (size_t i = 0; i < lanes.size(); ++i) lanes[i] = i * kOffset;
@@ -21,7 +23,7 @@ template <class Vector>
   std::memcpy(&places, lanes.data(), sizeof places);
   Vector sums{};
   for (size_t at = 0; at < kPageBytes; at += sizeof(Vector), places += lanes.size() * kOffset) {
-    if (lanes.size() > 1) __builtin_prefetch(page + std::min(at + kAhead, kPageBytes));
+    if (lanes.size() > 1) __builtin_prefetch(page + at + kAhead, 0, kToSecondCache);
     Vector words;
     std::memcpy(&words, page + at, sizeof words);
     words += places;
