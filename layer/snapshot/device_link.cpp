@@ -36,6 +36,7 @@ std::shared_ptr<char> DeviceLink::pinned_slot(size_t size) {
   std::call_once(slots_made_, [&] {
     slots_.emplace(std::make_shared<PinnedMemory>(reader_.context(), reader_.queue(),
                                                   PinnedSlots::kBytes, resources_.pinned));
+    has_slots_ = true;
   });
   return slots_->take(size);
 }
@@ -53,10 +54,11 @@ EventHandle DeviceLink::fetch(const DeviceBytes& bytes, cl_event after, char* pi
 }
 
 bool DeviceLink::read_parts(const DeviceBytes& bytes, const ByteSet& parts, SharedRange& into) {
+  const uint64_t still_needed = (reader_.has_window() ? 0 : DeviceReader::kWindowBytes) +
+                                (has_slots_ ? 0 : PinnedSlots::kBytes);
   if (!device_->is_cpu)
     into.pin(reader_.context(), resources_.pinned,
-             std::min(DeviceReader::kWindowBytes + PinnedSlots::kBytes,
-                      resources_.settings.pinned_limit / 2));
+             std::min(still_needed, resources_.settings.pinned_limit / 2));
   return reader_.read(bytes, parts, into.data(), into.bytes_pinned_in(reader_.context()));
 }
 

@@ -67,6 +67,7 @@ class DeviceLink {
   const QueueHandle fetches_;
   std::once_flag slots_made_;
   std::optional<PinnedSlots> slots_;
+  std::atomic<bool> has_slots_ = false;
   std::atomic<double> copy_rate_ = 1e11;
 
   // Guards the rest.

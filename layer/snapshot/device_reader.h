@@ -34,6 +34,7 @@ class DeviceReader {
   [[nodiscard]] cl_context context() const { return context_; }
   [[nodiscard]] cl_device_id device() const { return device_; }
   [[nodiscard]] cl_command_queue queue() const { return queue_.get(); }
+  [[nodiscard]] bool has_window() const { return window_.has_value(); }
   // How often it has waited for the device.
   [[nodiscard]] uint64_t round_trips() const { return round_trips_; }
 

@@ -43,9 +43,11 @@ bool RowTrial::wants_rows() const {
 
 void RowTrial::note_in_rows(Seconds time) {
   constexpr uint64_t kTrialRuns = 32;
+  // Later times would be set against those of a machine that has since got busier or quieter.
+  if (is_tried_) return;
   in_rows_.add(time);
-  const bool is_tried = in_rows_.runs >= kTrialRuns || in_rows_.rest >= as_given_.rest;
-  if (is_tried && in_rows_.mean() >= as_given_.mean()) give_up();
+  is_tried_ = in_rows_.runs >= kTrialRuns || in_rows_.rest >= as_given_.rest;
+  if (is_tried_ && in_rows_.mean() >= as_given_.mean()) give_up();
 }
 
 void RowGroups::note_replay(const Subject& subject, const Runner& runner) {

@@ -35,6 +35,7 @@ class RowTrial {
 
   Times as_given_;
   Times in_rows_;
+  bool is_tried_ = false;
   bool has_given_up_ = false;
 };
 

@@ -6,6 +6,7 @@
 #include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -44,6 +45,24 @@ void become_disposable() {
 }
 
 void lower_own_priority() { setpriority(PRIO_PROCESS, 0, 19); }
+
+// The scheduler lets a thread with shorter turns interrupt one with longer turns.
+void give_way_to_waking_threads() {
+  // The kernel's sched_attr, whose header cannot be included beside the C library's.
+  struct {
+    uint32_t size, policy;
+    uint64_t flags;
+    int32_t nice;
+    uint32_t priority;
+    uint64_t turn_nanoseconds, deadline, period;
+  } own{};
+  // A low priority gives way already, and long turns would only make its rare ones felt more.
+  if (syscall(SYS_sched_getattr, 0, &own, sizeof own, 0) != 0 || own.policy != SCHED_OTHER ||
+      own.nice > 0)
+    return;
+  own.turn_nanoseconds = 20'000'000;
+  syscall(SYS_sched_setattr, 0, &own, 0);
+}
 
 unsigned allowed_cores() {
   cpu_set_t allowed;

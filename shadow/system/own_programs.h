@@ -15,6 +15,9 @@ namespace clshadow {
 void become_checker();
 void become_disposable();
 void lower_own_priority();
+// For this thread and those that it starts, which keep their share of the time. Any other thread
+// that wakes may then take their core at once, from Linux 6.12 on.
+void give_way_to_waking_threads();
 unsigned allowed_cores();
 
 // On Ctrl-C, or a request to end.

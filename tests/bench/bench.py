@@ -113,18 +113,27 @@ class Bench:
         return Timed(end - start, result)
 
     def ratio(
-        self, label: str, command: list[str], driver: str, mode: str, against: str = ""
+        self,
+        label: str,
+        command: list[str],
+        driver: str,
+        mode: str,
+        against: str = "",
+        more_pairs: int = 1,
     ) -> None:
         bare_env, env = self.fresh_caches(against or driver), self.fresh_caches(driver)
         pairs = [
             (self.time(command, bare_env), self.time(command, env, mode))
-            for _ in range(self.pairs + 1)
+            for _ in range(more_pairs * self.pairs + 1)
         ]
         cold, *warm = [layered.seconds / bare.seconds for bare, layered in pairs]
         coverage = ""
         if mode == "field":
             rate = statistics.median(layered.whole_each_second for _, layered in pairs[1:])
             coverage = f"; {rate:.1f} whole launches a second"
+        if more_pairs > 1:
+            error = statistics.stdev(warm) / len(warm) ** 0.5
+            coverage += f"; mean {statistics.mean(warm):.3f}x, standard error {error:.3f}"
         print(
             f"{mode}, {driver}, {label}: {statistics.median(warm):.3f}x {against or 'bare'}",
             f"({min(warm):.3f} to {max(warm):.3f}; cold {cold:.2f}x;",
@@ -163,9 +172,10 @@ class Bench:
         return int(count * HEAT_SECONDS / took)
 
     def heat_field(self, driver: str) -> None:
-        for side in (4096, 1024):
+        # A loop that is bound by its launches varies by more than the layer costs.
+        for side, more_pairs in ((4096, 1), (1024, 5)):
             command = heat_loop(side, self.heat_steps(side, driver))
-            self.ratio(f"heat_loop {side}", command, driver, "field")
+            self.ratio(f"heat_loop {side}", command, driver, "field", more_pairs=more_pairs)
 
     def heat_full(self, driver: str) -> None:
         command = heat_loop(4096, self.heat_steps(4096, "pocl"))

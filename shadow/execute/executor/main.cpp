@@ -6,12 +6,15 @@
 #include "shadow/execute/executor/job_server.h"
 #include "shadow/model/text.h"
 #include "shadow/system/files.h"
+#include "shadow/system/own_programs.h"
 
 namespace clshadow {
 namespace {
 
 void serve(Channel& channel) {
   const auto request = channel.take<OpenDevice>();
+  // The next launch must come off the GPU while a CPU driver keeps every core busy.
+  if (request.cpu_only) give_way_to_waking_threads();
   DeviceOpened answer = confine(request);
   std::optional<Session> session;
   try {

@@ -37,7 +37,9 @@ bool SparseMemory::reserve(uint64_t offset, std::span<char> part) const {
   uint64_t end = first;
   for (; end + kHugePageBytes <= offset + part.size(); end += kHugePageBytes)
     fallocate(descriptor(), 0, static_cast<off_t>(end), 1);
-  if (end > first) madvise(part.data() + (first - offset), end - first, MADV_COLLAPSE);
+  in_parallel((end - first) / kHugePageBytes, [&](size_t page) {
+    madvise(part.data() + (first - offset) + page * kHugePageBytes, kHugePageBytes, MADV_COLLAPSE);
+  });
   if (fallocate(descriptor(), 0, static_cast<off_t>(offset), static_cast<off_t>(part.size())) != 0)
     return false;
   in_pieces(part.size(), kPageBytes, [&](size_t from, size_t to) {
