@@ -45,7 +45,7 @@ void Collector::after_launch(const std::shared_ptr<Recording>& recording) noexce
     return;
   }
   const Clock::time_point now = Clock::now();
-  flush_soon(*recording, now - last_launch_.load(std::memory_order_relaxed));
+  if (shares_flushes_) flush_soon(*recording, now - last_launch_.load(std::memory_order_relaxed));
   if (spent_.size() == kMostSpent) spent_.pop_front();
   for (int i = 0; i < 2 && !spent_.empty() && spent_.front().use_count() == 1; ++i)
     spent_.pop_front();

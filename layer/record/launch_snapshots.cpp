@@ -144,7 +144,7 @@ cl_event LaunchSnapshots::enqueue_after(cl_int status, cl_event kernel,
         regions_, [&](const Region& region) { return writes_.is_alone_on(*region.storage); });
   }
   is_quick_to_collect_ = !recording.queue.primary->is_cpu && recording.is_quick_to_collect();
-  if (!is_quick_to_collect_) driver.clFlush(recording.queue.handle);
+  if (is_sampled_ || !is_quick_to_collect_) driver.clFlush(recording.queue.handle);
   recording.is_bundled = bundle_ != nullptr;
   recording.application_time = since(start_);
   if (is_quick_to_collect_ && bundle_)

@@ -30,7 +30,7 @@ class LaunchSnapshots {
   SharedEvent enqueue_from_copies(cl_event event, const std::vector<Region>& after) noexcept;
 
   // The recording, if the application's thread may collect it. The collector must then have it,
-  // since its queue has not been flushed. Call after `enqueue_after`.
+  // since its queue may not have been flushed. Call after `enqueue_after`.
   [[nodiscard]] std::shared_ptr<Recording> to_collect() const {
     return is_quick_to_collect_ ? recording_ : nullptr;
   }

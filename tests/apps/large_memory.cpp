@@ -110,6 +110,8 @@ void restless(const Program& app, size_t /*bytes*/, cl_uint steps) {
             "bump");
     if (earlier && step % 5 == 0) require(clWaitForEvents(1, &earlier), "clWaitForEvents");
     if (earlier) clReleaseEvent(earlier);
+    // A pause leaves the launches so far to the layer's own thread.
+    if (step < 10'000 && step % 61 == 0) usleep(3000);
     if (step % 101 != 100) continue;
     cl_mem next = clCreateBuffer(app.context, CL_MEM_READ_WRITE, kBytes, nullptr, nullptr);
     clEnqueueCopyBuffer(queue, all, next, 0, 0, kBytes, 0, nullptr, nullptr);

@@ -1,5 +1,6 @@
 // A layer to put below ours. It calls the device a GPU with DISGUISE_MEMORY bytes, so that the ways
-// off a GPU can be tested without one. At exit it prints what was read and allocated.
+// off a GPU can be tested without one. At exit it prints what was read and allocated. It also says
+// when a second thread uses a queue that the first has launched kernels in.
 
 #include <unistd.h>
 
@@ -8,6 +9,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
+#include <set>
 
 #include "tests/tools/test_layer.h"
 
@@ -24,6 +26,7 @@ struct Counts {
   std::atomic<size_t> reads = 0;
   Use on_device;
   Use pinned;
+  std::set<cl_command_queue> launched_in;
 };
 
 Counts& counts() {
@@ -67,6 +70,16 @@ cl_mem CL_API_CALL create_buffer(cl_context context, cl_mem_flags flags, size_t 
   return buffer;
 }
 
+template <auto kFunction, class... Rest>
+cl_int CL_API_CALL use_queue(cl_command_queue queue, Rest... rest) {
+  if (gettid() != getpid()) {
+    const std::lock_guard lock(counts().mutex);
+    if (counts().launched_in.contains(queue))
+      std::fputs("disguise: a queue was used from a second thread\n", stderr);
+  }
+  return (next_layer()->*kFunction)(queue, rest...);
+}
+
 void print_counts() {
   const std::lock_guard lock(counts().mutex);
   std::fprintf(stderr, "disguise: read %zu device %zu pinned %zu in %zu reads\n",
@@ -88,9 +101,21 @@ void install_hooks(cl_icd_dispatch& table) {
     ++counts().reads;
     return next_layer()->clEnqueueReadBuffer(queue, buffer, blocks, offset, size, rest...);
   };
-  table.clEnqueueMarkerWithWaitList = [](auto... arguments) {
-    if (gettid() != getpid()) std::fputs("disguise: a marker from a second thread\n", stderr);
-    return next_layer()->clEnqueueMarkerWithWaitList(arguments...);
+  table.clCreateCommandQueue = [](auto... arguments) {
+    cl_command_queue queue = next_layer()->clCreateCommandQueue(arguments...);
+    const std::lock_guard lock(counts().mutex);
+    counts().launched_in.erase(queue);
+    return queue;
   };
+  table.clEnqueueNDRangeKernel = [](cl_command_queue queue, auto... rest) {
+    if (gettid() == getpid()) {
+      const std::lock_guard lock(counts().mutex);
+      counts().launched_in.insert(queue);
+    }
+    return next_layer()->clEnqueueNDRangeKernel(queue, rest...);
+  };
+  table.clEnqueueMarkerWithWaitList = use_queue<&cl_icd_dispatch::clEnqueueMarkerWithWaitList>;
+  table.clFlush = use_queue<&cl_icd_dispatch::clFlush>;
+  table.clReleaseCommandQueue = use_queue<&cl_icd_dispatch::clReleaseCommandQueue>;
   std::atexit(print_counts);
 }
