@@ -13,9 +13,8 @@ std::unique_lock<std::mutex> Collector::lock_if_safe() {
 
 // A flush is a tenth of what a small launch costs, so launches in quick succession share one.
 void Collector::flush_soon(const Recording& recording, Seconds gap) {
-  constexpr Seconds kQuickSuccession{150e-6};
   cl_command_queue queue = recording.queue.handle;
-  if (!unflushed_ && gap < kQuickSuccession && driver.clRetainCommandQueue(queue) == CL_SUCCESS)
+  if (!unflushed_ && gap < longest_gap_ && driver.clRetainCommandQueue(queue) == CL_SUCCESS)
     unflushed_ = QueueHandle(queue);
   if (unflushed_.get() == queue)
     last_unflushed_ = std::max(last_unflushed_, recording.ticket);
@@ -41,11 +40,12 @@ void Collector::after_launch(const std::shared_ptr<Recording>& recording) noexce
   constexpr size_t kMostSpent = 1024;
   const std::unique_lock lock = lock_if_safe();
   if (!lock || !quietly([&] { left_.push_back(recording); })) {
-    driver.clFlush(recording->queue.handle);
+    if (recording->needs_flush) driver.clFlush(recording->queue.handle);
     return;
   }
   const Clock::time_point now = Clock::now();
-  if (shares_flushes_) flush_soon(*recording, now - last_launch_.load(std::memory_order_relaxed));
+  if (recording->needs_flush)
+    flush_soon(*recording, now - last_launch_.load(std::memory_order_relaxed));
   if (spent_.size() == kMostSpent) spent_.pop_front();
   for (int i = 0; i < 2 && !spent_.empty() && spent_.front().use_count() == 1; ++i)
     spent_.pop_front();

@@ -15,11 +15,10 @@ namespace clshadow {
 class Collector {
  public:
   // Field mode passes through here only for some of the launches.
-  explicit Collector(bool is_sampling)
-      : longest_gap_(is_sampling ? 2e-3 : 150e-6), shares_flushes_(!is_sampling) {}
+  explicit Collector(bool is_sampling) : longest_gap_(is_sampling ? 2e-3 : 150e-6) {}
 
-  // For the application's thread, under none of our locks. These never wait. Outside field mode,
-  // the first takes on the flushing of the launch's queue.
+  // For the application's thread, under none of our locks. These never wait. The first takes on
+  // the flush that the recording may need.
   void after_launch(const std::shared_ptr<Recording>& recording) noexcept;
   void after_unsampled_launch() noexcept;
   // For when the application is about to wait for our thread.
@@ -35,9 +34,6 @@ class Collector {
   void collect_left();
 
   const Seconds longest_gap_;
-  // A flush that is put off may fall to our thread. Field mode keeps that thread away from the
-  // application's queue, for the reason that `Bundle` gives.
-  const bool shares_flushes_;
   std::atomic<Clock::time_point> last_launch_;
   std::atomic<bool> has_left_ = false;
   // Guards the rest, and `collect` of every recording.

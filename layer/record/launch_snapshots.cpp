@@ -144,7 +144,10 @@ cl_event LaunchSnapshots::enqueue_after(cl_int status, cl_event kernel,
         regions_, [&](const Region& region) { return writes_.is_alone_on(*region.storage); });
   }
   is_quick_to_collect_ = !recording.queue.primary->is_cpu && recording.is_quick_to_collect();
-  if (is_sampled_ || !is_quick_to_collect_) driver.clFlush(recording.queue.handle);
+  // A flush that is put off may fall to our thread. Field mode keeps that thread away from the
+  // application's queue, for the reason that `Bundle` gives.
+  recording.needs_flush = is_quick_to_collect_ && !is_sampled_;
+  if (!recording.needs_flush) driver.clFlush(recording.queue.handle);
   recording.is_bundled = bundle_ != nullptr;
   recording.application_time = since(start_);
   if (is_quick_to_collect_ && bundle_)

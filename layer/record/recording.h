@@ -30,6 +30,8 @@ struct Recording {
   std::vector<std::shared_ptr<Snapshot>> after;
   bool contended = false;
   bool is_bundled = false;
+  // The flush of its queue is left to the collector.
+  bool needs_flush = false;
   std::optional<Skip> skipped;
   Seconds application_time{};
   std::atomic<bool> enqueued = false;
