@@ -46,8 +46,8 @@ void Collector::after_launch(const std::shared_ptr<Recording>& recording) noexce
   const Clock::time_point now = Clock::now();
   if (recording->needs_flush)
     flush_soon(*recording, now - last_launch_.load(std::memory_order_relaxed));
-  if (spent_.size() == kMostSpent) spent_.pop_front();
-  for (int i = 0; i < 2 && !spent_.empty() && spent_.front().use_count() == 1; ++i)
+  // One out for one in, so that the next launch finds the memory in the allocator's cache.
+  if (spent_.size() == kMostSpent || (!spent_.empty() && spent_.front().use_count() == 1))
     spent_.pop_front();
   if (recording->is_small()) quietly([&] { spent_.push_back(recording); });
   recording->is_left_to_application = true;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "layer/quietly.h"
 #include "shadow/model/journal.h"
 #include "shadow/system/clock.h"
 
@@ -12,11 +13,7 @@ namespace clshadow {
 class JournalPages {
  public:
   void add(JournalEntry entry) {
-    constexpr size_t kUsualEntries = 16;
-    if (entries_.empty()) {
-      first_added_ = Clock::now();
-      entries_.reserve(kUsualEntries);
-    }
+    if (entries_.empty()) first_added_ = Clock::now();
     const auto* command = std::get_if<HostCommand>(&entry);
     may_show_fault_ |= command && command->may_meet_others;
     entries_.push_back(std::move(entry));
@@ -27,11 +24,16 @@ class JournalPages {
   std::vector<JournalEntry> take(bool is_wanted) {
     constexpr size_t kPageEntries = 256;
     constexpr Seconds kLongestDelay{5e-3};
-    if (!std::exchange(is_hurried_, false) && !is_wanted && entries_.size() < kPageEntries &&
-        (entries_.empty() || since(first_added_) < kLongestDelay))
+    constexpr size_t kUsualEntries = 64;
+    is_wanted |= std::exchange(is_hurried_, false);
+    if (entries_.empty() ||
+        (!is_wanted && entries_.size() < kPageEntries && since(first_added_) < kLongestDelay))
       return {};
-    is_in_transit_ |= !entries_.empty();
-    return std::exchange(entries_, {});
+    // A block this large would make the allocator tidy its lists on the application's thread.
+    std::vector<JournalEntry> next;
+    quietly([&] { next.reserve(kUsualEntries); });
+    is_in_transit_ = true;
+    return std::exchange(entries_, std::move(next));
   }
   // Call once all that was taken has been written to the checker's socket.
   void note_flushed() {
