@@ -1,3 +1,5 @@
+#include <array>
+#include <bit>
 #include <cstring>
 
 #include "layer/intercept/hooks.h"
@@ -56,22 +58,22 @@ void kernel_cloned(cl_kernel clone, cl_kernel original, cl_int* /*status*/) {
   return status;
 }
 
-// The look-up comes first, so that it overlaps with the way into the driver.
+// A loop of quick launches calls this a million times a second, so only two values outlast the call
+// to the driver.
 [[gnu::flatten]] cl_int CL_API_CALL set_argument(cl_kernel kernel, cl_uint index, size_t size,
                                                  const void* value) {
-  SetArgument* argument = value ? place_of_short_argument(kernel, index, size) : nullptr;
-  if (!argument) [[unlikely]]
+  uint64_t* word = value ? word_to_overwrite(kernel, index, size) : nullptr;
+  if (!word) [[unlikely]]
     return set_other_argument(kernel, index, size, value);
-  const cl_int status = driver.clSetKernelArg(kernel, index, size, value);
-  if (status != CL_SUCCESS) [[unlikely]]
-    return status;
-  argument->kind = SetArgument::Kind::bytes;
-  argument->size = size;
   // Two halves that may be the same need no branch.
-  char* const word = reinterpret_cast<char*>(&argument->word);
-  std::memcpy(word, value, 4);
-  std::memcpy(word + 4, static_cast<const char*>(value) + size - 4, 4);
-  return CL_SUCCESS;
+  std::array<uint32_t, 2> halves{};
+  std::memcpy(halves.data(), value, 4);
+  std::memcpy(&halves[1], static_cast<const char*>(value) + size - 4, 4);
+  const auto bytes = std::bit_cast<uint64_t>(halves);
+  const cl_int status = driver.clSetKernelArg(kernel, index, size, value);
+  if (status == CL_SUCCESS) [[likely]]
+    *word = bytes;
+  return status;
 }
 
 }  // namespace

@@ -114,7 +114,7 @@ cl_int count_skipped(Recorder& recorder, const LaunchChoice& choice, Skip reason
                                                   cl_uint wait_count, const cl_event* wait_list,
                                                   cl_event* event) {
   Ledger* ledger = launchers().ledger_for(queue);
-  const KernelState* state = ledger ? kernels().borrow_if_near(kernel) : nullptr;
+  const KernelState* state = ledger ? Kernels::borrow_if_near(kernel) : nullptr;
   if (state && global && dimensions <= 3 &&
       state->history->is_routine(shape_of(dimensions, global, local))) [[likely]] {
     const cl_int status = driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global,

@@ -15,8 +15,9 @@ void note_argument(cl_kernel kernel, cl_uint index, SetArgument::Kind kind, cons
   KernelState* state = kernels().borrow(kernel);
   if (!state || index >= state->arguments.size()) return;
   SetArgument& argument = state->arguments[index];
-  argument = {kind, size, reinterpret_cast<uintptr_t>(value)};
+  argument = {.kind = kind, .size = size, .word = reinterpret_cast<uintptr_t>(value)};
   if (kind != SetArgument::Kind::bytes) return;
+  argument.is_short = size == 4 || size == 8;
   const auto keep_long_value = [&] {
     state->long_values.resize(state->arguments.size());
     state->long_values[index].assign(static_cast<const char*>(value), size);

@@ -18,6 +18,8 @@ struct SetArgument {
   enum class Kind : uint8_t { unset, bytes, null_pointer, svm, usm };
 
   Kind kind = Kind::unset;
+  // It holds 4 or 8 bytes, as nearly all do.
+  bool is_short = false;
   size_t size = 0;
   // The bytes, if they fit, or else the pointer that was given.
   uint64_t word = 0;
@@ -42,18 +44,18 @@ struct KernelState {
   [[nodiscard]] std::string_view bytes_of(size_t argument) const;
 };
 
-inline Registry<cl_kernel, KernelState>& kernels() {
-  return never_destroyed<Registry<cl_kernel, KernelState>>();
-}
+using Kernels = Registry<cl_kernel, KernelState>;
+inline Kernels& kernels() { return never_destroyed<Kernels>(); }
 
 void note_argument(cl_kernel kernel, cl_uint index, SetArgument::Kind kind, const void* value,
                    size_t size) noexcept;
 
-// Nearly every call gives 4 or 8 bytes, which can go straight there. Null for the others.
-inline SetArgument* place_of_short_argument(cl_kernel kernel, cl_uint index, size_t size) {
-  KernelState* state = kernels().borrow_if_near(kernel);
-  const bool is_short = state && index < state->arguments.size() && ((size - 4) & ~size_t{4}) == 0;
-  return is_short ? &state->arguments[index] : nullptr;
+// The word of an argument that already holds 4 or 8 bytes, and as many as `size`; otherwise null.
+inline uint64_t* word_to_overwrite(cl_kernel kernel, cl_uint index, size_t size) {
+  KernelState* state = Kernels::borrow_if_near(kernel);
+  if (!state || index >= state->arguments.size()) return nullptr;
+  SetArgument& argument = state->arguments[index];
+  return argument.is_short && argument.size == size ? &argument.word : nullptr;
 }
 
 }  // namespace clshadow

@@ -8,7 +8,8 @@
 
 namespace clshadow {
 
-// Our state for the application's objects of one kind, for as long as it holds references.
+// Our state for the application's objects of one kind, for as long as it holds references. There is
+// only one registry of each kind.
 template <class Object, class State>
 class Registry {
  public:
@@ -36,7 +37,7 @@ class Registry {
   }
 
   // The same, but null for the few objects that only the lock leads to.
-  State* borrow_if_near(Object object) const {
+  static State* borrow_if_near(Object object) {
     const Shortcut& shortcut = shortcuts_[place_of(object)];
     if (shortcut.object.load(std::memory_order_acquire) != object) [[unlikely]]
       return nullptr;
@@ -100,7 +101,8 @@ class Registry {
 
   mutable std::mutex mutex_;
   Entries entries_;
-  std::array<Shortcut, 1 << kPlaceBits> shortcuts_;
+  // Static, so that a look-up need not first ask whether the registry has been made.
+  static constinit inline std::array<Shortcut, 1 << kPlaceBits> shortcuts_{};
 };
 
 }  // namespace clshadow

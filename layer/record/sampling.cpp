@@ -14,8 +14,8 @@ namespace {
 constexpr int64_t kSecond = 1'000'000'000;
 constexpr int kLongestSeries = 16;
 // What a launch that is only counted costs, with its arguments, right after a driver has emptied
-// the caches. This is the most that was measured on NVIDIA's driver.
-constexpr Seconds kCostOfCounting{70e-9};
+// the caches. This is about what it costs with six arguments on NVIDIA's driver.
+constexpr Seconds kCostOfCounting{55e-9};
 
 struct Histories {
   std::mutex mutex;

@@ -261,6 +261,32 @@ def null_constant_and_struct():
     show(data)
 
 
+def arguments_set_again():
+    source = """__kernel void again(__global int* out, __global int* more, ulong wide, int narrow,
+                                    __read_only image2d_t picture, sampler_t how) {
+      out[get_global_id(0)] += (more ? more[7] : 0) + (int)(wide >> 32) * 3 + (int)wide + narrow +
+                               read_imagei(picture, how, (int2)(-1, 0)).x + (1 + 0);
+    }"""
+    kernel, buffers = kernel_of(source, "again"), [numbers(), numbers(), None]
+    pixels = np.full((2, 2, 4), 5, np.int32)
+    form = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.SIGNED_INT32)
+    picture = cl.Image(context, FLAGS.READ_ONLY | FLAGS.COPY_HOST_PTR, form, (2, 2), None, pixels)
+    modes = (cl.addressing_mode.CLAMP, cl.addressing_mode.CLAMP_TO_EDGE)
+    samplers = [cl.Sampler(context, False, mode, cl.filter_mode.NEAREST) for mode in modes]
+    data = numbers()
+    for step in range(5):
+        wide, narrow = np.uint64((step << 32) + 9 * step), np.int32(-step)
+        launch(kernel, data, buffers[step % 3], wide, narrow, picture, samplers[step % 2])
+    # A call that the driver refuses leaves the argument as it was.
+    for index, wrong in ((2, np.int32(1)), (5, np.uint64(0))):
+        try:
+            kernel.set_arg(index, wrong)
+        except cl.Error as error:
+            print(error.code)
+    launch(kernel)
+    show(data)
+
+
 def host_pointer():
     host = np.arange(N, dtype=np.int32)
     data = cl.Buffer(context, FLAGS.READ_WRITE | FLAGS.USE_HOST_PTR, hostbuf=host)

@@ -33,6 +33,7 @@ FEATURES = [
     ("overlapping", "pocl"),
     ("aliased", "rusticl"),
     ("null_constant_and_struct", "rusticl"),
+    ("arguments_set_again", "rusticl"),
     ("host_pointer", "rusticl"),
     ("host_no_access", "rusticl"),
     ("svm", "pocl"),
