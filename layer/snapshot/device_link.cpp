@@ -54,6 +54,7 @@ EventHandle DeviceLink::fetch(const DeviceBytes& bytes, cl_event after, char* pi
 }
 
 bool DeviceLink::read_parts(const DeviceBytes& bytes, const ByteSet& parts, SharedRange& into) {
+  reader_.widen_window_for(parts.size());
   const uint64_t still_needed = (reader_.has_window() ? 0 : DeviceReader::kWindowBytes) +
                                 (has_slots_ ? 0 : PinnedSlots::kBytes);
   if (!device_->is_cpu)

@@ -1,6 +1,7 @@
 #include "layer/snapshot/device_reader.h"
 
 #include <algorithm>
+#include <bit>
 #include <thread>
 
 #include "shadow/system/parallel.h"
@@ -9,16 +10,14 @@ namespace clshadow {
 namespace {
 
 // One half of the window is copied out while the other arrives.
-constexpr size_t kHalfBytes = DeviceReader::kWindowBytes / 2;
-
-std::vector<ByteSet> in_halves(const ByteSet& parts) {
+std::vector<ByteSet> in_halves(const ByteSet& parts, size_t half_bytes) {
   std::vector<ByteSet> halves;
   uint64_t room = 0;
   for (ByteRange rest : parts.ranges) {
     while (rest.size() > 0) {
       if (room == 0) {
         halves.emplace_back();
-        room = kHalfBytes;
+        room = half_bytes;
       }
       const uint64_t size = std::min(room, rest.size());
       halves.back().append({rest.start, rest.start + size});
@@ -67,8 +66,9 @@ bool DeviceReader::await(const EventHandle& event, uint64_t bytes) {
 // The pinned parts come behind the first two halves, which are copied out meanwhile.
 bool DeviceReader::read_through_window(const DeviceBytes& from, const ByteSet& parts,
                                        const ByteSet& pinned, char* into) {
-  const std::vector<ByteSet> halves = in_halves(parts);
-  const auto place_of = [&](size_t half) { return window_->data() + half % 2 * kHalfBytes; };
+  const size_t half_bytes = window_->size() / 2;
+  const std::vector<ByteSet> halves = in_halves(parts, half_bytes);
+  const auto place_of = [&](size_t half) { return window_->data() + half % 2 * half_bytes; };
   std::array<EventHandle, 2> arrivals;
   const auto ask_for = [&](size_t half) {
     if (half < halves.size())
@@ -94,10 +94,20 @@ bool DeviceReader::read(const DeviceBytes& from, const ByteSet& parts, char* int
   if (!queue_) return false;
   const ByteSet unpinned = parts.within(ByteRange{pinned_bytes, UINT64_MAX});
   const bool wants_window = pinned_ && !unpinned.empty();
-  if (wants_window && !window_) window_.emplace(context_, queue(), kWindowBytes, *pinned_);
+  if (wants_window && !window_)
+    window_ = std::make_unique<PinnedMemory>(context_, queue(), kWindowBytes, *pinned_);
   if (!wants_window || !window_->data())
     return parts.empty() || await(request(from, parts, into, false), parts.size());
   return read_through_window(from, unpinned, parts.within(ByteRange{0, pinned_bytes}), into);
+}
+
+void DeviceReader::widen_window_for(uint64_t size) {
+  constexpr uint64_t kWidest = uint64_t{64} << 20;
+  if (!queue_ || !pinned_) return;
+  const uint64_t wanted = std::bit_floor(std::min({size / 4, kWidest, pinned_->left() / 2}));
+  if (wanted <= std::max(kWindowBytes, window_ ? window_->size() : 0)) return;
+  auto wider = std::make_unique<PinnedMemory>(context_, queue(), wanted, *pinned_);
+  if (wider->data()) window_ = std::move(wider);
 }
 
 std::optional<double> DeviceReader::measure_copy_rate(const DeviceBytes& from) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 
@@ -28,13 +29,16 @@ class DeviceReader {
   // driver keeps the application out for the whole of a read to any other memory, so the rest
   // goes through a window.
   bool read(const DeviceBytes& from, const ByteSet& parts, char* into, size_t pinned_bytes = 0);
+  // Each turn of the window wakes the threads that copy, so a read of this size may want a wider
+  // one. It takes at most half of what is left of the quota.
+  void widen_window_for(uint64_t size);
   // In bytes a second; nothing if the device does not say.
   std::optional<double> measure_copy_rate(const DeviceBytes& from) const;
 
   [[nodiscard]] cl_context context() const { return context_; }
   [[nodiscard]] cl_device_id device() const { return device_; }
   [[nodiscard]] cl_command_queue queue() const { return queue_.get(); }
-  [[nodiscard]] bool has_window() const { return window_.has_value(); }
+  [[nodiscard]] bool has_window() const { return window_ != nullptr; }
   // How often it has waited for the device.
   [[nodiscard]] uint64_t round_trips() const { return round_trips_; }
 
@@ -50,7 +54,7 @@ class DeviceReader {
   cl_device_id device_;
   Quota* pinned_;
   QueueHandle queue_;
-  std::optional<PinnedMemory> window_;
+  std::unique_ptr<PinnedMemory> window_;
   uint64_t round_trips_ = 0;
 };
 

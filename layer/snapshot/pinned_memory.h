@@ -19,6 +19,7 @@ class PinnedMemory {
   ~PinnedMemory();
 
   [[nodiscard]] char* data() const { return data_; }
+  [[nodiscard]] size_t size() const { return share_.bytes(); }
 
  private:
   Quota::Share share_;

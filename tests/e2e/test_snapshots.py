@@ -79,6 +79,15 @@ def test_the_limits_on_pinned_and_device_memory_hold(tmp_path, pinned):
         assert pinned / 2 * MIB <= most_pinned <= pinned * MIB
 
 
+def test_a_buffer_larger_than_the_pinned_limit_comes_whole_through_a_wider_window(tmp_path):
+    env = device_for("gpu", tmp_path)
+    result = run_layered(tmp_path, [LARGE, "dense", 130, 2], env, pinned_limit="100M")
+    result.assert_all_matched(2)
+    assert 50 * MIB <= counted(result)[2] <= 100 * MIB
+    # The usual window brings only 8 MiB with each read.
+    assert counted(result)[0] / int(re.search(r"in (\d+) reads", result.stderr)[1]) > 15 * MIB
+
+
 @pytest.mark.parametrize(
     ("bug", "words"),
     [
