@@ -12,8 +12,8 @@ enum class CopyState : uint8_t { pending, ready, failed };
 
 // Snapshots that lie side by side in one staging buffer, so that one read brings them all. In a
 // loop that is bound by its launches, such calls are what a sample costs. Nothing but the copies
-// goes into the application's queue: after a marker from our thread, NVIDIA's driver takes a third
-// longer over every later launch.
+// goes into the application's queue: after a marker from our thread, NVIDIA's driver can take a
+// third longer over every later launch.
 class Bundle {
  public:
   // `queue` must be in order.
