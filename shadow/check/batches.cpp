@@ -23,20 +23,38 @@ Executor& Batches::shadow_for(const JobBatch& batch) {
   return *(is_tiny && tiny_jobs_ >= kLeastJobs ? drivers_.narrow_shadow() : drivers_.shadow());
 }
 
-void Batches::start_rest() {
-  if (next_.jobs.empty()) return;
-  Executor& shadow = shadow_for(next_);
+void Batches::start_on(Executor& shadow) {
+  if (running_.empty()) busy_since_ = Clock::now();
   shadow.start_batch(next_, limit_);
   running_.push_back({&shadow, jobs_ + 1 - next_.jobs.size()});
   next_.jobs.clear();
 }
 
+void Batches::start_rest() {
+  if (!next_.jobs.empty()) start_on(shadow_for(next_));
+}
+
+uint64_t Batches::add_alone(Job job) {
+  start_rest();
+  last_large_ = add(std::move(job));
+  start_on(*drivers_.shadow());
+  return last_large_;
+}
+
 bool Batches::has_agreed(uint64_t job) {
   for (; !running_.empty() && running_.front().first_job <= job; running_.pop_front()) {
     first_answered_ = running_.front().first_job;
-    answers_ = running_.front().shadow->finish_batch();
+    answer_ = running_.front().shadow->finish_batch();
+    busy_since_ = Clock::now();
   }
-  return job - first_answered_ < answers_.size() && answers_[job - first_answered_] != 0;
+  const std::vector<uint8_t>& agreed = answer_.as_expected;
+  return job - first_answered_ < agreed.size() && agreed[job - first_answered_] != 0;
+}
+
+Seconds Batches::time_until_idle() const {
+  if (running_.empty() || running_.front().first_job != last_large_ || jobs_ != last_large_)
+    return {};
+  return time_of_last() - since(busy_since_);
 }
 
 }  // namespace clshadow

@@ -21,19 +21,6 @@ using Status = Outcome::Status;
 
 constexpr size_t kMostRecords = 1024;
 constexpr size_t kMostRemembered = 4096;
-constexpr uint64_t kLargestInBatch = uint64_t{128} << 10;
-
-// A handle that the layer did not know would be a wild pointer in the executor.
-bool has_unknown_handle(const Launch& launch, const KernelFacts& facts) {
-  using Shape = TypeFacts::Shape;
-  for (size_t i = 0; i < facts.parameters.size(); ++i) {
-    const Shape shape = facts.parameters[i].shape;
-    if ((shape == Shape::pointer || shape == Shape::image || shape == Shape::sampler) &&
-        launch.arguments[i].value.find_first_not_of('\0') != std::string::npos)
-      return true;
-  }
-  return false;
-}
 
 Skip reason_for_refusal(const RunResult& result) {
   if (result.group_size_refused) return Skip::group_size;
@@ -66,7 +53,7 @@ Checker::Checker(const Settings& settings, Results& results, Drivers::Launches l
       results_(results),
       drivers_(settings, launches),
       diagnoser_(settings, results, launches),
-      batches_(drivers_, settings.timeout / 10) {}
+      ahead_(drivers_, settings, agreed_) {}
 
 void Checker::warm_up() { drivers_.shadow(); }
 
@@ -105,10 +92,7 @@ std::shared_ptr<KernelRecord> Checker::record_of(const Launch& launch) {
 CheckedLaunch Checker::check(Capture& capture) {
   const Launch& launch = capture.launch;
   const Clock::time_point start = Clock::now();
-  // A later capture may get the same address.
-  const auto ahead = ahead_.extract(&capture);
-  const auto [key, job] = ahead ? ahead.mapped() : std::pair<ResultKey, uint64_t>();
-  const bool agreed_in_batch = job != 0 && batches_.has_agreed(job);
+  const Foresight ahead = ahead_.take(capture);
   CheckedLaunch checked{.range = launch.range};
   const auto skip = [&](Skip reason) {
     results_.count(launch.kernel, launch.number, skipped(reason));
@@ -124,9 +108,9 @@ CheckedLaunch Checker::check(Capture& capture) {
       return skip(Skip::no_shadow);
     }
     const auto kernel = checked.kernel = record_of(launch);
-    if (agreed_in_batch && !kernel->is_refuted) agreed_.add(key);
+    if (ahead.has_agreed && !kernel->is_refuted) agreed_.add(ahead.key);
     variables_.supply(capture, *kernel->model, runner(settings_.timeout));
-    if (auto examined = examine(capture, kernel, key);
+    if (auto examined = examine(capture, kernel, ahead);
         const Skip* reason = std::get_if<Skip>(&examined)) {
       if (*reason == Skip::unknown_memory) checked.kernel = nullptr;
       skip(*reason);
@@ -160,7 +144,7 @@ Subject Checker::subject_of(const Capture& capture, KernelRecord& kernel) {
 
 std::variant<Skip, Suspicion> Checker::examine(const Capture& capture,
                                                std::shared_ptr<KernelRecord> kernel,
-                                               ResultKey key) {
+                                               const Foresight& ahead) {
   const Launch& launch = capture.launch;
   const KernelFacts& facts = kernel->model->facts();
   if (const std::optional<Skip> obstacle = kernel->model->obstacle(launch)) return *obstacle;
@@ -170,7 +154,12 @@ std::variant<Skip, Suspicion> Checker::examine(const Capture& capture,
   if (!kernel->too_slow.empty() && kernel->too_slow.contains(shape_key(launch)))
     return examine_part(std::move(subject), std::move(kernel));
   const bool audits = is_due_for_audit(launch, *kernel, settings_);
-  if (!key) key = result_key(capture);
+  if (ahead.shadow_time && !kernel->is_refuted) {
+    subject.shadow = {.outcome = capture.outcome, .time = *ahead.shadow_time};
+    Observation seen = same_memory(subject);
+    return Suspicion{{std::move(subject), std::move(seen)}, std::move(kernel)};
+  }
+  const ResultKey key = ahead.key ? ahead.key : result_key(capture);
   if (auto seen = audits ? std::nullopt : observe_by_short_cut(subject, *kernel, key))
     return Suspicion{{std::move(subject), std::move(*seen)}, std::move(kernel)};
 
@@ -216,11 +205,7 @@ std::variant<Skip, Suspicion> Checker::replay_and_observe(Subject subject,
     results_.note_devices(*subject.launch().primary,
                           drivers_.open(subject.reference.driver)->device());
   }
-  kernel->suits_batches =
-      kernel->model->syntax() && !may_print(subject) && !subject.launch().has_variables() &&
-      subject.shadow.time < Seconds(1e-3) && subject.shadow.outcome.completed() &&
-      subject.shadow_memory() == subject.primary_memory() && has_output_memory(subject) &&
-      subject.reference.driver == drivers_.shadow()->spec();
+  LookAhead::note_replay(subject, drivers_.shadow()->spec(), *kernel);
   if (subject.shadow.outcome.status == Status::timed_out) {
     kernel->too_slow.insert(shape_key(subject.launch()));
     if (auto part = examine_part(subject, kernel); std::holds_alternative<Suspicion>(part))
@@ -250,7 +235,7 @@ std::variant<Skip, Suspicion> Checker::examine_part(Subject subject,
     return Suspicion{{std::move(subject), {.symptom = Symptom::outputs_agree, .is_partial = true}},
                      std::move(kernel)};
   }
-  auto examined = examine(slice->alone, record_of(slice->alone.launch));
+  auto examined = examine(slice->alone, record_of(slice->alone.launch), {});
   if (auto* suspicion = std::get_if<Suspicion>(&examined)) {
     Observation& seen = suspicion->observed.observation;
     seen.is_partial = true;
@@ -321,7 +306,7 @@ Suspicion Checker::with_local_memory_compared(Suspicion suspicion) {
   const std::optional<Capture> capture =
       rerun_for_local_memory(suspicion.observed.subject, runner(2 * settings_.timeout));
   if (!capture) return suspicion;
-  auto examined = examine(*capture, record_of(capture->launch));
+  auto examined = examine(*capture, record_of(capture->launch), {});
   auto* with_memory = std::get_if<Suspicion>(&examined);
   return std::move(with_memory ? *with_memory : suspicion);
 }
@@ -359,23 +344,13 @@ void Checker::warn_of_non_finite(const Suspicion& suspicion) {
 }
 
 void Checker::look_ahead(const std::vector<const Capture*>& captures) {
-  if (captures.size() + ahead_.size() < 2 || settings_.mode == Mode::field) return;
+  if (settings_.mode == Mode::field) return;
+  std::vector<LookAhead::Coming> launches;
   for (const Capture* capture : captures) {
-    const Launch& launch = capture->launch;
-    const auto known = kernels_.find(kernel_key(launch));
-    if (known == kernels_.end() || !known->second->suits_batches || known->second->is_refuted ||
-        !capture->outcome.completed() || launch.bytes() > kLargestInBatch || launch.has_addresses())
-      continue;
-    const KernelFacts& facts = known->second->model->facts();
-    auto& [key, number] = ahead_[capture] = {result_key(*capture), 0};
-    if (agreed_.has(key) || has_unknown_handle(launch, facts) ||
-        (launch.range.local_size == LocalSize::unknown && facts.depends_on_local_size()))
-      continue;
-    Job job{.launch = launch, .expected = capture->outcome.after};
-    job.launch.program = known->second->program();
-    number = batches_.add(std::move(job));
+    const auto known = kernels_.find(kernel_key(capture->launch));
+    launches.push_back({capture, known == kernels_.end() ? nullptr : known->second});
   }
-  batches_.start_rest();
+  ahead_.add(launches);
 }
 
 }  // namespace clshadow

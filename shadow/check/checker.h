@@ -4,9 +4,9 @@
 #include <variant>
 
 #include "shadow/check/agreements.h"
-#include "shadow/check/batches.h"
 #include "shadow/check/checked_launch.h"
 #include "shadow/check/diagnoser.h"
+#include "shadow/check/look_ahead.h"
 #include "shadow/check/program_variables.h"
 
 namespace clshadow {
@@ -20,8 +20,10 @@ class Checker {
   void warm_up();
   // Comes first: splices the launch's headers in, and drops the memory that it cannot reach.
   void prepare(Capture& capture);
-  // Starts to replay those small launches that are likely to match. Each must go through `check`.
+  // Starts to replay those launches that are likely to match. Each must go through `check`.
   void look_ahead(const std::vector<const Capture*>& captures);
+  // How long it is worth waiting for another launch to give to `look_ahead`.
+  [[nodiscard]] Seconds time_to_spare() const { return ahead_.time_to_spare(); }
   // Counts the launch, now or when its diagnosis ends, and keeps no reference to its memory.
   CheckedLaunch check(Capture& capture);
   // Whether a launch of this kernel has been through `check`.
@@ -33,10 +35,10 @@ class Checker {
  private:
   std::shared_ptr<KernelRecord> record_of(const Launch& launch);
   Subject subject_of(const Capture& capture, KernelRecord& kernel);
-  // Everything that the quick stages can say of a launch, or why they cannot compare it. `key` is
-  // empty unless `look_ahead` has worked it out.
+  // Everything that the quick stages can say of a launch, or why they cannot compare it.
   std::variant<Skip, Suspicion> examine(const Capture& capture,
-                                        std::shared_ptr<KernelRecord> kernel, ResultKey key = {});
+                                        std::shared_ptr<KernelRecord> kernel,
+                                        const Foresight& ahead);
   std::optional<Observation> observe_by_short_cut(Subject& subject, KernelRecord& kernel,
                                                   const ResultKey& key);
   std::variant<Skip, Suspicion> replay_and_observe(Subject subject,
@@ -55,12 +57,10 @@ class Checker {
   Diagnoser diagnoser_;
   std::map<std::string, std::shared_ptr<KernelRecord>> kernels_;
   Agreements agreed_;
-  Batches batches_;
+  LookAhead ahead_;
   ProgramVariables variables_;
   // When the engine's further runs as a witness will have been paid for.
   Clock::time_point engine_rests_until_;
-  // What `look_ahead` has worked out for `check`: the key, and the job in `batches_` or 0.
-  std::map<const Capture*, std::pair<ResultKey, uint64_t>> ahead_;
   std::shared_ptr<const Device> last_primary_;
 };
 

@@ -148,7 +148,7 @@ void Diagnoser::run(Drivers::Launches launches) {
         count_alike(kernel, launch, *conclusion);
     lock.unlock();
     // The application's device gets its memory back.
-    if (queue_.empty()) drivers.stop_all();
+    if (!queue_.has_any()) drivers.stop_all();
   }
 }
 

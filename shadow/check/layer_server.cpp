@@ -106,7 +106,8 @@ class LayerServer {
     // The shadow replays one lot while the lot before it is checked.
     std::vector<Ticketed> lot;
     do {
-      std::vector<Ticketed> next = take_launches(calls, lot.empty());
+      std::vector<Ticketed> next =
+          lot.empty() ? take_launches(calls) : take_launches_within(checker.time_to_spare(), calls);
       std::vector<const Capture*> captures;
       for (Ticketed& launch : next) {
         if (!launch.capture) continue;
@@ -125,9 +126,8 @@ class LayerServer {
   }
 
   // Reads the journal's pages on the way.
-  std::vector<Ticketed> take_launches(host::HostChecker& calls, bool may_wait) {
+  std::vector<Ticketed> take_launches(host::HostChecker& calls) {
     std::vector<Ticketed> launches;
-    if (!may_wait && queue_.empty()) return launches;
     for (Work& work : queue_.pop_some(kBatchSize)) {
       if (auto* page = std::get_if<JournalPage>(&work))
         read(*page, calls);
@@ -135,6 +135,14 @@ class LayerServer {
         launches.push_back(std::move(std::get<Ticketed>(work)));
     }
     return launches;
+  }
+
+  std::vector<Ticketed> take_launches_within(Seconds patience, host::HostChecker& calls) {
+    const Clock::time_point deadline = from_now(patience);
+    while (queue_.has_any(until(deadline)))
+      if (auto launches = take_launches(calls); !launches.empty() || Clock::now() >= deadline)
+        return launches;
+    return {};
   }
 
   void check_lot(Checker& checker, host::HostChecker& calls, std::vector<Ticketed>& launches) {

@@ -41,6 +41,17 @@ bool stop_fusing_if_nearer(Subject& subject, KernelRecord& kernel, const Runner&
 
 }  // namespace
 
+bool has_unknown_handle(const Launch& launch, const KernelFacts& facts) {
+  using Shape = TypeFacts::Shape;
+  for (size_t i = 0; i < facts.parameters.size(); ++i) {
+    const Shape shape = facts.parameters[i].shape;
+    if ((shape == Shape::pointer || shape == Shape::image || shape == Shape::sampler) &&
+        launch.arguments[i].value.find_first_not_of('\0') != std::string::npos)
+      return true;
+  }
+  return false;
+}
+
 Subject with_local_size(Subject subject, KernelRecord& kernel, const Runner& runner) {
   Range& range = subject.capture.launch.range;
   if (range.local_size != LocalSize::unknown ||

@@ -7,6 +7,9 @@
 // what it learns of the kernel in its record.
 namespace clshadow {
 
+// A handle that the layer did not know would be a wild pointer in the executor.
+bool has_unknown_handle(const Launch& launch, const KernelFacts& facts);
+
 // With the local size that the driver chose, if the kernel depends on one and it can be had.
 Subject with_local_size(Subject subject, KernelRecord& kernel, const Runner& runner);
 

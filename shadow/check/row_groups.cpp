@@ -52,16 +52,29 @@ void RowTrial::note_in_rows(Seconds time) {
 
 void RowGroups::note_replay(const Subject& subject, const Runner& runner) {
   constexpr size_t kMostShapes = 256;
-  if (!subject.shadow.outcome.completed() || !rows_for(subject, runner)) return;
-  if (trials_.size() >= kMostShapes) trials_.clear();
-  trials_[shape_key(subject.launch())].note_as_given(subject.shadow.time);
+  const std::optional<Range> rows =
+      subject.shadow.outcome.completed() ? rows_for(subject, runner) : std::nullopt;
+  if (!rows) return;
+  if (shapes_.size() >= kMostShapes) shapes_.clear();
+  Shape& shape = shapes_[shape_key(subject.launch())];
+  shape.row = rows->local;
+  shape.trial.note_as_given(subject.shadow.time);
+}
+
+std::optional<Range> RowGroups::chosen_range(const Launch& launch) const {
+  Range range = launch.range;
+  const auto known = shapes_.find(shape_key(launch));
+  if (known == shapes_.end()) return range;
+  const auto& [row, trial] = known->second;
+  if (trial.wants_rows()) range.local = row;
+  return trial.is_over() ? std::optional(range) : std::nullopt;
 }
 
 bool RowGroups::replay(Subject& subject, const Runner& runner) {
-  if (trials_.empty() || !subject.capture.outcome.completed()) return false;
-  const auto known = trials_.find(shape_key(subject.launch()));
-  if (known == trials_.end() || !known->second.wants_rows()) return false;
-  RowTrial& trial = known->second;
+  if (shapes_.empty() || !subject.capture.outcome.completed()) return false;
+  const auto known = shapes_.find(shape_key(subject.launch()));
+  if (known == shapes_.end() || !known->second.trial.wants_rows()) return false;
+  RowTrial& trial = known->second.trial;
   const std::optional<Range> rows = rows_for(subject, runner);
   if (!rows) return false;
   Job job{subject.with(subject.reference.program), subject.primary_memory()};

@@ -17,6 +17,8 @@ std::optional<Range> in_rows(const Launch& launch, const KernelFacts& facts,
 class RowTrial {
  public:
   [[nodiscard]] bool wants_rows() const;
+  // Whether the times of further runs no longer matter.
+  [[nodiscard]] bool is_over() const { return has_given_up_ || is_tried_; }
   void note_as_given(Seconds time) { as_given_.add(time); }
   void note_in_rows(Seconds time);
   void give_up() { has_given_up_ = true; }
@@ -47,10 +49,17 @@ class RowGroups {
   // True if rows gave the primary's result, which is then the subject's. Rows never show a fault:
   // any other result is left for a replay in the launch's own groups.
   bool replay(Subject& subject, const Runner& runner);
+  // The range that such a launch is replayed in from now on; nothing while rows are on trial.
+  [[nodiscard]] std::optional<Range> chosen_range(const Launch& launch) const;
 
  private:
+  struct Shape {
+    Triple row;
+    RowTrial trial;
+  };
+
   // By `shape_key`.
-  std::map<std::string, RowTrial> trials_;
+  std::map<std::string, Shape> shapes_;
 };
 
 }  // namespace clshadow

@@ -57,9 +57,12 @@ class WorkQueue {
     return closed_ && items_.empty();
   }
 
-  bool empty() {
-    const std::lock_guard lock(mutex_);
-    return items_.empty();
+  // Whether there is an item, after waiting so long at most for one.
+  bool has_any(Seconds patience = {}) {
+    std::unique_lock lock(mutex_);
+    if (patience > Seconds())
+      changed_.wait_for(lock, patience, [&] { return closed_ || !items_.empty(); });
+    return !items_.empty();
   }
 
  private:

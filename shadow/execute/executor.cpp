@@ -109,16 +109,16 @@ void Executor::start_batch(const JobBatch& batch, Seconds limit) {
 void Executor::await_batch() {
   try {
     if (process_.await_message(batch_limit_) != Channel::Progress::done) return stop();
-    batch_answers_.push_back(process_.channel().take<BatchDone>().as_expected);
+    batch_answers_.push_back(process_.channel().take<BatchDone>());
     --batches_running_;
   } catch (const std::exception&) {
     stop();
   }
 }
 
-std::vector<uint8_t> Executor::finish_batch() {
+BatchDone Executor::finish_batch() {
   if (batch_answers_.empty()) await_batch();
-  std::vector<uint8_t> answer = std::move(batch_answers_.front());
+  BatchDone answer = std::move(batch_answers_.front());
   batch_answers_.pop_front();
   return answer;
 }

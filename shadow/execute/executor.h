@@ -42,9 +42,9 @@ class Executor {
   RunResult run(const Job& job, Seconds limit);
   // Sends a batch to be run meanwhile. `limit` applies to each wait for it.
   void start_batch(const JobBatch& batch, Seconds limit);
-  // The answer to the oldest batch: see BatchDone. It is empty after a failure, which is left for
+  // The answer to the oldest batch. It is empty after a failure, which is left for
   // `run` to meet again and explain.
-  std::vector<uint8_t> finish_batch();
+  BatchDone finish_batch();
   // For after a kernel that may have damaged the process.
   void stop();
 
@@ -59,7 +59,7 @@ class Executor {
   uint64_t jobs_run_ = 0;
   size_t batches_running_ = 0;
   Seconds batch_limit_{};
-  std::deque<std::vector<uint8_t>> batch_answers_;
+  std::deque<BatchDone> batch_answers_;
 };
 
 }  // namespace clshadow

@@ -82,7 +82,8 @@ struct LoneJob {
   Job job;
 };
 
-// Small jobs to run back to back, which saves waking two processes and a driver for each.
+// Jobs to run while the checker is busy with earlier ones. Several small ones run back to back,
+// which saves waking two processes and a driver for each.
 struct JobBatch {
   static constexpr uint8_t kTag = 15;
   std::vector<Job> jobs;
@@ -92,6 +93,8 @@ struct BatchDone {
   static constexpr uint8_t kTag = 16;
   // For each job, whether it gave exactly what was expected. Empty if any of them failed.
   std::vector<uint8_t> as_expected;
+  // For a batch of one job, as in JobDone.
+  double seconds = 0;
 };
 
 void fields(auto& visit, OpenDevice& v) { visit(v.library, v.pattern, v.cpu_only, v.confine_to); }
@@ -102,7 +105,7 @@ void fields(auto& visit, Job& v) { visit(v.launch, v.expected, v.control, v.in_t
 void fields(auto& /*visit*/, JobBuilt& /*v*/) {}
 void fields(auto& visit, LoneJob& v) { visit(v.device, v.job); }
 void fields(auto& visit, JobBatch& v) { visit(v.jobs); }
-void fields(auto& visit, BatchDone& v) { visit(v.as_expected); }
+void fields(auto& visit, BatchDone& v) { visit(v.as_expected, v.seconds); }
 void fields(auto& visit, Overrun& v) { visit(v.allocation, v.offset); }
 void fields(auto& visit, JobDone::Memory& v) { visit(v.kind, v.pages); }
 void fields(auto& visit, JobDone& v) {

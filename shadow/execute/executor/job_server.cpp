@@ -19,12 +19,20 @@ Mapping map_control(const std::string& control) {
   return mapping;
 }
 
+uint8_t is_as_expected(const JobDone& done) {
+  const bool all_expected = std::ranges::all_of(done.memory, [](const JobDone::Memory& how) {
+    return how.kind == JobDone::Memory::Kind::as_expected;
+  });
+  return all_expected && done.overruns.empty() ? 1 : 0;
+}
+
 }  // namespace
 
 void JobServer::serve() {
   while (channel_.receive() == Channel::Progress::done) {
     if (channel_.holds<JobBatch>()) {
-      channel_.post(run(channel_.take<JobBatch>()));
+      const auto batch = channel_.take<JobBatch>();
+      channel_.post(batch.jobs.size() == 1 ? run_alone(batch.jobs[0]) : run(batch));
       channel_.flush();
       continue;
     }
@@ -122,6 +130,19 @@ void JobServer::run(const Job& job, JobDone& done) {
   workspace_.collect(job, done);
 }
 
+// It may be large, so it gets the memory that is kept from job to job.
+BatchDone JobServer::run_alone(const Job& job) {
+  JobDone done;
+  try {
+    // A batch has only one answer, so `run` must not find a build to announce.
+    kernels_.kernel(*job.launch.program, job.launch.kernel);
+    run(job, done);
+  } catch (const JobFailure&) {
+    return {};
+  }
+  return {{is_as_expected(done)}, done.seconds};
+}
+
 BatchDone JobServer::run(const JobBatch& batch) {
   batch_workspaces_.resize(std::max(batch_workspaces_.size(), batch.jobs.size()));
   std::deque<Binding> bindings;
@@ -140,10 +161,7 @@ BatchDone JobServer::run(const JobBatch& batch) {
       JobDone done;
       bindings[i].read_back();
       batch_workspaces_[i].collect(batch.jobs[i], done);
-      const bool all_expected = std::ranges::all_of(done.memory, [](const JobDone::Memory& how) {
-        return how.kind == JobDone::Memory::Kind::as_expected;
-      });
-      answer.as_expected.push_back(all_expected && done.overruns.empty() ? 1 : 0);
+      answer.as_expected.push_back(is_as_expected(done));
     }
   } catch (const JobFailure&) {
     driver.clFinish(session_.queue.get());

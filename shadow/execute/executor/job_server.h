@@ -22,6 +22,7 @@ class JobServer {
 
  private:
   BatchDone run(const JobBatch& batch);
+  BatchDone run_alone(const Job& job);
   cl_kernel build(const Job& job, const Program& program);
   bool has_run_before(const Job& job);
   cl_int enqueue(cl_kernel kernel, const Range& range, cl_event* event) const;
