@@ -22,8 +22,7 @@ class Checker {
   void prepare(Capture& capture);
   // Starts to replay those launches that are likely to match. Each must go through `check`.
   void look_ahead(const std::vector<const Capture*>& captures);
-  // How long it is worth waiting for another launch to give to `look_ahead`.
-  [[nodiscard]] Seconds time_to_spare() const { return ahead_.time_to_spare(); }
+  [[nodiscard]] const LookAhead& ahead() const { return ahead_; }
   // Counts the launch, now or when its diagnosis ends, and keeps no reference to its memory.
   CheckedLaunch check(Capture& capture);
   // Whether a launch of this kernel has been through `check`.

@@ -107,7 +107,8 @@ class LayerServer {
     std::vector<Ticketed> lot;
     do {
       std::vector<Ticketed> next =
-          lot.empty() ? take_launches(calls) : take_launches_within(checker.time_to_spare(), calls);
+          lot.empty() ? take_launches(calls)
+                      : take_launches_within(checker.ahead().time_to_spare(), calls);
       std::vector<const Capture*> captures;
       for (Ticketed& launch : next) {
         if (!launch.capture) continue;
@@ -117,6 +118,8 @@ class LayerServer {
       checker.look_ahead(captures);
       check_lot(checker, calls, lot);
       lot = std::move(next);
+      // Otherwise it would hold up the next lot too, and that one the lot after it.
+      if (checker.ahead().is_held_up()) check_lot(checker, calls, lot);
     } while (!lot.empty() || !queue_.is_over());
     calls.finish();
     checker.finish();
@@ -153,6 +156,7 @@ class LayerServer {
       channel_.flush(from_now(Seconds(1)));
       last_flush = Clock::now();
     }
+    launches.clear();
   }
 
   void read(JournalPage& page, host::HostChecker& calls) {

@@ -37,6 +37,8 @@ class LookAhead {
   void add(const std::vector<Coming>& launches);
   // Waits for the shadow, if it has the launch.
   Foresight take(const Capture& capture);
+  // Whether no large launch could go ahead before those that have been added are checked.
+  [[nodiscard]] bool is_held_up() const { return last_held_back_ != nullptr; }
   // How long it is worth waiting for another launch to add.
   [[nodiscard]] Seconds time_to_spare() const { return batches_.time_until_idle(); }
 

@@ -55,5 +55,15 @@ TEST(RowGroups, RowsAreTriedOnceABuildIsPaidForAndKeptIfQuicker) {
   EXPECT_EQ(runs_in_rows(kTime, kTime * 64), 2);
 }
 
+TEST(RowGroups, ATrialIsOverOnlyOnceBothWaysHaveBeenTimed) {
+  RowTrial trial;
+  while (!trial.wants_rows()) trial.note_as_given(Seconds(0.01));
+  for (int run = 0; run < 32; ++run) {
+    EXPECT_FALSE(trial.is_over());
+    trial.note_in_rows(Seconds(0.001));
+  }
+  EXPECT_TRUE(trial.is_over() && trial.wants_rows());
+}
+
 }  // namespace
 }  // namespace clshadow
