@@ -34,8 +34,9 @@ void Batches::start_rest() {
   if (!next_.jobs.empty()) start_on(shadow_for(next_));
 }
 
-uint64_t Batches::add_alone(Job job) {
+uint64_t Batches::add_alone(Job job, Seconds likely_time) {
   start_rest();
+  time_of_last_large_ = likely_time;
   last_large_ = add(std::move(job));
   start_on(*drivers_.shadow());
   return last_large_;
@@ -54,7 +55,7 @@ bool Batches::has_agreed(uint64_t job) {
 Seconds Batches::time_until_idle() const {
   if (running_.empty() || running_.front().first_job != last_large_ || jobs_ != last_large_)
     return {};
-  return time_of_last() - since(busy_since_);
+  return time_of_last_large_ - since(busy_since_);
 }
 
 }  // namespace clshadow

@@ -15,7 +15,7 @@ class Batches {
   // Returns the job's number, which counts from 1.
   uint64_t add(Job job);
   // The same for a large one, which starts at once.
-  uint64_t add_alone(Job job);
+  uint64_t add_alone(Job job, Seconds likely_time);
   // Starts the jobs that have not filled a batch.
   void start_rest();
   // Waits for the job's batch. Jobs must be asked about in order.
@@ -44,6 +44,7 @@ class Batches {
   // When the oldest that is running began.
   Clock::time_point busy_since_;
   uint64_t last_large_ = 0;
+  Seconds time_of_last_large_{};
   uint64_t jobs_ = 0;
   uint64_t tiny_jobs_ = 0;
 };

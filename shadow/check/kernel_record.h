@@ -43,9 +43,11 @@ class KernelRecord {
   RowGroups rows;
   // Its last replay was quick, and matched bit for bit.
   bool suits_batches = false;
-  // The range of that replay if it matched so, and was short enough for the pause after it to
-  // count.
+  // Set if it matched so, and was short enough for the pause after it to count.
   std::optional<Range> range_to_send_ahead;
+  // The time of that replay, and of the last one ahead of its turn, which may have been in rows.
+  Seconds time_as_given{};
+  Seconds time_ahead{};
   // A large launch that was sent ahead did not match, and was replayed again.
   bool has_failed_ahead = false;
   bool tried_unfused = false;

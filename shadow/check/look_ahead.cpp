@@ -8,6 +8,8 @@ namespace clshadow {
 namespace {
 
 constexpr uint64_t kLargestInBatch = uint64_t{128} << 10;
+// The pause between two replays is a hundredth of this.
+constexpr Seconds kLongestAlone{20e-3};
 
 Job job_for(const Capture& capture, KernelRecord& kernel) {
   Job job{.launch = capture.launch, .expected = capture.outcome.after};
@@ -20,8 +22,6 @@ Job job_for(const Capture& capture, KernelRecord& kernel) {
 void LookAhead::note_replay(const Subject& subject, const DriverSpec& shadow,
                             KernelRecord& kernel) {
   constexpr Seconds kLongestInBatch{1e-3};
-  // The pause between two replays is a hundredth of this.
-  constexpr Seconds kLongestAlone{20e-3};
   const bool may_go_ahead =
       kernel.model->syntax() && !may_print(subject) && !subject.launch().has_variables() &&
       subject.shadow.time < kLongestAlone && subject.shadow.outcome.completed() &&
@@ -29,6 +29,7 @@ void LookAhead::note_replay(const Subject& subject, const DriverSpec& shadow,
       subject.reference.driver == shadow;
   kernel.suits_batches = may_go_ahead && subject.shadow.time < kLongestInBatch;
   kernel.range_to_send_ahead = may_go_ahead ? std::optional(subject.launch().range) : std::nullopt;
+  kernel.time_as_given = kernel.time_ahead = subject.shadow.time;
 }
 
 void LookAhead::add_small(const Capture& capture, KernelRecord& kernel) {
@@ -51,7 +52,7 @@ bool LookAhead::add_large(const Capture& capture, const std::shared_ptr<KernelRe
   if (is_repeat) return true;
   Job job = job_for(capture, *kernel);
   job.launch.range = *range;
-  entry.job = batches_.add_alone(std::move(job));
+  entry.job = batches_.add_alone(std::move(job), kernel->time_ahead);
   return true;
 }
 
@@ -82,9 +83,13 @@ Foresight LookAhead::take(const Capture& capture) {
   const auto& [key, job, kernel] = known.mapped();
   if (job == 0) return {key};
   const bool has_agreed = batches_.has_agreed(job);
-  if (kernel && has_agreed) return {key, true, batches_.time_of_last()};
-  if (kernel) kernel->has_failed_ahead = true;
-  return {key, has_agreed};
+  if (!kernel) return {key, has_agreed};
+  // It may have run in rows, which no longer count once an earlier launch has differed.
+  kernel->has_failed_ahead |= !has_agreed || kernel->has_gone_wrong;
+  if (kernel->has_failed_ahead) return {key};
+  kernel->time_ahead = batches_.time_of_last();
+  if (kernel->time_ahead >= kLongestAlone) kernel->range_to_send_ahead.reset();
+  return {key, true, std::max(kernel->time_as_given, kernel->time_ahead)};
 }
 
 }  // namespace clshadow

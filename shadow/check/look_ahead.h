@@ -14,7 +14,7 @@ struct Foresight {
   ResultKey key;
   // The shadow has given the primary's result bit for bit.
   bool has_agreed = false;
-  // The time that this took, for a large launch.
+  // For a large launch that has agreed, about how long it takes in its own groups.
   std::optional<Seconds> shadow_time;
 };
 
