@@ -23,10 +23,10 @@ Executor& Batches::shadow_for(const JobBatch& batch) {
   return *(is_tiny && tiny_jobs_ >= kLeastJobs ? drivers_.narrow_shadow() : drivers_.shadow());
 }
 
-void Batches::start_on(Executor& shadow) {
+void Batches::start_on(Executor& shadow, Seconds likely_time) {
   if (running_.empty()) busy_since_ = Clock::now();
   shadow.start_batch(next_, limit_);
-  running_.push_back({&shadow, jobs_ + 1 - next_.jobs.size()});
+  running_.push_back({&shadow, jobs_ + 1 - next_.jobs.size(), likely_time});
   next_.jobs.clear();
 }
 
@@ -36,10 +36,9 @@ void Batches::start_rest() {
 
 uint64_t Batches::add_alone(Job job, Seconds likely_time) {
   start_rest();
-  time_of_last_large_ = likely_time;
-  last_large_ = add(std::move(job));
-  start_on(*drivers_.shadow());
-  return last_large_;
+  const uint64_t number = add(std::move(job));
+  start_on(*drivers_.shadow(), likely_time);
+  return number;
 }
 
 bool Batches::has_agreed(uint64_t job) {
@@ -53,9 +52,7 @@ bool Batches::has_agreed(uint64_t job) {
 }
 
 Seconds Batches::time_until_idle() const {
-  if (running_.empty() || running_.front().first_job != last_large_ || jobs_ != last_large_)
-    return {};
-  return time_of_last_large_ - since(busy_since_);
+  return running_.size() == 1 ? running_.front().likely_time - since(busy_since_) : Seconds();
 }
 
 }  // namespace clshadow

@@ -29,10 +29,12 @@ class Batches {
   struct Running {
     Executor* shadow;
     uint64_t first_job;
+    // Zero unless it is one large job.
+    Seconds likely_time;
   };
 
   Executor& shadow_for(const JobBatch& batch);
-  void start_on(Executor& shadow);
+  void start_on(Executor& shadow, Seconds likely_time = {});
 
   Drivers& drivers_;
   const Seconds limit_;
@@ -43,8 +45,6 @@ class Batches {
   BatchDone answer_;
   // When the oldest that is running began.
   Clock::time_point busy_since_;
-  uint64_t last_large_ = 0;
-  Seconds time_of_last_large_{};
   uint64_t jobs_ = 0;
   uint64_t tiny_jobs_ = 0;
 };

@@ -41,9 +41,8 @@ class KernelRecord {
   // By `audit_key`: how many such launches there have been.
   std::map<std::string, uint64_t> audits;
   RowGroups rows;
-  // Its last replay was quick, and matched bit for bit.
-  bool suits_batches = false;
-  // Set if it matched so, and was short enough for the pause after it to count.
+  // Set if its last replay matched bit for bit, and was short enough for the pause after it to
+  // count.
   std::optional<Range> range_to_send_ahead;
   // The time of that replay, and of the last one ahead of its turn, which may have been in rows.
   Seconds time_as_given{};

@@ -21,19 +21,18 @@ Job job_for(const Capture& capture, KernelRecord& kernel) {
 
 void LookAhead::note_replay(const Subject& subject, const DriverSpec& shadow,
                             KernelRecord& kernel) {
-  constexpr Seconds kLongestInBatch{1e-3};
   const bool may_go_ahead =
       kernel.model->syntax() && !may_print(subject) && !subject.launch().has_variables() &&
       subject.shadow.time < kLongestAlone && subject.shadow.outcome.completed() &&
       subject.shadow_memory() == subject.primary_memory() && has_output_memory(subject) &&
       subject.reference.driver == shadow;
-  kernel.suits_batches = may_go_ahead && subject.shadow.time < kLongestInBatch;
   kernel.range_to_send_ahead = may_go_ahead ? std::optional(subject.launch().range) : std::nullopt;
   kernel.time_as_given = kernel.time_ahead = subject.shadow.time;
 }
 
 void LookAhead::add_small(const Capture& capture, KernelRecord& kernel) {
-  if (!kernel.suits_batches) return;
+  constexpr Seconds kLongestInBatch{1e-3};
+  if (kernel.time_as_given >= kLongestInBatch) return;
   Entry& entry = entries_[&capture] = {.key = result_key(capture)};
   if (!agreed_.has(entry.key)) entry.job = batches_.add(job_for(capture, kernel));
 }
