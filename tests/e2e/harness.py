@@ -15,6 +15,7 @@ BUILD = Path(os.environ.get("TEST_BUILD", ROOT / "build")).resolve()
 LAYER = BUILD / "libclshadow.so"
 DROP_IN = BUILD / "libOpenCL.so"
 ENGINE_LAYER = BUILD / "tests/libengine_layer.so"
+FAULTY_DRIVER = BUILD / "tests/libfaulty_driver.so"
 CLSHADOW = BUILD / "clshadow"
 RUNCASE = BUILD / "tests/runcase"
 CASES = ROOT / "tests/cases"
@@ -84,6 +85,12 @@ def read_records(out: Path) -> list[Record]:
     return [json.loads(line) for file in files for line in file.read_text().splitlines()]
 
 
+def planting(driver: str, bug: tuple[str, str]) -> Environment:
+    """What makes FAULTY_DRIVER stand for this driver, with one text replaced by another."""
+    library = DRIVERS.get(driver, driver)
+    return {"FAULTY_DRIVER": library, "FAULTY_FROM": bug[0], "FAULTY_TO": bug[1]}
+
+
 def on_driver(scratch: Path, driver: str, bug: tuple[str, str] | None = None) -> Environment:
     """An environment in which the application sees one driver: a name in DRIVERS, or a library.
 
@@ -93,8 +100,8 @@ def on_driver(scratch: Path, driver: str, bug: tuple[str, str] | None = None) ->
     env.pop("OCL_ICD_FILENAMES", None)
     library = DRIVERS.get(driver, driver)
     if bug:
-        env |= {"FAULTY_DRIVER": library, "FAULTY_FROM": bug[0], "FAULTY_TO": bug[1]}
-        library = str(BUILD / "tests/libfaulty_driver.so")
+        env |= planting(driver, bug)
+        library = str(FAULTY_DRIVER)
     vendors = Path(tempfile.mkdtemp(prefix="vendors-", dir=scratch))
     (vendors / "primary.icd").write_text(library + "\n")
     return env | {"OCL_ICD_VENDORS": str(vendors), "RUSTICL_ENABLE": "llvmpipe"}

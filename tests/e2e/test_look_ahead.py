@@ -1,7 +1,7 @@
 """Large launches go to the shadow ahead of their turn, which changes no verdict."""
 
 import pytest
-from harness import BUILD, DRIVERS, on_driver, run_layered
+from harness import BUILD, DRIVERS, FAULTY_DRIVER, on_driver, planting, run_layered
 
 # Too large for a batch, and too small for rows.
 LOOP = [BUILD / "tests/heat_loop", 192, 400]
@@ -31,11 +31,7 @@ def test_one_wrong_launch_in_the_stream_is_the_one_reported(tmp_path):
 
 @pytest.mark.parametrize("place", ["-(1L << 44)", "n * n"], ids=["crash", "overrun"])
 def test_a_launch_that_fails_on_the_shadow_is_the_only_one_not_matched(tmp_path, place):
-    env = on_driver(tmp_path, "pocl") | {
-        "FAULTY_DRIVER": DRIVERS["pocl"],
-        "FAULTY_FROM": GAIN,
-        "FAULTY_TO": f"if ({ONE_CELL}) to[{place}] = 1; {GAIN}",
-    }
-    shadow = BUILD / "tests/libfaulty_driver.so"
-    result = run_layered(tmp_path, LOOP, env, shadow=shadow, **IN_PAIRS)
+    bug = (GAIN, f"if ({ONE_CELL}) to[{place}] = 1; {GAIN}")
+    env = on_driver(tmp_path, "pocl") | planting("pocl", bug)
+    result = run_layered(tmp_path, LOOP, env, shadow=FAULTY_DRIVER, **IN_PAIRS)
     assert (result.summary["launches"], result.summary["matched"]) == (LAUNCHES, LAUNCHES - 1)

@@ -1,6 +1,6 @@
 """The shadow may replay a long stream of launches in rows, which changes no verdict."""
 
-from harness import BUILD, DRIVERS, on_driver, run_layered
+from harness import BUILD, DRIVERS, FAULTY_DRIVER, on_driver, planting, run_layered
 
 GAIN = "const float gain = 0.25f;"
 
@@ -9,13 +9,9 @@ def run_with_gains(tmp_path, in_rows, in_tiles, slow_until):
     """The shadow's gain depends on its groups. Tiles get ever slower, so rows pay anywhere."""
     is_tile = "get_local_size(1) > 1"
     slowly = f"for (volatile int i = step * step / 4; {is_tile} && step < {slow_until} && i; --i);"
-    env = on_driver(tmp_path, "rusticl") | {
-        "FAULTY_DRIVER": DRIVERS["pocl"],
-        "FAULTY_FROM": GAIN,
-        "FAULTY_TO": f"{slowly} const float gain = {is_tile} ? {in_tiles} : {in_rows};",
-    }
-    shadow = BUILD / "tests/libfaulty_driver.so"
-    return run_layered(tmp_path, [BUILD / "tests/heat_loop", 256, 200], env, shadow=shadow)
+    bug = (GAIN, f"{slowly} const float gain = {is_tile} ? {in_tiles} : {in_rows};")
+    env = on_driver(tmp_path, "rusticl") | planting("pocl", bug)
+    return run_layered(tmp_path, [BUILD / "tests/heat_loop", 256, 200], env, shadow=FAULTY_DRIVER)
 
 
 def test_the_last_launches_are_replayed_in_rows(tmp_path):
