@@ -13,8 +13,9 @@ template <class Vector>
 [[gnu::always_inline]] inline uint64_t sum_of_mixed_words(const char* page) {
   constexpr uint64_t kOffset = 0x6c8e9cf570932bd5;
   // The multiplications keep the processor from reading far enough ahead by itself. More reads can
-  // be on their way to the second cache than to the first.
-  constexpr size_t kAhead = 4096;
+  // be on their way to the second cache than to the first, and more still from several places.
+  constexpr size_t kStreamBytes = kPageBytes / 4;
+  constexpr size_t kAhead = 2048;
   constexpr int kToSecondCache = 2;
   constexpr size_t kWordBytes = 8;
   std::array<uint64_t, sizeof(Vector) / kWordBytes> lanes{};
@@ -22,14 +23,19 @@ template <class Vector>
   Vector places;
   std::memcpy(&places, lanes.data(), sizeof places);
   Vector sums{};
-  for (size_t at = 0; at < kPageBytes; at += sizeof(Vector), places += lanes.size() * kOffset) {
-    if (lanes.size() > 1) __builtin_prefetch(page + at + kAhead, 0, kToSecondCache);
-    Vector words;
-    std::memcpy(&words, page + at, sizeof words);
-    words += places;
-    words = (words ^ words >> 30) * 0xbf58476d1ce4e5b9;
-    words = (words ^ words >> 27) * 0x94d049bb133111eb;
-    sums += words ^ words >> 31;
+  for (size_t at = 0; at < kStreamBytes; at += sizeof(Vector), places += lanes.size() * kOffset) {
+    // Each stream goes on in the next page.
+    const size_t ahead = at + kAhead + (at + kAhead < kStreamBytes ? 0 : kPageBytes - kStreamBytes);
+#pragma GCC unroll 4
+    for (size_t stream = 0; stream < kPageBytes; stream += kStreamBytes) {
+      if (lanes.size() > 1) __builtin_prefetch(page + stream + ahead, 0, kToSecondCache);
+      Vector words;
+      std::memcpy(&words, page + stream + at, sizeof words);
+      words += places + stream / kWordBytes * kOffset;
+      words = (words ^ words >> 30) * 0xbf58476d1ce4e5b9;
+      words = (words ^ words >> 27) * 0x94d049bb133111eb;
+      sums += words ^ words >> 31;
+    }
   }
   std::memcpy(lanes.data(), &sums, sizeof sums);
   return std::accumulate(lanes.begin(), lanes.end(), uint64_t{0});

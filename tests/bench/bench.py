@@ -131,6 +131,11 @@ class Bench:
         if mode == "field":
             rate = statistics.median(layered.whole_each_second for _, layered in pairs[1:])
             coverage = f"; {rate:.1f} whole launches a second"
+        if against:
+            # Some whole runs on PoCL are far slower than others, which flatters the ratio.
+            quickest = min(bare.seconds for bare, _ in pairs[1:])
+            usual = statistics.median(layered.seconds for _, layered in pairs[1:])
+            coverage = f"; {usual / quickest:.3f}x the quickest on {against}"
         if more_pairs > 1:
             error = statistics.stdev(warm) / len(warm) ** 0.5
             coverage += f"; mean {statistics.mean(warm):.3f}x, standard error {error:.3f}"
