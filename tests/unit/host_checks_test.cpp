@@ -101,6 +101,16 @@ TEST(Fillings, TellWrittenCopiedAndComputedBytesApart) {
   EXPECT_EQ(effect.computed[0], ByteSet({2, 4}));
 }
 
+TEST(Fillings, FindTheFixedBitsOfAByteWhoseOthersAreLeft) {
+  const auto output = [](uint16_t pair) { return Memory{Blob(std::string(bytes_of(pair)))}; };
+  // The first byte has 0b10 packed into its top, and the second is doubled.
+  const PoisonEffect effect = effect_of({output(0x0080), output(0x8a85), output(0xfebf)},
+                                        {View{.size = 2, .type = scalar_type(Scalar::u8)}});
+  EXPECT_EQ(effect.computed[0], ByteSet({0, 2}));
+  for (size_t bit = 0; bit < effect.fixed.size(); ++bit)
+    EXPECT_EQ(effect.fixed.at(bit)[0], bit < 6 ? ByteSet() : ByteSet({0, 1})) << bit;
+}
+
 TEST(Tallies, ABlamedLaunchDivergesOnceWhicheverComesFirst) {
   Ledger ledger{};
   Summary summary;

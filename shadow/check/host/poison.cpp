@@ -1,6 +1,7 @@
 #include "shadow/check/host/poison.h"
 
 #include <algorithm>
+#include <bitset>
 #include <span>
 
 #include "shadow/system/mapping.h"
@@ -53,9 +54,20 @@ class Padding {
   std::vector<std::pair<const View*, std::vector<bool>>> layouts_;
 };
 
-void classify(std::span<const std::string_view> runs, const Padding& padding, ByteSet& copied,
-              ByteSet& computed) {
+// The bits that are the same in all runs, provided that the others are the filling's.
+std::bitset<CHAR_BIT> fixed_bits(std::span<const std::string_view> runs, size_t position) {
+  if (runs.size() < kFillings) return {};
+  const int first = runs[0][position];
+  const int open = first ^ runs[kFillings - 1][position];
+  for (size_t run = 0; run < kFillings; ++run)
+    if (runs[run][position] != ((first & ~open) | (kFillingBytes.at(run) & open))) return {};
+  return ((first ^ runs.back()[position]) & ~open) == 0 ? ~open : 0;
+}
+
+void classify(std::span<const std::string_view> runs, const Padding& padding, size_t allocation,
+              PoisonEffect& effect) {
   constexpr size_t kBlock = 4096;
+  ByteSet& copied = effect.copied[allocation];
   const std::string_view first = runs[0];
   const auto of_bytes = runs.first(std::min(runs.size(), kFillings));
   const std::string_view last = of_bytes.back();
@@ -76,15 +88,30 @@ void classify(std::span<const std::string_view> runs, const Padding& padding, By
       add_bytes(copied, start, block.size());
       continue;
     }
-    for (size_t i = start; i < start + block.size(); ++i)
-      if (first[i] != runs[1][i] || first[i] != last[i] || first[i] != runs.back()[i])
-        add_bytes(is_copy(i) || padding.has(i) ? copied : computed, i, 1);
+    for (size_t i = start; i < start + block.size(); ++i) {
+      if (first[i] == runs[1][i] && first[i] == last[i] && first[i] == runs.back()[i]) continue;
+      if (is_copy(i) || padding.has(i)) {
+        add_bytes(copied, i, 1);
+        continue;
+      }
+      add_bytes(effect.computed[allocation], i, 1);
+      const auto fixed = fixed_bits(runs, i);
+      for (size_t bit = 0; bit < fixed.size() && fixed.any(); ++bit)
+        if (fixed[bit]) add_bytes(effect.fixed.at(bit)[allocation], i, 1);
+    }
   }
+}
+
+void restore_bit(std::string& bytes, std::string_view original, const ByteSet& places, size_t bit) {
+  for (const ByteRange& range : places.ranges)
+    for (uint64_t at = range.start; at < range.end; ++at)
+      bytes[at] = static_cast<char>(bytes[at] ^ ((bytes[at] ^ original[at]) & 1 << bit));
 }
 
 }  // namespace
 
-Launch with_filling(Launch launch, const ByteSets& unwritten, size_t filling) {
+Launch with_filling(Launch launch, const ByteSets& unwritten, const ByBit<ByteSets>& fixed,
+                    size_t filling) {
   for (size_t i = 0; i < unwritten.size(); ++i) {
     if (unwritten[i].empty()) continue;
     Allocation& allocation = launch.allocations[i];
@@ -97,6 +124,8 @@ Launch with_filling(Launch launch, const ByteSets& unwritten, size_t filling) {
       if (filling != kFillingOfOnes) continue;
       for (uint64_t at = round_up(range.start, kWord); at < range.end; at += kWord) bytes[at] = 1;
     }
+    for (size_t bit = 0; bit < fixed.size(); ++bit)
+      restore_bit(bytes, allocation.before.view(), fixed.at(bit)[i], bit);
     allocation.before = shareable(bytes);
   }
   return launch;
@@ -124,13 +153,13 @@ bool changes_every_word(const Launch& launch, const Memory& after, const ByteSet
 
 PoisonEffect effect_of(const std::vector<Memory>& outputs, const std::vector<View>& views) {
   const size_t count = outputs[0].size();
-  PoisonEffect effect{ByteSets(count), ByteSets(count)};
+  PoisonEffect effect(count);
   for (size_t i = 0; i < count; ++i) {
     if (std::ranges::all_of(outputs, [&](const Memory& run) { return run[i] == outputs[0][i]; }))
       continue;
     std::vector<std::string_view> runs;
     for (const Memory& run : outputs) runs.push_back(run[i].view());
-    classify(runs, Padding(views, i), effect.copied[i], effect.computed[i]);
+    classify(runs, Padding(views, i), i, effect);
   }
   return effect;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <climits>
 #include <vector>
 
 #include "shadow/compare/view.h"
@@ -18,7 +19,13 @@ inline constexpr size_t kFillingOfOnes = kFillings;
 // One set for each allocation.
 using ByteSets = std::vector<ByteSet>;
 
-Launch with_filling(Launch launch, const ByteSets& unwritten, size_t filling);
+// One for each bit of a byte. Packing a field fixes some bits of a byte and leaves the others.
+template <class T>
+using ByBit = std::array<T, CHAR_BIT>;
+
+// Bits that are `fixed` keep their values.
+Launch with_filling(Launch launch, const ByteSets& unwritten, const ByBit<ByteSets>& fixed,
+                    size_t filling);
 bool holds_first_filling(const Launch& launch, const ByteSets& unwritten);
 // Whether the launch has plainly written all of these bytes. `after` may be empty.
 bool changes_every_word(const Launch& launch, const Memory& after, const ByteSets& bytes);
@@ -26,6 +33,13 @@ bool changes_every_word(const Launch& launch, const Memory& after, const ByteSet
 struct PoisonEffect {
   ByteSets copied;
   ByteSets computed;
+  // In those computed bytes whose other bits are still the filling's.
+  ByBit<ByteSets> fixed;
+
+  PoisonEffect() = default;
+  explicit PoisonEffect(size_t allocations) : copied(allocations), computed(allocations) {
+    fixed.fill(ByteSets(allocations));
+  }
 };
 
 // `outputs` has one for each of the first two fillings, or of more. Padding holds no value,

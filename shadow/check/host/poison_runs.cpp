@@ -11,13 +11,15 @@ bool are_empty(const ByteSets& sets) { return std::ranges::all_of(sets, &ByteSet
 
 }  // namespace
 
+void PoisonRuns::add_by_allocation(const Use& use, const ByteSet& bytes, ByteSets& sets) const {
+  const Argument view = launch_.view_of(use);
+  ByteSet& set = sets[view.allocation];
+  set = set.united_with(bytes.moved_by(view.offset - use.area.start));
+}
+
 ByteSets PoisonRuns::by_allocation(const std::vector<ExposedArgument>& arguments) const {
   ByteSets sets(launch_.data->allocations.size());
-  for (const auto& [use, bytes] : arguments) {
-    const Argument view = launch_.view_of(*use);
-    ByteSet& set = sets[view.allocation];
-    set = set.united_with(bytes.moved_by(view.offset - use->area.start));
-  }
+  for (const ExposedArgument& one : arguments) add_by_allocation(*one.use, one.bytes, sets);
   return sets;
 }
 
@@ -31,7 +33,12 @@ ByteSet PoisonRuns::in_storage(const ByteSets& sets, const Use& use) const {
 std::optional<Memory> PoisonRuns::run_with(const ByteSets& bytes, size_t filling) const {
   const Reference reference = launch_.checked.kernel->reference();
   const Subject subject{.reference = reference, .shadow = {.time = launch_.checked.shadow_time}};
-  Launch filled = with_filling(*launch_.data, bytes, filling);
+  ByBit<ByteSets> fixed;
+  fixed.fill(ByteSets(bytes.size()));
+  for (const ExposedArgument& one : exposed_)
+    for (size_t bit = 0; bit < fixed.size(); ++bit)
+      add_by_allocation(*one.use, one.fixed.at(bit), fixed.at(bit));
+  Launch filled = with_filling(*launch_.data, bytes, fixed, filling);
   filled.program = reference.program;
   RunResult result = Runner(tools_.drivers, tools_.settings, tools_.settings.timeout)
                          .on_shadow(subject, std::move(filled));
@@ -87,7 +94,8 @@ PoisonRuns::Finding PoisonRuns::run(const Memory& after) {
   if (!may_read && (order_is_open || changes_every_word(*launch_.data, after, bytes)))
     return Finding::not_known;
   if (auto untouched = order_is_open ? std::nullopt : untouched_if_unread(bytes)) {
-    effect_ = {std::move(*untouched), ByteSets(bytes.size())};
+    effect_ = PoisonEffect(bytes.size());
+    effect_.copied = std::move(*untouched);
     return Finding::copies;
   }
 

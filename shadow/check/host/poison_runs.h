@@ -9,6 +9,7 @@ namespace clshadow::host {
 struct ExposedArgument {
   const Use* use = nullptr;
   ByteSet bytes;
+  ByBit<ByteSet> fixed;
 };
 
 // The undefined bytes that a kernel computes with.
@@ -42,10 +43,14 @@ class PoisonRuns {
   // The rest is for after `run`. Bytes count from the start of the storage.
   [[nodiscard]] ByteSet copied(const Use& use) const { return in_storage(effect_.copied, use); }
   [[nodiscard]] ByteSet computed(const Use& use) const { return in_storage(effect_.computed, use); }
+  [[nodiscard]] ByteSet fixed(const Use& use, size_t bit) const {
+    return in_storage(effect_.fixed.at(bit), use);
+  }
   [[nodiscard]] std::optional<Culprit> culprit_among(
       const std::vector<ExposedArgument>& suspects) const;
 
  private:
+  void add_by_allocation(const Use& use, const ByteSet& bytes, ByteSets& sets) const;
   [[nodiscard]] ByteSets by_allocation(const std::vector<ExposedArgument>& arguments) const;
   [[nodiscard]] ByteSet in_storage(const ByteSets& sets, const Use& use) const;
   [[nodiscard]] std::optional<Memory> run_with(const ByteSets& bytes, size_t filling) const;

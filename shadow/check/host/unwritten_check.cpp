@@ -7,6 +7,7 @@ namespace clshadow::host {
 void UnwrittenCheck::forget(uint64_t storage) {
   unwritten_.forget(storage);
   tainted_.forget(storage);
+  for (Unwritten& bit : fixed_) bit.forget(storage);
 }
 
 void UnwrittenCheck::check(const Command& command, const Memory& after) {
@@ -14,6 +15,7 @@ void UnwrittenCheck::check(const Command& command, const Memory& after) {
   check_transfer(command);
   unwritten_.follow(command);
   tainted_.follow(command);
+  for (Unwritten& bit : fixed_) bit.follow(command);
   for (const Use& use : command.uses)
     if (use.kind == Use::Kind::discard && !command.is_doubtful)
       unwritten_.replace(use, use.area.bytes(), {{}, use.object, command.call});
@@ -48,6 +50,24 @@ UnwrittenCheck::Exposure UnwrittenCheck::exposure_of(const Command& launch, cons
   return exposure;
 }
 
+// A byte with fixed bits shows as computed even if it is left alone. That would count against a
+// kernel that cannot have read it, or whose output may vary by itself.
+void UnwrittenCheck::add_fixed_bits(const Command& launch, ExposedArgument& tainted) const {
+  if (!launch.possible(*tainted.use).may_read ||
+      launch.checked.kernel->model->facts().atomics_show_order)
+    return;
+  for (size_t bit = 0; bit < fixed_.size(); ++bit)
+    tainted.fixed.at(bit) = fixed_.at(bit).within(*tainted.use).within(tainted.bytes);
+}
+
+void UnwrittenCheck::keep_fixed_bits(const Use& use, const PoisonRuns& runs) {
+  const ByteSet copied = runs.copied(use);
+  for (size_t bit = 0; bit < fixed_.size(); ++bit) {
+    Unwritten& fixed = fixed_.at(bit);
+    fixed.replace(use, runs.fixed(use, bit).united_with(fixed.within(use).within(copied)), {});
+  }
+}
+
 void UnwrittenCheck::check_launch(const Command& launch, const Memory& after) {
   const Exposure unwritten = exposure_of(launch, unwritten_);
   const Exposure tainted = exposure_of(launch, tainted_);
@@ -77,7 +97,8 @@ void UnwrittenCheck::check_launch(const Command& launch, const Memory& after) {
 bool UnwrittenCheck::experiment(const Command& launch, const Memory& after,
                                 const Exposure& unwritten, const Exposure& tainted) {
   std::vector<ExposedArgument> all = unwritten.arguments;
-  all.insert(all.end(), tainted.arguments.begin(), tainted.arguments.end());
+  for (const ExposedArgument& one : tainted.arguments)
+    add_fixed_bits(launch, all.emplace_back(one));
   PoisonRuns runs(tools_, launch, all);
   const PoisonRuns::Finding found = runs.run(after);
   if (found == PoisonRuns::Finding::not_known) return false;
@@ -107,6 +128,7 @@ bool UnwrittenCheck::experiment(const Command& launch, const Memory& after,
     if (const auto source = tainted_.source_of(use); source || taint.fault)
       tainted_.replace(use, copied_taint.united_with(runs.computed(use)),
                        taint.fault ? taint : *source);
+    keep_fixed_bits(use, runs);
   }
   return true;
 }

@@ -26,6 +26,8 @@ class UnwrittenCheck {
   };
 
   static Exposure exposure_of(const Command& launch, const Unwritten& kind);
+  void add_fixed_bits(const Command& launch, ExposedArgument& tainted) const;
+  void keep_fixed_bits(const Use& use, const PoisonRuns& runs);
   void check_transfer(const Command& command);
   void check_launch(const Command& launch, const Memory& after);
   // False if the runs do not show what the launch leaves.
@@ -37,6 +39,8 @@ class UnwrittenCheck {
   Unwritten unwritten_;
   // Bytes that were computed from unwritten ones.
   Unwritten tainted_;
+  // Those of them in which a bit has been given a value all the same.
+  ByBit<Unwritten> fixed_;
 };
 
 }  // namespace clshadow::host

@@ -71,6 +71,28 @@ void huge_scratch_is_read_too_far(const Scene& s) {
   fetch(s, doubled(s, scratch));  // FAULT uninitialized-read
 }
 
+// The fields share bytes, and the words are moved in every way before they are whole.
+void one_bit_is_never_packed(const Scene& s) {
+  cl_mem first = s.empty();  // FAULT uninitialized-read
+  cl_mem second = s.filled();
+  cl_mem third = s.filled();
+  s.run(s.kernel("pack", s.filled(), first, 0, 0x7U));  // FAULT uninitialized-read
+  s.copy(first, second);
+  s.run(s.kernel("pack", s.filled(), second, 3, s.mended ? 0x3U : 0x1U));
+  s.run(s.kernel("keep_small", s.filled(), second));
+  s.run(s.kernel("move", second, third));
+  s.run(s.kernel("pack", s.filled(), third, 5, 0x7ffffffU));
+  fetch(s, third);
+}
+
+void field_is_read_too_wide(const Scene& s) {
+  cl_mem words = s.empty();  // FAULT uninitialized-read
+  cl_mem out = s.empty();
+  s.run(s.kernel("pack", s.filled(), words, 0, 0xfffU));  // FAULT uninitialized-read
+  s.run(s.kernel("unpack", words, out, s.mended ? 0xfffU : 0x1fffU));
+  fetch(s, out);
+}
+
 void unwritten_index(const Scene& s) {
   cl_mem places = s.mended ? s.filled() : s.empty();                    // FAULT uninitialized-read
   s.run(s.kernel("scatter", places, s.filled()), s.queue, nullptr, 1);  // FAULT uninitialized-read
@@ -114,6 +136,8 @@ Scenarios device_memory_scenarios() {
           SCENARIO(elements_for_bytes),
           SCENARIO(unwritten_bytes_travel),
           SCENARIO(kernel_leaves_holes),
+          SCENARIO(one_bit_is_never_packed),
+          SCENARIO(field_is_read_too_wide),
           SCENARIO(unwritten_index),
           SCENARIO(unwritten_image),
           SCENARIO(padding_is_computed_with),

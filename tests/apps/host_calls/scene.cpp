@@ -15,6 +15,10 @@ __kernel void add(__global const int* in, __global int* total) {
 __kernel void move(__global const int* in, __global int* out) { out[I] = in[I]; }
 __kernel void scatter(__global const int* places, __global int* out) { out[places[I]] = I; }
 __kernel void is_one(__global const int* flags, __global int* out) { out[I] = flags[I] == 1; }
+__kernel void pack(__global const int* in, __global uint* out, int shift, uint mask) {
+  out[I] = (out[I] & ~(mask << shift)) | (in[I] & mask) << shift;
+}
+__kernel void unpack(__global const uint* in, __global int* out, uint mask) { out[I] = 3 * (in[I] & mask); }
 __kernel void count(__global int* total) { atomic_inc(total); }
 __kernel void append(__global int* length, __global int* out) { out[atomic_inc(length) % 1024] = I; }
 __kernel void keep_small(__global const int* in, __global int* out) { if (in[I] < 512) out[I] = 0; }
