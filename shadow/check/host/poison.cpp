@@ -10,6 +10,8 @@
 namespace clshadow::host {
 namespace {
 
+using Bits = std::bitset<CHAR_BIT>;
+
 // As floats: zero, about 3156, and a NaN.
 constexpr std::array<char, kFillings> kFillingBytes{'\0', '\x45', '\xff'};
 // Copying a pixel need not keep a NaN's bits, and a sampler may give it a weight of zero.
@@ -55,13 +57,19 @@ class Padding {
 };
 
 // The bits that are the same in all runs, provided that the others are the filling's.
-std::bitset<CHAR_BIT> fixed_bits(std::span<const std::string_view> runs, size_t position) {
+Bits fixed_bits(std::span<const std::string_view> runs, size_t position) {
   if (runs.size() < kFillings) return {};
-  const int first = runs[0][position];
-  const int open = first ^ runs[kFillings - 1][position];
-  for (size_t run = 0; run < kFillings; ++run)
-    if (runs[run][position] != ((first & ~open) | (kFillingBytes.at(run) & open))) return {};
-  return ((first ^ runs.back()[position]) & ~open) == 0 ? ~open : 0;
+  const auto bits_of = [](char byte) { return Bits(static_cast<unsigned char>(byte)); };
+  const auto changed_in = [&](size_t run) {
+    return bits_of(runs[0][position]) ^ bits_of(runs[run][position]);
+  };
+  const Bits open = changed_in(kFillings - 1);
+  for (size_t run = 0; run < runs.size(); ++run) {
+    const Bits unlike_filling =
+        run < kFillings ? bits_of(runs[run][position]) ^ bits_of(kFillingBytes.at(run)) : Bits();
+    if ((changed_in(run) & ~open).any() || (unlike_filling & open).any()) return {};
+  }
+  return ~open;
 }
 
 void classify(std::span<const std::string_view> runs, const Padding& padding, size_t allocation,
@@ -95,7 +103,7 @@ void classify(std::span<const std::string_view> runs, const Padding& padding, si
         continue;
       }
       add_bytes(effect.computed[allocation], i, 1);
-      const auto fixed = fixed_bits(runs, i);
+      const Bits fixed = fixed_bits(runs, i);
       for (size_t bit = 0; bit < fixed.size() && fixed.any(); ++bit)
         if (fixed[bit]) add_bytes(effect.fixed.at(bit)[allocation], i, 1);
     }
